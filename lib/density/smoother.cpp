@@ -1,0 +1,90 @@
+#include "density/smoother.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+namespace tickfit {
+
+double kernel_width(double bandwidth) noexcept {
+  constexpr double min_width = 0.6;
+  return std::sqrt(std::max(bandwidth * bandwidth - binning_variance, min_width * min_width));
+}
+
+smoother smoother::gaussian(double width) noexcept {
+  smoother filter;
+  filter.radius_ = std::min(max_radius, static_cast<std::size_t>(radius_in_widths * width + 0.5));
+  // exp(-k²/2w²) by recurrence: the ratio of neighbouring taps is itself geometric.
+  double ratio = std::exp(-0.5 / (width * width));
+  const double ratio_factor = ratio * ratio;
+  double tap = 1;
+  double total = -1;
+  for (std::size_t k = 0; k <= filter.radius_; ++k) {
+    filter.taps_[k] = static_cast<float>(tap);
+    total += 2 * tap;
+    tap *= ratio;
+    ratio *= ratio_factor;
+  }
+  for (float& each : filter.taps_) each *= static_cast<float>(1 / total);
+  return filter;
+}
+
+smoother smoother::binomial() noexcept {
+  smoother filter;
+  filter.taps_ = {6.0F / 16, 4.0F / 16, 1.0F / 16};
+  filter.radius_ = 2;
+  return filter;
+}
+
+[[gnu::flatten]] void smoother::apply(const float* in, std::ptrdiff_t stride, std::size_t count,
+                                      float* out) const noexcept {
+  // Eight vectors of sums stay in registers through the loop over taps.
+  constexpr int width = std::min<int>(lane_count, 8 * Eigen::internal::packet_traits<float>::size);
+  using lanes = Eigen::Array<float, width, 1>;
+  const auto radius = static_cast<std::ptrdiff_t>(radius_);
+  for (std::size_t i = 0; i < count; i += width) {
+    const float* const centre = in + i;
+    lanes sum = taps_[0] * lanes::Map(centre);
+    for (std::ptrdiff_t k = 1; k <= radius; ++k) {
+      sum += taps_[static_cast<std::size_t>(k)] * (lanes::Map(centre - k * stride) + lanes::Map(centre + k * stride));
+    }
+    lanes::Map(out + i) = sum;
+  }
+}
+
+void smooth_square(std::span<float, square_nodes * square_nodes> counts, double row_bandwidth,
+                   double column_bandwidth) noexcept {
+  constexpr std::size_t nodes = square_nodes;
+  constexpr std::size_t margin = nodes / 2;
+  using line = Eigen::Array<float, nodes, 1>;
+  const auto filter = [](double bandwidth) {
+    return smoother::gaussian(std::min(kernel_width(bandwidth), margin / smoother::radius_in_widths));
+  };
+  const smoother across_rows = filter(row_bandwidth);
+  const smoother along_rows = filter(column_bandwidth);
+
+  line totals = line::Zero();
+  for (std::size_t row = 0; row < nodes; ++row) totals += line::Map(&counts[row * nodes]);
+  const float per_count = 1 / totals.sum();
+
+  // Rows are laid out with zeros between them, so that both passes can read past the ends.
+  constexpr std::size_t pitch = nodes + margin;
+  alignas(64) std::array<float, margin + nodes * pitch> spaced;
+  std::fill_n(spaced.begin(), margin, 0.0F);
+  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+    float* const data = &spaced[margin + (row - 1) * pitch];
+    line::Map(data) = line::Map(&counts[row * nodes]) * per_count;
+    data[0] = data[nodes - 1] = 0;
+    std::fill_n(data + nodes, margin, 0.0F);
+  }
+  alignas(64) std::array<float, (nodes + 2 * margin) * nodes> stacked;
+  const std::size_t zero_count = (across_rows.radius() + 1) * nodes;
+  std::fill_n(&stacked[(margin + 1) * nodes - zero_count], zero_count, 0.0F);
+  std::fill_n(&stacked[(margin + nodes - 1) * nodes], zero_count, 0.0F);
+  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+    along_rows.apply(&spaced[margin + (row - 1) * pitch], 1, nodes, &stacked[(margin + row) * nodes]);
+  }
+  across_rows.apply(&stacked[margin * nodes], nodes, counts.size(), counts.data());
+}
+
+}  // namespace tickfit

@@ -1,0 +1,138 @@
+#include "tickfit/density/transition.hpp"
+
+#include "density/smoother.hpp"
+#include "density/step_law.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace tickfit {
+namespace {
+
+constexpr std::size_t nodes = transition_table::nodes;
+/// Fewer pairs than this give no law of moves, and no point of a curve.
+constexpr double min_pairs = 10;
+
+/// The drift and diffusion under `weights` on the level nodes, if enough pairs lie there.
+std::optional<coefficient_curves::point> coefficients_under(const node_array& weights, const transition_table& table,
+                                                            double dt) noexcept {
+  double total = 0;
+  double squared_weights = 0;
+  double level = 0;
+  double first = 0;
+  double second = 0;
+  double fourth = 0;
+  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+    const double weight = weights[static_cast<Eigen::Index>(row)];
+    const transition_table::step_sums& sums = table.sums()[row];
+    const double mass = weight * static_cast<double>(sums.weight);
+    total += mass;
+    squared_weights += weight * mass;
+    level += mass * static_cast<double>(row);
+    first += weight * static_cast<double>(sums.first);
+    second += weight * static_cast<double>(sums.second);
+    fourth += weight * static_cast<double>(sums.fourth);
+  }
+  const double per_pair = table.grid().node_positions();
+  if (total < min_pairs * per_pair || second <= 0) return std::nullopt;
+  const double pairs = total * total / squared_weights / per_pair;
+  const double mean = first / total;
+  const double mean_square = second / total;
+  const double kurtosis = fourth / total * std::pow(transition_table::coarse_quantum, 4) / (mean_square * mean_square);
+  const double drift_se = std::sqrt(std::max(0.0, mean_square - mean * mean) / pairs);
+  return coefficient_curves::point{table.grid().axis(0).value(level / total),
+                                   quantity::symmetric(mean * table.quantum() / dt, drift_se * table.quantum() / dt),
+                                   quantity::positive(std::sqrt(mean_square / dt) * table.quantum(),
+                                                      std::sqrt(std::max(0.0, kurtosis - 1) / pairs) / 2)};
+}
+
+}  // namespace
+
+outcome transition_estimator::assess(const sample_ring& ring) const noexcept {
+  outcome result = ring.assess();
+  if (result.status != status::ok) return result;
+  std::int64_t moves = 0;
+  for (std::size_t row = 1; row + 1 < nodes; ++row) moves += table_.sums()[row].weight - table_.zero_steps()[row];
+  if (table_.price_step() == 0 || static_cast<double>(moves) < min_pairs * table_.grid().node_positions()) {
+    result.status = status::unresolved;
+  }
+  result.n = table_.samples(ring);
+  return result;
+}
+
+transition_estimate transition_estimator::solve(const sample_ring& ring) const noexcept {
+  transition_estimate result;
+  static_cast<outcome&>(result) = assess(ring);
+  if (result.status != status::ok) return result;
+
+  transition_counts counts(table_);
+  const double level = ring.newest();
+  const double scale = table_.scale(ring, ring.head());
+  const step_law law = counts.law_at(level);
+  const node_distribution distribution(law.masses);
+  const auto quantile = [&](double probability) { return level + scale * law.quantile(distribution, probability); };
+  const std::array targets{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const auto share = proportion::observed(published_probabilities[i], law.effective_pairs);
+    *targets[i] = between(quantile(share.value), quantile(share.low), quantile(share.high));
+  }
+  const auto no_move = proportion::observed(law.no_move, law.effective_pairs);
+  result.no_move = between(no_move.value, no_move.low, no_move.high);
+
+  const double node = table_.grid().axis(0).node(level);
+  result.flags.set(flag::off_grid, node < 0 || node > nodes - 1);
+  result.flags.set(flag::overflow, counts.overflow_share() > flagged_overflow);
+
+  const std::uint64_t newest = ring.head() - 1;
+  if (*ring.runs(newest) == 0) return result;
+  const double previous = *ring.values(newest - 1);
+  const double scaled_step = (level - previous) / table_.scale(ring, newest);
+  counts.remove(previous, scaled_step);
+  const step_law earlier = counts.law_at(previous);
+  const auto surprise = proportion::observed(earlier.mid_probability(scaled_step), earlier.effective_pairs);
+  result.surprise = between(surprise.value, surprise.low, surprise.high);
+  return result;
+}
+
+std::optional<forecast_curve> transition_estimator::forecast(const sample_ring& ring, double level) const noexcept {
+  if (assess(ring).status != status::ok || !usable(level)) return std::nullopt;
+  const step_law law = transition_counts(table_).law_at(level);
+  const double scale = table_.scale(ring, ring.head());
+  forecast_curve curve{level, law.no_move, {level + scale * law.steps.first, scale * law.steps.spacing}};
+  std::ranges::transform(law.masses, curve.density.begin(),
+                         [&](float mass) { return (1 - law.no_move) * double{mass} / curve.axis.spacing; });
+  return curve;
+}
+
+std::optional<coefficient_curves> transition_estimator::coefficients(const sample_ring& ring) const noexcept {
+  if (assess(ring).status != status::ok) return std::nullopt;
+  std::array<float, nodes> pairs{};
+  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+    pairs[row] = static_cast<float>(table_.sums()[row].weight) / static_cast<float>(table_.grid().node_positions());
+  }
+  const node_moments levels = node_moments::of(pairs);
+  const double bandwidth = robust_scale(pairs, levels) * std::pow(levels.total, -1.0 / 6);
+  coefficient_curves curves;
+  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+    if (pairs[row] == 0) continue;
+    if (const auto point = coefficients_under(level_weights(static_cast<double>(row), bandwidth), table_, dt_)) {
+      curves.points[curves.size++] = *point;
+    }
+  }
+  return curves;
+}
+
+std::optional<joint_density> transition_estimator::joint(const sample_ring& ring, double level_bandwidth,
+                                                         double step_bandwidth) const noexcept {
+  std::optional<joint_density> result;
+  if (assess(ring).status != status::ok || !(level_bandwidth >= 0 && step_bandwidth >= 0)) return result;
+  const transition_table::grid_type& grid = table_.grid();
+  joint_density& joint = result.emplace();
+  joint.level = grid.axis(0);
+  joint.scaled_step = grid.axis(1);
+  grid.read(joint.masses.data());
+  smooth_square(joint.masses, level_bandwidth / joint.level.spacing, step_bandwidth / joint.scaled_step.spacing);
+  return result;
+}
+
+}  // namespace tickfit

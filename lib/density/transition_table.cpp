@@ -1,0 +1,131 @@
+#include "tickfit/density/transition_table.hpp"
+
+#include "density/window_survey.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace tickfit {
+
+void transition_table::advance(const sample_ring& ring) noexcept {
+  cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
+  if (!clock_.completes_block(ring)) return;
+  if (survey_due(ring, surveyed_, grid_.axis(0), nodes)) survey(ring, price_step_ == 0);
+  refill(ring, window_cursor::refill_budget);
+}
+
+void transition_table::rebuild(const sample_ring& ring) noexcept {
+  clock_.reset(ring);
+  survey(ring, true);
+  refill(ring, window_cursor::unlimited);
+}
+
+void transition_table::refill(const sample_ring& ring, std::uint64_t budget) noexcept {
+  cursor_.refill(ring, budget, [&](auto... terms) { bin(ring, terms...); });
+}
+
+void transition_table::survey(const sample_ring& ring, bool always_move) noexcept {
+  constexpr double max_unit_drift = 1.2501;  // not a simple fraction, which prices on a lattice could tie with
+  constexpr double step_resolution = 0.05;   // keeps the axis open when all moves are alike
+  const window_survey window(ring);
+  surveyed_ = ring.head();
+  price_step_ = window.levels().resolution;
+
+  const double typical = window.typical_move(ring);
+  const bool unit_drifted = typical > max_unit_drift * typical_move_ || typical * max_unit_drift < typical_move_;
+  const bool move = always_move || (typical > 0 && unit_drifted);
+  if (move && typical > 0) typical_move_ = std::max(typical, 1 / (max_magnitude * max_magnitude));
+
+  std::array<double, window_survey::max_picks> scaled_steps{};
+  std::size_t count = 0;
+  for (const std::uint64_t index : window.moves()) {
+    if (index < ring.first() + reach) continue;
+    const double* const before = ring.values(index - 1);
+    scaled_steps[count++] = (before[1] - before[0]) / scale(ring, index);
+  }
+  const value_range steps = bulk_range({scaled_steps.data(), std::max<std::size_t>(count, 1)}, step_resolution);
+  if (!move && still_serves(grid_.axis(0), window.levels(), nodes) && still_serves(grid_.axis(1), steps, nodes)) return;
+
+  grid_.reset({axis_for(window.levels(), nodes), axis_for(steps, nodes)});
+  zero_steps_.fill(0);
+  sums_.fill({});
+  cursor_.restart(ring);
+}
+
+void transition_table::measure(const sample_ring& ring, std::uint64_t first, std::size_t count,
+                               step_block& steps) const noexcept {
+  constexpr int max_quanta = 16 * quanta_per_move;
+  constexpr int max_size = 8 * quanta_per_move;
+  const double* const before = ring.values(first - reach);
+  const std::uint16_t* const runs = ring.runs(first - scale_steps);
+  const double per_quantum = 1 / quantum();
+  for (std::size_t i = 0; i < scale_steps + count; ++i) {
+    const double step = before[i + 1] - before[i];
+    const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
+    const int quanta = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
+    // A zero step, or one across a break, says nothing of the scale: it counts as typical.
+    const int moved = static_cast<int>(step != 0 ? 1.0 : 0.0) & int{runs[i] > 0};
+    steps.quanta[i] = quanta;
+    steps.sizes[i] = moved != 0 ? std::min(std::abs(quanta), max_size) : quanta_per_move;
+  }
+}
+
+double transition_table::scale_of(std::int32_t size_sum) const noexcept {
+  constexpr int prior_steps = 16;
+  constexpr double per_quantum = 1.0 / ((scale_steps + prior_steps) * quanta_per_move);
+  return typical_move_ * (scaled_ ? (size_sum + prior_steps * quanta_per_move) * per_quantum : 1);
+}
+
+double transition_table::scale(const sample_ring& ring, std::uint64_t index) const noexcept {
+  step_block steps;
+  measure(ring, index, 0, steps);
+  return scale_of(std::accumulate(steps.sizes.begin(), steps.sizes.begin() + scale_steps, 0));
+}
+
+void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
+  step_block steps;
+  measure(ring, first, count, steps);
+  std::array<std::int32_t, block_size> size_sums;
+  std::int32_t size_sum = std::accumulate(steps.sizes.begin(), steps.sizes.begin() + scale_steps, 0);
+  for (std::size_t i = 0; i < count; ++i) {
+    size_sums[i] = size_sum;
+    size_sum += steps.sizes[i + scale_steps] - steps.sizes[i];
+  }
+
+  const double* const levels = ring.values(first - 1);
+  const std::uint16_t* const runs = ring.runs(first);
+  std::array<double, block_size> scaled_steps;
+  std::array<std::int32_t, block_size> pair_signs;
+  std::array<std::int32_t, block_size> move_signs;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double step = levels[i + 1] - levels[i];
+    scaled_steps[i] = step / scale_of(size_sums[i]);
+    pair_signs[i] = runs[i] > 0 ? sign : 0;
+    move_signs[i] = static_cast<int>(step != 0 ? 1.0 : 0.0) * pair_signs[i];
+  }
+  std::array<grid_type::position, block_size> rows;
+  std::array<grid_type::position, block_size> columns;
+  grid_.locate(0, levels, count, rows.data());
+  grid_.locate(1, scaled_steps.data(), count, columns.data());
+  grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
+
+  const std::int32_t whole = grid_.node_positions();
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto [node, fraction] = grid_.split(rows[i]);
+    const std::int64_t quanta = steps.quanta[scale_steps + i];
+    const std::int64_t coarse_square = quanta * quanta / (std::int64_t{coarse_quantum} * coarse_quantum);
+    const auto add = [&](std::int32_t row, std::int32_t share) {
+      const std::int32_t weight = share * pair_signs[i];
+      step_sums& sums = sums_[static_cast<std::size_t>(row)];
+      sums.weight += weight;
+      sums.first += weight * quanta;
+      sums.second += weight * (quanta * quanta);
+      sums.fourth += weight * (coarse_square * coarse_square);
+      zero_steps_[static_cast<std::size_t>(row)] += weight - share * move_signs[i];
+    };
+    add(node, whole - fraction);
+    add(node + 1, fraction);
+  }
+}
+
+}  // namespace tickfit

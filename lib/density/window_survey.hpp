@@ -1,0 +1,59 @@
+#pragma once
+#include "tickfit/density/binned_grid.hpp"
+#include "tickfit/window/sample_ring.hpp"
+
+#include <array>
+#include <optional>
+#include <span>
+
+namespace tickfit {
+
+/// The range that holds the bulk of some values, without their wildest few.
+struct value_range {
+  double low = 0;
+  double high = 0;
+  double resolution = 0;  ///< the values lie on a lattice of about this step; 0 if unknown
+};
+
+/// Reorders `picks`, which must not be empty. The range is stretched to take in `also`.
+[[nodiscard]] value_range bulk_range(std::span<double> picks, double resolution,
+                                     std::optional<double> also = std::nullopt) noexcept;
+
+/// An axis twice as wide as the range, centred on it.
+[[nodiscard]] axis axis_for(const value_range& range, std::size_t nodes) noexcept;
+
+/// Whether `current` still holds the range well inside it, and finely enough.
+[[nodiscard]] bool still_serves(const axis& current, const value_range& range, std::size_t nodes) noexcept;
+
+/// Whether a grid should be looked at again: when a sixteenth of the window is new since the sample
+/// `surveyed`, or the newest level is near an end of `levels`.
+[[nodiscard]] bool survey_due(const sample_ring& ring, std::uint64_t surveyed, const axis& levels,
+                              std::size_t nodes) noexcept;
+
+/// A look at a few hundred samples spread over the window, from which grids are placed.
+/// Its cost does not depend on the window's length.
+class window_survey {
+public:
+  static constexpr std::size_t max_picks = 256;
+
+  explicit window_survey(const sample_ring& ring) noexcept;
+
+  /// Its resolution is the price step, or 0 if the window has hardly any moves.
+  [[nodiscard]] const value_range& levels() const noexcept { return levels_; }
+
+  /// The samples that end the moves (non-zero steps) found: at most one in each stride.
+  [[nodiscard]] std::span<const std::uint64_t> moves() const noexcept { return {moves_.data(), move_count_}; }
+
+  /// The mean of the middle half of the moves' sizes; 0 if there are none.
+  [[nodiscard]] double typical_move(const sample_ring& ring) const noexcept;
+
+private:
+  void find_moves(const sample_ring& ring) noexcept;
+  std::span<double> move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept;
+
+  std::array<std::uint64_t, max_picks> moves_{};
+  std::size_t move_count_ = 0;
+  value_range levels_;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,128 @@
+#include "diffusion/lag_fit.hpp"
+
+#include "diffusion/hellinger_rows.hpp"
+
+#include <Eigen/LU>
+#include <cmath>
+
+namespace tickfit {
+namespace {
+
+using row_array = hellinger_rows::row_array;
+constexpr double kernel_variance = hellinger_rows::kernel_variance;
+
+struct solution {
+  Eigen::Vector3d theta;  // intercept, slope and log variance, in columns
+  double affinity = 0;
+  row_array standardised_variance;  // of each row under the fit's weights; 1 if the model is right
+};
+
+/// Expands per-row curvatures in (mean, log variance) to a matrix in theta.
+Eigen::Matrix3d curvature(const row_array& levels, const row_array& mean_mean, const row_array& mean_variance,
+                          double variance_variance) noexcept {
+  const double by_level = (mean_mean * levels).sum();
+  const double mixed = mean_variance.sum();
+  const double mixed_by_level = (mean_variance * levels).sum();
+  return Eigen::Matrix3d{{mean_mean.sum(), by_level, mixed},
+                         {by_level, (mean_mean * levels.square()).sum(), mixed_by_level},
+                         {mixed, mixed_by_level, variance_variance}};
+}
+
+bool positive_definite(const Eigen::Matrix3d& matrix) noexcept {
+  return matrix(0, 0) > 0 && matrix.topLeftCorner<2, 2>().determinant() > 0 && matrix.determinant() > 0;
+}
+
+/// Newton's method from a cold start, with Fisher scoring wherever the surface is not concave enough.
+std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
+  constexpr int max_steps = 40;
+  constexpr double framed_variance = 4;  // a column is half the frame's scale
+  constexpr double min_curvature_ratio = 0.1;
+  constexpr double tolerance_in_errors = 0.1;
+  constexpr double singular = 1e-9;
+  const row_array& levels = rows.levels();
+  Eigen::Vector3d theta{0, 0, std::log(framed_variance + kernel_variance)};
+  for (int step = 0; step < max_steps; ++step) {
+    const double variance = std::exp(theta[2]);
+    const double deviation = std::sqrt(variance);
+    const auto [m0, m1, m2, m3, m4] =
+        rows.affinity_moments(theta[0] + theta[1] * levels, row_array::Constant(variance));
+    const double affinity = m0.sum();
+    const Eigen::Vector3d gradient{m1.sum() / (2 * deviation), (m1 * levels).sum() / (2 * deviation),
+                                   (m2 - m0).sum() / 4};
+    const Eigen::Matrix3d fisher = curvature(levels, m0 * (0.25 / variance), row_array::Zero(), affinity / 8);
+    const Eigen::Matrix3d newton = curvature(levels, (2 * m0 - m2) * (0.25 / variance),
+                                             (5 * m1 - m3) * (0.125 / deviation), (6 * m2 - m4 - m0).sum() / 16);
+    if (!(fisher.determinant() > singular * fisher.diagonal().prod())) return std::nullopt;
+    const bool concave = positive_definite(newton) && newton.determinant() > min_curvature_ratio * fisher.determinant();
+    const Eigen::Vector3d move = (concave ? newton : fisher).inverse() * gradient;
+    const double length_in_errors = std::sqrt(4 * move.dot(fisher * move));
+    theta += move / std::max(1.0, length_in_errors / std::sqrt(affinity));
+    if (length_in_errors < tolerance_in_errors) return solution{theta, affinity, (m0 > 0).select(m2 / m0, 1)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+double lag_fit::persistence() const noexcept {
+  constexpr double least = 0.001;
+  return std::max(1 + slope, least);
+}
+
+double lag_fit::rate() const noexcept {
+  return -std::log(persistence()) / lag;
+}
+
+double lag_fit::variance_over(double steps) const noexcept {
+  const double twice_rate = 2 * rate();
+  return twice_rate == 0 ? steps : -std::expm1(-twice_rate * steps) / twice_rate;
+}
+
+std::optional<lag_fit> fit_lag(const lag_table& table) noexcept {
+  constexpr double max_zero_share = 0.4;
+  constexpr double min_pairs = 100;
+  constexpr double min_resolved_variance = 0.25;
+  const double width = table.column_width();
+  if (width == 0 || table.zero_share() > max_zero_share) return std::nullopt;
+  const hellinger_rows rows(table);
+  const double pairs = rows.pairs().sum();
+  if (pairs < min_pairs) return std::nullopt;
+  const std::optional<solution> best = maximise_affinity(rows);
+  if (!best) return std::nullopt;
+  const double variance = std::exp(best->theta[2]);
+  if (variance < kernel_variance + min_resolved_variance) return std::nullopt;
+
+  lag_fit fit;
+  fit.lag = static_cast<double>(table.lag());
+  fit.pairs = pairs;
+  fit.mean_level = table.levels().centre + width * rows.mean_level();
+  fit.drift = table.increments().centre + width * best->theta[0];
+  fit.slope = best->theta[1];
+  fit.misfit = std::max(0.0, 1 - best->affinity / pairs);
+
+  // Sparse rows shrink a Hellinger fit's variance; these constants undo that, and were set by simulation.
+  constexpr double shrinkage_per_row = 2.7;
+  constexpr double shrinkage_per_row_and_lag = 0.3;
+  const auto occupied_rows = static_cast<double>((rows.pairs() > 0).count());
+  const double residual_variance =
+      (variance - kernel_variance) *
+      (1 + (shrinkage_per_row + shrinkage_per_row_and_lag * fit.lag) * occupied_rows / pairs);
+  // A row's spread of x[t] about its mean widens its increments too.
+  const double instrument_share =
+      fit.variance_over(static_cast<double>(table.instrument_lag())) / fit.variance_over(fit.lag);
+  fit.noise_variance = width * width * residual_variance / (1 + fit.slope * fit.slope * instrument_share);
+
+  // The slope's error is the larger of the plain one and one that lets each row have its own variance,
+  // without which changing volatility doubles the false verdicts. The factor `lag` covers the overlap.
+  constexpr double max_standardised_variance = 1.6;
+  const row_array leverage = rows.pairs() * rows.levels().square();
+  const double spread = leverage.sum();
+  const row_array ratio = best->standardised_variance.min(max_standardised_variance);
+  const row_array row_variance = variance * ratio / (2 - ratio) - kernel_variance;
+  fit.slope_se = std::sqrt(fit.lag * std::max(residual_variance, (leverage * row_variance).sum() / spread) / spread);
+  fit.drift_se = width * std::sqrt(fit.lag * residual_variance / pairs);
+  fit.instrument_strength = spread * std::pow(width / table.levels().scale, 2);
+  return fit;
+}
+
+}  // namespace tickfit

@@ -1,0 +1,33 @@
+#pragma once
+#include "tickfit/diffusion/lag_table.hpp"
+
+#include <optional>
+
+namespace tickfit {
+
+/// The minimum Hellinger distance fit, at one lag, of
+/// increment = drift + slope * (level - mean_level) + normal noise. Values are in the samples' unit.
+struct lag_fit {
+  double lag = 0;
+  double pairs = 0;
+  double mean_level = 0;
+  double drift = 0;
+  double drift_se = 0;
+  double slope = 0;
+  double slope_se = 0;
+  double noise_variance = 0;
+  double instrument_strength = 0;  ///< the rows' spread in pairs; white noise scores under 50
+  double misfit = 0;               ///< the squared Hellinger distance left
+
+  /// How much of a deviation is left after one lag.
+  [[nodiscard]] double persistence() const noexcept;
+  /// The rate of reversion per step, before any correction for bias.
+  [[nodiscard]] double rate() const noexcept;
+  /// The variance that unit noise builds up over `steps` at this rate.
+  [[nodiscard]] double variance_over(double steps) const noexcept;
+};
+
+/// Empty if the lag is unusable: the price changes too rarely at it, or the fit does not converge.
+[[nodiscard]] std::optional<lag_fit> fit_lag(const lag_table& table) noexcept;
+
+}  // namespace tickfit

@@ -1,0 +1,148 @@
+#include "tickfit/diffusion/lag_table.hpp"
+
+#include "window/order_statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickfit {
+namespace {
+
+constexpr double frame_share = 0.8;
+constexpr double normal_frame_quantile = 1.2816;  // |Z| is below it with probability `frame_share`
+constexpr double row_width_in_scales = 0.4;
+constexpr double level_quanta_per_column = 64;
+
+double clamped(double value, double low, double high) noexcept {
+  const double raised = value > low ? value : low;
+  return raised < high ? raised : high;
+}
+
+}  // namespace
+
+frame frame::of(std::span<double> picks, double noise) noexcept {
+  if (picks.empty()) return {};
+  const double centre = select_rank(picks, picks.size() / 2);
+  for (double& pick : picks) pick = std::abs(pick - centre);
+  const double distance = select_rank(picks, static_cast<std::size_t>(frame_share * static_cast<double>(picks.size())));
+  return {centre, distance > noise ? distance / normal_frame_quantile : 0};
+}
+
+frame_watch::frame_watch(const frame& watched, double tolerance, double noise) noexcept
+    : centre_(watched.centre), inner_(watched.scale > 0 ? normal_frame_quantile * watched.scale / tolerance : -1),
+      outer_(std::max(noise, normal_frame_quantile * watched.scale * tolerance)) {}
+
+void frame_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
+  std::int64_t all = 0;
+  std::int64_t inner = 0;
+  std::int64_t outer = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double distance = std::abs(values[i] - centre_);
+    const std::int64_t sign = signs[i];
+    all += sign;
+    inner += distance > inner_ ? sign : 0;
+    outer += distance > outer_ ? sign : 0;
+  }
+  count_ += static_cast<int>(all);
+  beyond_inner_ += static_cast<int>(inner);
+  beyond_outer_ += static_cast<int>(outer);
+}
+
+bool frame_watch::stale() const noexcept {
+  const double expected = (1 - frame_share) * count_;
+  return beyond_outer_ > expected || beyond_inner_ < expected;
+}
+
+void lag_table::slide(const sample_ring& ring) noexcept {
+  cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
+}
+
+void lag_table::refill(const sample_ring& ring, std::uint64_t budget) noexcept {
+  cursor_.refill(ring, budget, [&](auto... terms) { bin(ring, terms...); });
+}
+
+void lag_table::reframe(const sample_ring& ring, const frame& levels) noexcept {
+  constexpr double tolerance = 1.19;  // not a simple fraction, which prices on a lattice could tie with
+  std::array<double, max_frame_picks> buffer;
+  const std::size_t pairs = ring.size() - std::min(lag_, ring.size());
+  const std::size_t picks = std::min(buffer.size(), pairs);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < picks; ++i) {
+    const std::uint64_t start = ring.first() + stride_pick(i, picks, pairs);
+    buffer[count] = *ring.values(start + lag_) - *ring.values(start);
+    count += static_cast<std::size_t>(*ring.runs(start + lag_) >= lag_);
+  }
+  levels_ = levels;
+  noise_ = std::abs(levels.centre) * 0x1p-48 + levels.scale * 0x1p-30;
+  increments_ = frame::of({buffer.data(), count}, noise_);
+  watch_ = frame_watch(increments_, tolerance, noise_);
+  zeros_ = 0;
+  level_sums_.fill(0);
+  cells_.fill(0);
+  cursor_.restart(ring);
+}
+
+void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
+  const double* const ends = ring.values(first);
+  const double* const starts = ring.values(first - lag_);
+  const double* const instruments = ring.values(first - reach());
+  const std::uint16_t* const runs = ring.runs(first);
+
+  std::array<double, block_size> increments;
+  std::array<std::int32_t, block_size> signs;
+  const auto needed_run = static_cast<std::int32_t>(reach());
+  for (std::size_t i = 0; i < count; ++i) signs[i] = runs[i] >= needed_run ? sign : 0;
+  std::int64_t zeros = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    increments[i] = ends[i] - starts[i];
+    const std::int64_t pair_sign = signs[i];
+    zeros += std::abs(increments[i]) <= noise_ ? pair_sign : 0;
+  }
+  zeros_ += static_cast<int>(zeros);
+  watch_.add(increments.data(), signs.data(), count);
+  if (column_width() == 0) return;
+
+  constexpr double last_place = (columns - 1) * pair_weight - 1;
+  constexpr double max_level = 0x1p30;
+  const double per_column = 1 / column_width();
+  const double per_row = 1 / (row_width_in_scales * levels_.scale);
+  const double gate = middle_column * column_width();
+  const double level_centre = levels_.centre;
+  const double drift = increments_.centre;
+  const double instrument_drift = drift * static_cast<double>(instrument_lag()) / static_cast<double>(lag_);
+  std::array<std::int32_t, block_size> cell;
+  std::array<std::int32_t, block_size> lower_weight;
+  std::array<std::int32_t, block_size> upper_weight;
+  std::array<std::int32_t, block_size> level;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double increment = increments[i] - drift;
+    const double lead_in = starts[i] - instruments[i] - instrument_drift;
+    const double wildest = std::max(std::abs(increment), std::abs(lead_in));
+    const std::int32_t weight = signs[i] * static_cast<std::int32_t>(wildest < gate ? 1.0 : 0.0);
+    const auto row =
+        static_cast<std::int32_t>(clamped((instruments[i] - level_centre) * per_row + rows / 2.0, 0, rows - 1));
+    const auto place = static_cast<std::int32_t>(
+        clamped(increment * (per_column * pair_weight) + (middle_column * pair_weight + 0.5), 0, last_place));
+    const double quanta = (starts[i] - level_centre) * (per_column * level_quanta_per_column);
+    cell[i] = place / pair_weight * std::int32_t{rows} + row;
+    upper_weight[i] = weight * (place & (pair_weight - 1));
+    lower_weight[i] = weight * pair_weight - upper_weight[i];
+    level[i] = weight * static_cast<std::int32_t>(clamped(quanta + std::copysign(0.5, quanta), -max_level, max_level));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto at = static_cast<std::size_t>(cell[i]);
+    cells_[at] += lower_weight[i];
+    cells_[at + rows] += upper_weight[i];
+    level_sums_[at % rows] += level[i];
+  }
+}
+
+double lag_table::row_mean(std::size_t row, double pairs) const noexcept {
+  return static_cast<double>(level_sums_[row]) / (level_quanta_per_column * pairs);
+}
+
+double lag_table::zero_share() const noexcept {
+  return watch_.count() > 0 ? static_cast<double>(zeros_) / watch_.count() : 1;
+}
+
+}  // namespace tickfit

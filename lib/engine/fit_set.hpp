@@ -1,0 +1,40 @@
+#pragma once
+#include "tickfit/engine/estimate.hpp"
+#include "tickfit/engine/settings.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace tickfit {
+
+/// One ring and the fits that share it.
+class fit_set {
+public:
+  fit_set(const series_settings& settings, std::size_t window, std::size_t dimension);
+
+  void push(std::span<const double> sample, sample_marks marks) noexcept {
+    ring_.push(sample, marks);
+    if (ring_.head() % block_size == 0) advance();
+  }
+
+  /// Fits the whole of `samples` from scratch; they fill the window.
+  void load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept;
+
+  /// The result stands until the next call.
+  std::span<const estimate> solve(bool closing) noexcept;
+
+private:
+  struct member {
+    std::unique_ptr<fit> solver;
+    std::vector<parameter_declaration> declared;
+    std::vector<parameter> parameters;
+  };
+
+  void advance() noexcept;
+
+  sample_ring ring_;
+  std::vector<member> members_;
+  std::vector<estimate> estimates_;
+};
+
+}  // namespace tickfit

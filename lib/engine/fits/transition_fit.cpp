@@ -1,0 +1,59 @@
+#include "engine/fits/estimator_fit.hpp"
+#include "tickfit/density/transition.hpp"
+
+namespace tickfit {
+namespace {
+
+constexpr auto bindings = std::to_array<parameter_binding<transition_estimate>>({
+    {"q01", &transition_estimate::q01, "X", "1% quantile of the next sample"},
+    {"q05", &transition_estimate::q05, "X", "5% quantile"},
+    {"q50", &transition_estimate::q50, "X", "median"},
+    {"q95", &transition_estimate::q95, "X", "95% quantile"},
+    {"q99", &transition_estimate::q99, "X", "99% quantile"},
+    {"no_move", &transition_estimate::no_move, "", "chance that the next sample equals this one"},
+    {"surprise", &transition_estimate::surprise, "", "forecast chance of a move below the last one"},
+});
+
+constexpr auto scales = std::to_array<std::string_view>({"recent", "off"});
+
+class transition_fit final : public estimator_fit<transition_estimator, bindings> {
+public:
+  using estimator_fit::estimator_fit;
+
+  void write_curves(const sample_ring& ring, curve_sink& sink) const override {
+    constexpr std::size_t most = forecast_curve::nodes;
+    if (const auto next = estimator().forecast(ring, ring.newest())) {
+      sink.begin_curve("next");
+      write_column<most>(sink, "x", most, [&](std::size_t i) { return next->axis.value(static_cast<double>(i)); });
+      sink.column("density", next->density);
+    }
+    if (const auto curves = estimator().coefficients(ring)) {
+      const auto& points = curves->points;
+      sink.begin_curve("coefficients");
+      write_column<most>(sink, "x", curves->size, [&](std::size_t i) { return points[i].level; });
+      write_column<most>(sink, "drift", curves->size, [&](std::size_t i) { return points[i].drift.value; });
+      write_column<most>(sink, "drift_se", curves->size, [&](std::size_t i) { return points[i].drift.se.value_or(0); });
+      write_column<most>(sink, "diffusion", curves->size, [&](std::size_t i) { return points[i].diffusion.value; });
+      write_column<most>(sink, "diffusion_se", curves->size,
+                         [&](std::size_t i) { return points[i].diffusion.se.value_or(0); });
+    }
+  }
+};
+
+std::unique_ptr<fit> make(const fit_context& context) {
+  return std::make_unique<transition_fit>(
+      context.window, transition_options{.scaled = chosen_word(context, "transition.scale", scales) == 0});
+}
+
+}  // namespace
+
+fit_declaration declare_transition() {
+  return {.name = "transition",
+          .summary = "the density of the next sample, given this one",
+          .options = {{"scale", "whether steps are scaled by recent volatility", {scales.begin(), scales.end()}}},
+          .headline = {"q01", "q05", "q50", "q95", "q99", "surprise"},
+          .parameters = declare_parameters<bindings>,
+          .make = make};
+}
+
+}  // namespace tickfit

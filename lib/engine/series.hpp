@@ -1,0 +1,70 @@
+#pragma once
+#include "engine/fit_set.hpp"
+#include "engine/leg_aligner.hpp"
+#include "engine/price_sampler.hpp"
+#include "engine/sample_transform.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace tickfit {
+
+/// One thing that is estimated, from its ticks to its estimates. Series share nothing that changes, so
+/// each may run on its own thread, with its own sink.
+class series {
+public:
+  /// `settings` must outlive it. With more than one leg its samples are vectors.
+  series(std::string name, std::size_t index, const series_settings& settings, std::size_t legs);
+
+  /// `known` is when the tick became known, which is later than its time if the gate held it.
+  void push(std::size_t leg, const tick& next, timestamp known, estimate_sink& sink) {
+    if (needs_positive_ && next.price <= 0) [[unlikely]] {
+      ++nonpositive_;
+      return;
+    }
+    known_ = std::max(known_, known);
+    const auto emit = [&](const price_sample& sample) { take(sample, sink); };
+    if (aligner_) {
+      aligner_->push(leg, next.time, next.price, emit);
+    } else {
+      sampler_.push(next.time, next.price, emit);
+    }
+  }
+
+  void mark_gap() noexcept { gap_pending_ = true; }
+
+  /// From now on no solve falls due: only the closing one is left.
+  void begin_closing() noexcept { closing_ = true; }
+  void finish(estimate_sink& sink);
+
+  [[nodiscard]] std::uint64_t nonpositive() const noexcept { return nonpositive_; }
+
+private:
+  void take(const price_sample& prices, estimate_sink& sink);
+  [[nodiscard]] bool solve_due(timestamp sample_time) const noexcept;
+  void solve(fit_set& fits, estimate_sink& sink);
+
+  price_sampler sampler_;
+  std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
+  bool needs_positive_;
+  bool gap_pending_ = false;
+  bool closing_ = false;
+  timestamp known_ = timestamp::min();
+
+  const series_settings* settings_;
+  sample_transform transform_;
+  std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
+  std::vector<double> all_samples_;
+  std::vector<sample_marks> all_marks_;
+
+  std::string name_;
+  std::size_t index_;
+  std::int64_t solve_offset_;
+  std::int64_t samples_ = 0;
+  std::uint64_t solves_ = 0;
+  std::uint64_t nonpositive_ = 0;
+  timestamp as_of_;
+};
+
+}  // namespace tickfit

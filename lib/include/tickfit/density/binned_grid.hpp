@@ -1,0 +1,127 @@
+#pragma once
+#include "tickfit/window/sample_ring.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace tickfit {
+
+/// Evenly spaced nodes: node i stands at first + i * spacing.
+struct axis {
+  double first = 0;
+  double spacing = 1;
+
+  [[nodiscard]] double value(double node) const noexcept { return first + node * spacing; }
+  [[nodiscard]] double node(double value) const noexcept { return (value - first) / spacing; }
+};
+
+/// Linear binning on `Nodes` nodes in each of `Dimension` axes: a sample's weight is split among the
+/// corners of its cell. Weights are integers, so removing a sample undoes adding it exactly. Values
+/// past an end land on the end node, which serves as an overflow counter.
+template <std::size_t Dimension, std::size_t Nodes> class binned_grid {
+public:
+  static constexpr std::size_t cell_count = [] {
+    std::size_t count = 1;
+    for (std::size_t d = 0; d < Dimension; ++d) count *= Nodes;
+    return count;
+  }();
+
+  /// A place on one axis, in fractions of the node spacing.
+  using position = std::int32_t;
+
+  explicit binned_grid(std::size_t window) noexcept
+      : fraction_bits_(std::min(max_weight_bits, cell_bits - static_cast<int>(std::bit_width(window))) /
+                       static_cast<int>(Dimension)) {}
+
+  /// Empties the cells and moves the axes.
+  void reset(const std::array<tickfit::axis, Dimension>& axes) noexcept {
+    axes_ = axes;
+    cells_.fill(0);
+  }
+
+  /// Finds the nearest position of each of `count` values on one axis.
+  void locate(std::size_t dimension, const double* values, std::size_t count, position* out) const noexcept {
+    const double first = axes_[dimension].first;
+    const double scale = node_positions() / axes_[dimension].spacing;
+    const double last = last_position();
+    for (std::size_t i = 0; i < count; ++i) {
+      const double place = (values[i] - first) * scale + 0.5;
+      const double floored = place > 0 ? place : 0;
+      out[i] = static_cast<position>(floored < last ? floored : last);
+    }
+  }
+
+  /// Adds `count` samples (at most a block), each `sign(i)` times: 1, -1 to remove it, or 0 to skip it.
+  template <class Sign>
+  void add(const std::array<const position*, Dimension>& positions, std::size_t count, Sign sign) noexcept {
+    constexpr std::size_t corners = std::size_t{1} << Dimension;
+    const int bits = fraction_bits_;
+    // Places and weights come first, in a loop that vectorises; only the scatter is scalar.
+    std::array<std::uint32_t, block_size> base;
+    std::array<std::array<std::int32_t, block_size>, corners> weights;
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t cell = 0;
+      std::array<std::int32_t, corners> weight{sign(i)};
+      for (std::size_t d = 0; d < Dimension; ++d) {
+        const auto [node, fraction] = split(positions[d][i], bits);
+        cell = cell * std::uint32_t{Nodes} + static_cast<std::uint32_t>(node);
+        for (std::size_t corner = 0; corner < (std::size_t{1} << d); ++corner) {
+          weight[corner + (std::size_t{1} << d)] = weight[corner] * fraction;
+          weight[corner] *= (1 << bits) - fraction;
+        }
+      }
+      base[i] = cell;
+      for (std::size_t corner = 0; corner < corners; ++corner) weights[corner][i] = weight[corner];
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t* const cell = &cells_[base[i]];
+      for (std::size_t corner = 0; corner < corners; ++corner) {
+        cell[corner_offset(corner)] += static_cast<std::uint32_t>(weights[corner][i]);
+      }
+    }
+  }
+
+  /// The node below a position, and the share of its weight that goes to the node above.
+  [[nodiscard]] std::array<std::int32_t, 2> split(position place) const noexcept {
+    return split(place, fraction_bits_);
+  }
+
+  [[nodiscard]] const tickfit::axis& axis(std::size_t dimension) const noexcept { return axes_[dimension]; }
+  /// Row-major: the last axis varies fastest.
+  [[nodiscard]] const std::array<std::uint32_t, cell_count>& cells() const noexcept { return cells_; }
+  [[nodiscard]] position node_positions() const noexcept { return 1 << fraction_bits_; }
+  [[nodiscard]] position last_position() const noexcept { return last_node << fraction_bits_; }
+
+  /// Writes the cells as floats, in samples.
+  void read(float* out) const noexcept {
+    const float per_sample = 1.0F / static_cast<float>(1 << (fraction_bits_ * static_cast<int>(Dimension)));
+    for (std::size_t i = 0; i < cell_count; ++i) {
+      out[i] = static_cast<float>(static_cast<std::int32_t>(cells_[i])) * per_sample;
+    }
+  }
+
+private:
+  static constexpr int cell_bits = 31;  // the top bit stays clear: signed conversion to float is faster
+  static constexpr int max_weight_bits = 12;
+  static constexpr position last_node = Nodes - 1;
+
+  static std::array<std::int32_t, 2> split(position place, int bits) noexcept {
+    const std::int32_t node = std::min(place >> bits, last_node - 1);
+    return {node, place - (node << bits)};
+  }
+
+  /// Bit d of `corner` says that it is the upper node on axis d.
+  static constexpr std::size_t corner_offset(std::size_t corner) noexcept {
+    std::size_t offset = 0;
+    for (std::size_t d = 0; d < Dimension; ++d) offset = offset * Nodes + ((corner >> d) & 1U);
+    return offset;
+  }
+
+  int fraction_bits_;
+  std::array<tickfit::axis, Dimension> axes_{};
+  std::array<std::uint32_t, cell_count> cells_{};
+};
+
+}  // namespace tickfit

@@ -1,0 +1,39 @@
+#pragma once
+#include "tickfit/diffusion/lag_table.hpp"
+
+#include <span>
+#include <vector>
+
+namespace tickfit {
+
+/// A table for each of the lags 1, 4, 16, ..., 1024 that the window can bear, with their frames kept
+/// in step with the data.
+class lag_ladder {
+public:
+  static constexpr std::size_t lag_ratio = 4;
+  static constexpr std::size_t max_lag = 1024;
+  static constexpr std::size_t max_tables = 6;
+
+  explicit lag_ladder(std::size_t window);
+
+  void advance(const sample_ring& ring) noexcept;
+  void rebuild(const sample_ring& ring) noexcept;
+
+  /// The tables that the samples so far can bear, shortest lag first.
+  [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept;
+
+private:
+  void reframe_all(const sample_ring& ring) noexcept;
+  void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
+  void watch_levels(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
+
+  std::vector<lag_table> tables_;
+  frame levels_;
+  frame_watch level_watch_;
+  window_cursor level_cursor_{0};
+  block_clock clock_;
+  std::size_t framed_size_ = 0;  // the window's size when the levels were last framed
+  std::uint64_t reframed_ = 0;   // the sample count at the last change of any frame
+};
+
+}  // namespace tickfit

@@ -1,0 +1,46 @@
+#pragma once
+#include "tickfit/engine/fit.hpp"
+#include "tickfit/engine/tick.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+namespace tickfit {
+
+/// What one solve of one fit gives.
+struct estimate : outcome {
+  const fit_declaration* fit = nullptr;
+  std::span<const parameter_declaration> declared;
+  std::span<const parameter> parameters;  ///< in the order of `declared`; every number is finite
+
+  const tickfit::fit* solver = nullptr;
+  const sample_ring* ring = nullptr;
+
+  /// Empty if the parameter is absent, or the fit has none of that name.
+  [[nodiscard]] parameter operator[](std::string_view name) const {
+    const auto found = std::ranges::find(declared, name, &parameter_declaration::name);
+    return found == declared.end() ? std::nullopt : parameters[static_cast<std::size_t>(found - declared.begin())];
+  }
+
+  void write_curves(curve_sink& sink) const { solver->write_curves(*ring, sink); }
+};
+
+/// The estimates of all fits of one series at one sample. It is valid only during the call that gets it.
+struct solve_result {
+  std::string_view series;
+  std::size_t series_index = 0;  ///< 0, 1, ... in order of making
+  std::uint64_t seq = 0;         ///< counts the series' solves from 1
+  timestamp time;                ///< of the tick that closed the newest sample: when this became knowable
+  timestamp as_of;               ///< of the newest sample
+  std::string_view unit;         ///< of time, in rates and half-lives
+  std::span<const estimate> estimates;
+};
+
+class estimate_sink {
+public:
+  virtual ~estimate_sink() = default;
+  virtual void take(const solve_result& result) = 0;
+};
+
+}  // namespace tickfit

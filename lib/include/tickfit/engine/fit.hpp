@@ -1,0 +1,81 @@
+#pragma once
+#include "tickfit/outcome.hpp"
+#include "tickfit/window/sample_ring.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickfit {
+
+struct parameter_declaration {
+  std::string name;
+  std::string_view unit;  ///< in terms of X, the series' unit, and T, the unit of time; empty for a pure number
+  std::string_view meaning;
+  bool has_interval = true;
+};
+
+struct option_declaration {
+  std::string_view name;
+  std::string_view meaning;
+  std::vector<std::string_view> words;  ///< the words that it takes; the first is the default
+  bool takes_positive_number = false;
+};
+
+/// Values for the options of fits, keyed "fit.option".
+using fit_options = std::map<std::string, std::string, std::less<>>;
+
+/// Takes a fit's curves, each a table of named columns of one length.
+class curve_sink {
+public:
+  virtual ~curve_sink() = default;
+  virtual void begin_curve(std::string_view name) = 0;
+  virtual void column(std::string_view name, std::span<const double> values) = 0;
+};
+
+/// An estimator as the engine sees it; the calls are those that `windowed` describes.
+class fit {
+public:
+  virtual ~fit() = default;
+  virtual void advance(const sample_ring& ring) noexcept = 0;
+  virtual void rebuild(const sample_ring& ring) noexcept = 0;
+  /// Fills `parameters` in the declared order.
+  virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
+  virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
+};
+
+/// What a fit is made from.
+struct fit_context {
+  window_options window;
+  std::size_t dimension = 1;
+  const fit_options& options;
+
+  /// The text given for "fit.option"; empty if none was.
+  [[nodiscard]] std::string_view option(std::string_view key) const {
+    const auto found = options.find(key);
+    return found == options.end() ? std::string_view{} : found->second;
+  }
+};
+
+/// All that the rest of the product knows of a fit: help, checks of settings and every output read it.
+struct fit_declaration {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<option_declaration> options;
+  std::vector<std::string_view> headline;  ///< the parameters that a table shows
+  std::size_t min_dimension = 1;
+  std::size_t max_dimension = 1;
+  std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
+  /// Throws std::invalid_argument if the options cannot be met.
+  std::unique_ptr<fit> (*make)(const fit_context&) = nullptr;
+};
+
+[[nodiscard]] std::span<const fit_declaration> all_fits();
+/// Null if there is no such fit.
+[[nodiscard]] const fit_declaration* find_fit(std::string_view name);
+
+}  // namespace tickfit

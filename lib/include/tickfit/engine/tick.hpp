@@ -1,0 +1,26 @@
+#pragma once
+#include <chrono>
+#include <cstdint>
+
+namespace tickfit {
+
+using duration = std::chrono::nanoseconds;
+/// UTC.
+using timestamp = std::chrono::sys_time<duration>;
+
+/// Times outside [1700, 2250) are refused, which keeps sums of times and gaps from overflowing.
+inline constexpr timestamp earliest_time = std::chrono::sys_days{std::chrono::year{1700} / 1 / 1};
+inline constexpr timestamp latest_time = std::chrono::sys_days{std::chrono::year{2250} / 1 / 1};
+
+/// A symbol's number: 0, 1, ... in order of first appearance.
+using symbol_id = std::uint32_t;
+inline constexpr symbol_id no_symbol = UINT32_MAX;
+
+struct tick {
+  timestamp time;
+  double price = 0;
+  symbol_id symbol = 0;
+  bool after_gap = false;  ///< ticks of this symbol were lost just before this one
+};
+
+}  // namespace tickfit

@@ -1,0 +1,66 @@
+#pragma once
+#include "tickfit/window/sample_ring.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace tickfit {
+
+/// The window's total of floating-point terms, kept without ever subtracting, so that a spike leaves no
+/// rounding error behind. Whole blocks are held as suffix sums before a pivot and one running sum after
+/// it; the ragged ends are summed when read. Amortised O(1) a block and O(1) a read.
+///
+/// `Sum` has a zero `Sum{}` and an associative `+`. Term j is made of the samples [j - reach, j], with
+/// `reach` at most a block; `terms(first, count)` returns the sum of up to `block_size` of them.
+template <class Sum> class sliding_sum {
+public:
+  sliding_sum(std::size_t window, std::size_t reach) : reach_(reach), blocks_(window / block_size + 2) {}
+
+  /// Takes in the blocks completed since the last call. Call it whenever one is complete.
+  template <class Terms> void advance(const sample_ring& ring, Terms terms) noexcept {
+    const std::uint64_t complete = ring.head() / block_size;
+    if (complete == end_) return;
+    const std::uint64_t oldest = oldest_block(ring);
+    for (std::uint64_t block = std::max(end_, oldest); block < complete; ++block) {
+      slot(block) = terms(block * block_size, block_size);
+      after_pivot_ = after_pivot_ + slot(block);
+    }
+    end_ = complete;
+    if (pivot_ > oldest) return;
+    for (std::uint64_t block = end_ - 1; block > oldest; --block) {
+      slot(block - 1) = slot(block - 1) + slot(block);
+    }
+    pivot_ = end_;
+    after_pivot_ = Sum{};
+  }
+
+  void clear() noexcept {
+    pivot_ = end_ = 0;
+    after_pivot_ = Sum{};
+  }
+
+  template <class Terms> [[nodiscard]] Sum total(const sample_ring& ring, Terms terms) const noexcept {
+    const auto part = [&](std::uint64_t from, std::uint64_t to) { return from < to ? terms(from, to - from) : Sum{}; };
+    const std::uint64_t oldest = oldest_block(ring);
+    Sum sum = part(ring.first() + reach_, std::min(oldest * block_size, ring.head()));
+    if (oldest < pivot_) sum = sum + blocks_[oldest % blocks_.size()];
+    return sum + after_pivot_ + part(std::max(oldest, end_) * block_size, ring.head());
+  }
+
+private:
+  /// The first block whose terms are all in the window.
+  [[nodiscard]] std::uint64_t oldest_block(const sample_ring& ring) const noexcept {
+    return (ring.first() + reach_ + block_size - 1) / block_size;
+  }
+
+  Sum& slot(std::uint64_t block) noexcept { return blocks_[block % blocks_.size()]; }
+
+  std::size_t reach_;
+  std::vector<Sum> blocks_;
+  Sum after_pivot_{};
+  std::uint64_t pivot_ = 0;
+  std::uint64_t end_ = 0;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,89 @@
+#include "tickfit/window/sample_ring.hpp"
+
+#include <bit>
+#include <stdexcept>
+#include <string>
+
+namespace tickfit {
+namespace {
+
+std::size_t capacity_for(std::size_t window) {
+  if (window < min_samples || window > max_window) {
+    throw std::invalid_argument("a window holds " + std::to_string(min_samples) + " to " + std::to_string(max_window) +
+                                " samples, not " + std::to_string(window));
+  }
+  return std::bit_ceil(window + block_size);
+}
+
+}  // namespace
+
+sample_ring::sample_ring(std::size_t window, std::size_t dimension)
+    : window_(window), mask_(capacity_for(window) - 1), values_(dimension * plane_size()), runs_(plane_size()),
+      marks_(mask_ + 1) {}
+
+std::size_t sample_ring::append(std::span<const double> samples) noexcept {
+  constexpr std::size_t longest_part = 256;
+  const std::uint64_t start = head_;
+  while (!samples.empty()) {
+    const std::size_t to_wrap = mask_ + 1 - (head_ & mask_);
+    const auto part = samples.first(head_ == 0 ? 1 : std::min({samples.size(), to_wrap, longest_part}));
+    if (!try_append_plain(part)) {
+      for (const double& value : part) {
+        if (usable(value)) push({&value, 1});
+      }
+    }
+    samples = samples.subspan(part.size());
+  }
+  return head_ - start;
+}
+
+/// Copies samples in bulk, unless one of them needs dropping or settling or a mark needs counting.
+bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
+  if (head_ == 0 || breaks_ + gaps_ + carried_ != 0) return false;
+  const auto irregular = [](double value, double previous) {
+    return std::int64_t{!usable(value)} | std::int64_t{settle(value, previous, previous) != value};
+  };
+  const std::size_t count = samples.size();
+  std::int64_t any_irregular = irregular(samples[0], newest());
+  for (std::size_t i = 1; i < count; ++i) any_irregular |= irregular(samples[i], samples[i - 1]);
+  if (any_irregular != 0) return false;
+
+  std::size_t change = count - 1;
+  while (change > 0 && samples[change] == samples[change - 1]) --change;
+  if (change > 0 || samples[0] != newest()) last_change_ = head_ + change;
+
+  const std::size_t slot = head_ & mask_;
+  const std::uint16_t run = *runs(head_ - 1);
+  std::ranges::copy(samples, &values_[slot]);
+  std::uint16_t* const new_runs = &runs_[slot];
+  for (std::uint32_t i = 0; i < count; ++i) new_runs[i] = longer_run(run, i + 1);
+  std::fill_n(&marks_[slot], count, sample_marks{});
+  if (slot < max_stretch) {
+    std::copy_n(values_.data(), max_stretch, &values_[mask_ + 1]);
+    std::copy_n(runs_.data(), max_stretch, &runs_[mask_ + 1]);
+  }
+  head_ += count;
+  return true;
+}
+
+void sample_ring::clear() noexcept {
+  std::ranges::fill(marks_, sample_marks{});
+  for (std::size_t last = mask_; last < values_.size(); last += plane_size()) values_[last] = 0;
+  head_ = last_change_ = 0;
+  breaks_ = gaps_ = carried_ = 0;
+}
+
+outcome sample_ring::assess() const noexcept {
+  constexpr double max_carried_share = 0.95;
+  constexpr double max_break_share = 0.05;
+  outcome result;
+  result.n = size();
+  result.flags.set(flag::gap, gaps_ > 0);
+  if (result.n < min_samples) return result;
+  const auto n = static_cast<double>(result.n);
+  result.flags.set(flag::step_too_fine, carried_ > max_carried_share * n || breaks_ > max_break_share * n);
+  result.status = last_change_ <= first() ? status::flat : status::ok;
+  return result;
+}
+
+}  // namespace tickfit
