@@ -1,0 +1,96 @@
+#include "adapters/config/keys.hpp"
+
+#include "tickfit/engine/fit.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tickfit {
+namespace {
+
+using enum subject;
+
+constexpr auto keys = std::to_array<key_declaration>({
+    {series, "fit", "A,B", "The fits to run (density,transition,ou)", true},
+    {series, "step", "1s|tick", "The sampling clock, or a sample for each tick (1s; tick for bars)"},
+    {series, "window", "1h|N|all", "Samples in a window (3600 on a clock, else 1000); all is for replay"},
+    {series, "every", "10s|N", "Steps between solves (30; 1 for bars)"},
+    {series, "transform", "NAME", "level, log, return, abs-return or velocity (level)"},
+    {series, "dt", "1/252", "With --step tick: the length of a step in your unit of time"},
+    {series, "unit", "NAME", "The name of that unit, such as year"},
+    {series, "bars", "", "The rows are bars, free of quote noise (replay tells by itself; --bars=false)"},
+    {series, "max_gap", "1m|N", "The longest silence that is not a break (64 steps)"},
+    {series, "stagger", "", "Spread the series' solves over the --every interval"},
+
+    {input, "time", "COL", "The time column, by name or number from 1; DATE,TIME for two"},
+    {input, "symbol", "COL", "The symbol column"},
+    {input, "price", "COL", "The price column; A,B reads each as a symbol"},
+    {input, "bid", "COL", "With --ask: take the mid of these columns"},
+    {input, "ask", "COL", "See --bid"},
+    {input, "name", "SYMBOL", "Read every row as this symbol"},
+    {input, "zone", "ZONE", "The zone of times with no offset, such as America/New_York or UTC-5 (UTC)"},
+    {input, "time_format", "NAME", "text, s, ms, us, ns, seconds-of-day, milliseconds-of-day or spreadsheet"},
+    {input, "dates", "ORDER", "day-first or month-first, where the file does not settle it"},
+    {input, "date", "DATE", "The date of times that have none (from the file's name)"},
+    {input, "decimal", "MARK", "point or comma, where the file does not settle it"},
+    {input, "separator", "CHAR", "The character between columns, or tab or space"},
+
+    {limits, "max_symbols", "N", "Ticks of further symbols are counted and skipped (16384)"},
+    {estimates, "curves", "", "Add density, drift and diffusion curves to each JSON estimate"},
+
+    {run, "feed", "ENDPOINT", "Connect to this tick feed (tcp://127.0.0.1:5555)", true},
+    {run, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
+    {run, "publish", "ENDPOINT", "Bind here to publish estimates (tcp://127.0.0.1:5556)"},
+    {run, "stale_after", "5s", "A feed silent for this long is reported stale (5s)"},
+
+    {replay, "format", "NAME", "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
+    {replay, "output", "FILE", "Write here instead of to standard output"},
+
+    {publish, "bind", "ENDPOINT", "Bind here and wait for a reader (tcp://127.0.0.1:5555)"},
+    {publish, "connect", "ENDPOINT", "Connect to a daemon's --feed-bind instead"},
+    {publish, "speed", "1|60|max", "Times faster than the recording, or flat out (1)"},
+    {publish, "readers", "N", "Wait for this many readers before starting (1)"},
+    {publish, "wire", "FORM", "json or batch (batch if all readers are daemons)"},
+
+    {watch, "watch.connect", "ENDPOINT", "The daemon's --publish endpoint (tcp://127.0.0.1:5556)"},
+    {watch, "watch.fit", "A,B", "Show only these fits", true},
+    {watch, "watch.format", "NAME", "table or jsonl (table on a terminal)"},
+    {watch, "watch.for", "10s", "Stop after this long"},
+
+    {simulate, "simulate.ticks", "N", "How many ticks (10000)"},
+    {simulate, "simulate.seed", "N", "The same seed gives the same path (1)"},
+    {simulate, "simulate.symbol", "NAME", "The symbol (SIM)"},
+    {simulate, "simulate.start", "TIME", "The first tick's time (2026-01-01T00:00:00Z)"},
+    {simulate, "simulate.step", "1s", "The time between ticks (1s)"},
+    {simulate, "simulate.kappa", "RATE", "The rate of reversion, per second (0.01)"},
+    {simulate, "simulate.mean", "PRICE", "The mean, or where a random walk starts (100)"},
+    {simulate, "simulate.sigma", "SIZE", "The noise, per square root of a second (0.05)"},
+    {simulate, "simulate.bounce", "SIZE", "Each print is this far above or below the price (0)"},
+    {simulate, "simulate.bad_prints", "SHARE", "The share of prints that are wild, such as 0.01 (0)"},
+    {simulate, "simulate.bad_size", "SIZE", "How far off those are (10 ordinary steps)"},
+    {simulate, "simulate.price_step", "SIZE", "Round prints to a multiple of this (no rounding)"},
+    {simulate, "simulate.output", "FILE", "Write here instead of to standard output"},
+});
+
+}  // namespace
+
+std::string key_declaration::flag() const {
+  std::string name = "--" + std::string(key.substr(key.find('.') + 1));
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::span<const key_declaration> all_keys() {
+  return keys;
+}
+
+std::vector<std::string> fit_option_keys() {
+  std::vector<std::string> names;
+  for (const fit_declaration& fit : all_fits()) {
+    for (const option_declaration& option : fit.options)
+      names.push_back(std::string(fit.name) + '.' + std::string(option.name));
+  }
+  return names;
+}
+
+}  // namespace tickfit

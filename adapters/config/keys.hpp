@@ -1,0 +1,29 @@
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickfit {
+
+/// Each key belongs to one subject, and each command takes the keys of some subjects.
+enum class subject : std::uint8_t { series, input, limits, estimates, run, replay, publish, watch, simulate };
+
+/// One setting: a key in the config file, and a flag.
+struct key_declaration {
+  tickfit::subject subject;
+  std::string_view key;         ///< "table.name" stands in that table of the file; its flag is --name
+  std::string_view value_name;  ///< empty for a switch
+  std::string_view help;
+  bool repeats = false;
+
+  [[nodiscard]] std::string flag() const;
+};
+
+[[nodiscard]] std::span<const key_declaration> all_keys();
+
+/// Every "fit.option".
+[[nodiscard]] std::vector<std::string> fit_option_keys();
+
+}  // namespace tickfit

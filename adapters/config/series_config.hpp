@@ -1,0 +1,25 @@
+#pragma once
+#include "adapters/config/setting_list.hpp"
+#include "tickfit/engine/settings.hpp"
+
+namespace tickfit {
+
+/// What an input suggests for the settings that the user leaves out.
+struct input_traits {
+  bool bars = false;
+  duration median_gap{};    ///< between a symbol's ticks
+  duration shortest_gap{};  ///< equal to the median if the ticks are evenly spaced
+};
+
+/// Throws a usage_error that names any impossible setting.
+[[nodiscard]] series_settings resolve_series(const setting_list& given, const input_traits& input = {});
+
+/// The flags that give these settings whatever the input.
+[[nodiscard]] std::string as_flags(const series_settings& settings);
+
+[[nodiscard]] std::size_t resolve_max_symbols(const setting_list& given);
+
+/// The fits that `key` lists, checked and without repeats.
+[[nodiscard]] std::vector<std::string> resolve_fits(const setting_list& given, std::string_view key);
+
+}  // namespace tickfit

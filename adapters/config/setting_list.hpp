@@ -1,0 +1,64 @@
+#pragma once
+#include "tickfit/engine/tick.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// A value given for a key. Each reader throws a usage_error that names the origin, the value and the
+/// nearest valid one.
+struct setting {
+  std::string key;
+  std::string value;
+  std::string origin;  ///< "--window", or "market.toml:3: window"
+
+  [[noreturn]] void refuse(std::string_view why) const;
+
+  /// A decimal number or a fraction such as 1/252, within [least, most].
+  [[nodiscard]] double number(double least, double most) const;
+  [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
+  [[nodiscard]] duration length(duration least, duration most) const;
+  [[nodiscard]] bool on() const;
+  /// The value's place among `words`.
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> words) const;
+};
+
+/// Settings as the user wrote them, in order.
+class setting_list {
+public:
+  void add(setting one) { settings_.push_back(std::move(one)); }
+  /// Adds "fit.option=value".
+  void add_fit_option(std::string_view assignment, const std::string& origin);
+  /// Each key that `stronger` has takes its values from there alone.
+  void override_with(const setting_list& stronger);
+
+  /// The last value given; null if there is none.
+  [[nodiscard]] const setting* find(std::string_view key) const;
+  [[nodiscard]] std::vector<setting> all(std::string_view key) const;
+  /// One setting for each item of each comma-separated value.
+  [[nodiscard]] std::vector<setting> items(std::string_view key) const;
+
+  [[nodiscard]] std::string text(std::string_view key, std::string_view otherwise = {}) const;
+  [[nodiscard]] bool on(std::string_view key, bool otherwise = false) const;
+  [[nodiscard]] double number(std::string_view key, double otherwise, double least, double most) const;
+  [[nodiscard]] std::uint64_t count(std::string_view key, std::uint64_t otherwise, std::uint64_t least,
+                                    std::uint64_t most) const;
+
+  /// The enumerator at the value's place among `words`.
+  template <class Enum>
+  [[nodiscard]] std::optional<Enum> choice(std::string_view key, std::span<const std::string_view> words) const {
+    const setting* const given = find(key);
+    return given != nullptr ? std::optional{static_cast<Enum>(given->choice(words))} : std::nullopt;
+  }
+
+private:
+  std::vector<setting> settings_;
+};
+
+/// Throws a usage_error unless `key` is one of `known`. `origin` is where it stands.
+void require_known_key(std::string_view key, std::span<const std::string> known, std::string_view origin);
+
+}  // namespace tickfit

@@ -1,0 +1,34 @@
+#pragma once
+#include "adapters/files/column_names.hpp"
+#include "adapters/files/table_shape.hpp"
+#include "adapters/mapping/layout.hpp"
+
+namespace tickfit {
+
+/// Which columns of a table hold what. Columns are numbered from 0.
+struct column_choice {
+  using column = std::optional<std::size_t>;
+
+  /// A column of prices, and the symbol that its header gives it, if any.
+  struct price_column {
+    std::size_t column;
+    std::string symbol;
+  };
+
+  column time;
+  column date;
+  column symbol;
+  std::vector<price_column> prices;  ///< empty if the price is the mid of the next two
+  column bid;
+  column ask;
+  column_role time_role = column_role::unknown;
+  bool has_open = false;  ///< so the rows are bars
+};
+
+/// Takes the columns that `wanted` names, and recognises the rest by their headers and contents.
+/// `place` is the file and line for messages. Throws if a named column is not there, or a needed one
+/// cannot be told.
+[[nodiscard]] column_choice choose_columns(const table_shape& table, const record_layout& wanted,
+                                           const std::string& place);
+
+}  // namespace tickfit

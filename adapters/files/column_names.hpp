@@ -1,0 +1,36 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tickfit {
+
+enum class column_role : std::uint8_t {
+  unknown,
+  time,       ///< a whole time, or a time of day
+  date,       ///< a date, or a whole time
+  bar_start,  ///< a time that says it is a bar's first moment
+  bar_end,
+  symbol,
+  close,
+  price,
+  last,  ///< the last trade, which beside a quote is not the row's own price
+  bid,
+  ask,
+  open,
+  action,  ///< the rows are order-book events, whose `price` is that of an order
+  other,   ///< known to be none of these
+};
+
+struct column_meaning {
+  column_role role = column_role::unknown;
+  std::size_t rank = 0;  ///< among columns of one role, the lowest is taken
+};
+
+/// Lower case, with only letters and digits, and without a bracketed unit: "<Adj Close> (USD)" is "adjclose".
+[[nodiscard]] std::string plain_name(std::string_view header);
+
+/// What a column with this header usually holds.
+[[nodiscard]] column_meaning meaning_of(std::string_view header);
+
+}  // namespace tickfit

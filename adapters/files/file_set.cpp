@@ -1,0 +1,55 @@
+#include "adapters/files/file_set.hpp"
+
+#include "adapters/text/errors.hpp"
+
+#include <filesystem>
+#include <fmt/core.h>
+#include <map>
+
+namespace tickfit {
+
+file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols) : symbols_(max_symbols) {
+  if (inputs.empty()) throw usage_error("name a file to read, or - for standard input");
+  if (inputs.size() > max_files)
+    throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
+  std::vector<tick_source*> sources;
+  for (const auto& [path, options] : inputs) {
+    sources.push_back(files_.emplace_back(std::make_unique<file_reader>(path, options, symbols_)).get());
+    std::error_code unsized;
+    const std::uintmax_t size = std::filesystem::file_size(path, unsized);
+    total_bytes_ = total_bytes_ && !unsized ? std::optional{*total_bytes_ + size} : std::nullopt;
+  }
+  refuse_namesakes();
+  merge_ = std::make_unique<time_merge>(sources);
+}
+
+/// Files of one name in two folders may be two days of one symbol, or one day of two.
+void file_set::refuse_namesakes() const {
+  std::map<std::filesystem::path, std::filesystem::path> folders;
+  for (const auto& file : files_) {
+    if (!file->description().named_by_file) continue;
+    const auto path = std::filesystem::absolute(file->description().path).lexically_normal();
+    const auto& folder = folders.try_emplace(path.filename(), path.parent_path()).first->second;
+    if (folder != path.parent_path()) {
+      throw data_error(
+          fmt::format("{}: has the name of {}, and neither names its symbol; if they hold the same one, give --name",
+                      file->description().path, (folder / path.filename()).string()));
+    }
+  }
+}
+
+input_counts file_set::counts() const {
+  input_counts total;
+  for (const auto& file : files_) total += file->counts();
+  total.overlapping = merge_->repeated();
+  return total;
+}
+
+std::optional<double> file_set::progress() const noexcept {
+  if (!total_bytes_) return std::nullopt;
+  std::uint64_t bytes = 0;
+  for (const auto& file : files_) bytes += file->bytes_read();
+  return static_cast<double>(bytes) / static_cast<double>(*total_bytes_);
+}
+
+}  // namespace tickfit

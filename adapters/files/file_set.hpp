@@ -1,0 +1,40 @@
+#pragma once
+#include "adapters/files/file_reader.hpp"
+#include "adapters/files/time_merge.hpp"
+
+#include <memory>
+#include <span>
+
+namespace tickfit {
+
+inline constexpr std::size_t max_files = 4096;
+
+struct file_input {
+  std::string path;
+  read_options options;
+};
+
+/// The ticks of several files as one stream, merged by time.
+class file_set final : public tick_source {
+public:
+  /// Opens every file and works out how to read it.
+  file_set(std::span<const file_input> inputs, std::size_t max_symbols);
+
+  bool read(std::vector<tick>& ticks) override { return merge_->read(ticks); }
+
+  [[nodiscard]] std::span<const std::unique_ptr<file_reader>> files() const noexcept { return files_; }
+  [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
+  [[nodiscard]] input_counts counts() const;
+  /// From 0 to 1; empty if the size of some input is unknown.
+  [[nodiscard]] std::optional<double> progress() const noexcept;
+
+private:
+  void refuse_namesakes() const;
+
+  symbol_table symbols_;
+  std::vector<std::unique_ptr<file_reader>> files_;
+  std::unique_ptr<time_merge> merge_;
+  std::optional<std::uint64_t> total_bytes_ = 0;
+};
+
+}  // namespace tickfit

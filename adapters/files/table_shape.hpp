@@ -1,0 +1,40 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+enum class cell_kind : std::uint8_t { missing, number, date, clock, text };
+
+/// Where the header and the rows of a delimited file are, and what each column holds, judged from its
+/// first lines. Columns are numbered from 0 here.
+struct table_shape {
+  using row = std::vector<std::string>;
+
+  char separator = ',';
+  std::size_t first_line = 0;  ///< of the rows, from 0
+  std::vector<row> rows;       ///< a sample, each with a cell for every column
+  std::size_t min_columns = 0;
+  std::vector<cell_kind> kinds;
+  row names;    ///< empty if there is no header
+  row tickers;  ///< a second header row that names each column's symbol; mostly empty
+
+  /// The sample's cells in a column, but for missing ones.
+  [[nodiscard]] std::vector<std::string_view> values(std::size_t column) const;
+};
+
+/// Empty if no line holds a number. `separator` is found if not given.
+[[nodiscard]] std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator);
+
+/// Whether a row has nothing but spaces, quotes and separators.
+[[nodiscard]] inline bool is_blank_row(std::string_view line, char separator) noexcept {
+  for (const char c : line) {
+    if (c != separator && c != ' ' && c != '\t' && c != '"' && c != '\x1a') return false;
+  }
+  return true;
+}
+
+}  // namespace tickfit

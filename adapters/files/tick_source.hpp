@@ -1,0 +1,18 @@
+#pragma once
+#include "tickfit/engine/tick.hpp"
+
+#include <vector>
+
+namespace tickfit {
+
+/// Ticks come in blocks of about this many.
+inline constexpr std::size_t ticks_per_block = 8192;
+
+class tick_source {
+public:
+  virtual ~tick_source() = default;
+  /// Replaces the contents of `ticks` with the next block. False, and empty, at the end.
+  virtual bool read(std::vector<tick>& ticks) = 0;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,27 @@
+#include "adapters/files/tick_spacing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace tickfit {
+
+tick_spacing spacing_of(std::span<const tick> ticks) {
+  constexpr duration longest = std::chrono::days{3650};
+  std::map<symbol_id, timestamp> last;
+  std::vector<duration> gaps;
+  std::size_t backwards = 0;
+  for (const tick& next : ticks) {
+    const timestamp previous = std::exchange(last.try_emplace(next.symbol, next.time).first->second, next.time);
+    if (next.time == previous) continue;
+    const auto [earlier, later] = std::minmax(previous, next.time);
+    gaps.push_back(std::min(later, earlier + longest) - earlier);
+    backwards += std::size_t{next.time < previous};
+  }
+  if (gaps.empty()) return {};
+  std::ranges::sort(gaps);
+  return {gaps[gaps.size() / 2], gaps[gaps.size() / 10], 2 * backwards > gaps.size()};
+}
+
+}  // namespace tickfit

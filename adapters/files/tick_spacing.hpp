@@ -1,0 +1,17 @@
+#pragma once
+#include "tickfit/engine/tick.hpp"
+
+#include <span>
+
+namespace tickfit {
+
+/// How far apart the successive distinct times of each symbol are. All zero if there are none.
+struct tick_spacing {
+  duration median{};
+  duration shortest_usual{};  ///< the 10% point, which for bars is their length
+  bool newest_first = false;
+};
+
+[[nodiscard]] tick_spacing spacing_of(std::span<const tick> ticks);
+
+}  // namespace tickfit

@@ -1,0 +1,36 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickfit {
+
+/// What became of rows and messages before the engine.
+struct input_counts {
+  static constexpr std::size_t max_examples = 5;
+
+  std::uint64_t records = 0;  ///< rows or messages, but for blank rows and headers
+  std::uint64_t malformed = 0;
+  std::uint64_t no_price = 0;         ///< a missing-value mark, or a quote with one side only
+  std::uint64_t other = 0;            ///< of a kind that the layout does not read
+  std::uint64_t crossed = 0;          ///< quotes with the bid above the ask; their mid is used
+  std::uint64_t overlapping = 0;      ///< ticks dropped because another file had just given them
+  std::uint64_t missing = 0;          ///< ticks that sequence numbers show were lost
+  std::uint64_t gaps = 0;             ///< the jumps in sequence that lost them
+  std::uint64_t restarts = 0;         ///< sequences that began again
+  std::vector<std::string> examples;  ///< the first few malformed records, each with its place and cause
+
+  /// Counts a malformed record. `place()` says where it is, and is called only for the first few.
+  template <class Place> void reject(Place place, std::string_view cause, std::string_view record) {
+    ++malformed;
+    if (examples.size() < max_examples) add_example(place(), cause, record);
+  }
+
+  input_counts& operator+=(const input_counts& more);
+
+private:
+  void add_example(std::string_view place, std::string_view cause, std::string_view record);
+};
+
+}  // namespace tickfit

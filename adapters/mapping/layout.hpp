@@ -1,0 +1,73 @@
+#pragma once
+#include "adapters/text/calendar_text.hpp"
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+enum class record_format : std::uint8_t { delimited, json };
+
+enum class time_format : std::uint8_t {
+  automatic,  ///< a written date, or an epoch number in the unit that its size suggests
+  text,
+  seconds,
+  milliseconds,
+  microseconds,
+  nanoseconds,
+  seconds_of_day,
+  milliseconds_of_day,
+  spreadsheet_days,
+};
+
+/// The words for `time_format` in flags and layouts, in its order.
+inline constexpr auto time_format_names = std::to_array<std::string_view>(
+    {"auto", "text", "s", "ms", "us", "ns", "seconds-of-day", "milliseconds-of-day", "spreadsheet"});
+
+/// The field that holds a message's topic, or the text before a line's JSON.
+inline constexpr std::string_view topic_field = "topic";
+
+/// Where one kind of record keeps its tick. A field is a column's number from 1, a JSON pointer or
+/// `topic_field`; an empty one is not there.
+struct record_layout {
+  struct condition {
+    std::string field;
+    std::vector<std::string> values;  ///< the field must equal one of these
+  };
+
+  std::vector<condition> where;
+  std::string time;
+  std::string date;  ///< if the date has a field of its own
+  std::string symbol;
+  std::string price;  ///< where it is absent, the mid of the next two is taken
+  std::string bid;
+  std::string ask;
+  std::string seq;
+  std::string name;    ///< the symbol, if no field gives it
+  std::string suffix;  ///< added to the symbol
+};
+
+/// How records become ticks, the same for a file's lines and a feed's messages.
+struct layout {
+  record_format format = record_format::delimited;
+  /// Every kind of record whose conditions hold gives a tick.
+  std::vector<record_layout> records;
+
+  char separator = ',';
+  std::size_t min_columns = 0;         ///< a row with fewer is malformed,
+  std::size_t max_columns = SIZE_MAX;  ///< and so is one with text in more
+  char decimal_mark = '.';
+
+  std::vector<std::string> topic_separators;  ///< what ends the topic in a single frame
+  std::string topic_prefix;                   ///< required, and no part of the topic field
+  bool escaped_topic = false;                 ///< the topic has percent escapes
+
+  tickfit::time_format time_format = time_format::automatic;
+  tickfit::date_order date_order = date_order::day_first;
+  std::string zone = "UTC";      ///< of times that carry no offset and are not epoch numbers
+  std::chrono::sys_days date{};  ///< of times that have none
+  bool newest_first = false;     ///< settles the hour that a change of clocks repeats
+};
+
+}  // namespace tickfit

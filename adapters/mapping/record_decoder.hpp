@@ -1,0 +1,80 @@
+#pragma once
+#include "adapters/mapping/input_counts.hpp"
+#include "adapters/mapping/json_fields.hpp"
+#include "adapters/mapping/layout.hpp"
+#include "adapters/mapping/row_splitter.hpp"
+#include "adapters/mapping/symbol_table.hpp"
+#include "adapters/mapping/time_reader.hpp"
+
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace tickfit {
+
+/// Turns the records of one input, rows of a file or messages of a feed, into ticks as a layout says.
+class record_decoder {
+public:
+  /// `symbols` and `counts` must outlive it. Throws usage_error if the layout names no such field.
+  record_decoder(layout source, symbol_table& symbols, input_counts& counts);
+
+  /// Appends the record's ticks to `out`, and returns null; or returns why it is malformed, for the
+  /// caller to count. `topic` is given if it came in a frame of its own. `untimed` stamps a tick that
+  /// has no time. `record_padding` bytes after the record must be readable.
+  [[nodiscard]] const char* decode(std::optional<std::string_view> topic, std::string_view record,
+                                   std::optional<timestamp> untimed, std::vector<tick>& out);
+
+private:
+  static constexpr std::size_t absent = SIZE_MAX;
+  static constexpr double no_quote = std::numeric_limits<double>::quiet_NaN();
+
+  /// A `record_layout` with its fields as places in the array of field texts.
+  struct record_kind {
+    struct condition {
+      std::size_t field;
+      std::vector<std::string> values;
+    };
+    std::vector<condition> where;
+    std::size_t time, date, symbol, price, bid, ask, seq;
+    std::string name;
+    std::string suffix;
+    symbol_id named_symbol = no_symbol;
+  };
+
+  struct symbol_state {
+    time_reader::history times;
+    double bid = no_quote;
+    double ask = no_quote;
+    std::optional<std::uint64_t> seq;
+  };
+
+  std::size_t place_of(const std::string& field);
+  [[nodiscard]] bool take_topic(std::optional<std::string_view>& topic, std::string_view& record);
+  [[nodiscard]] const char* split(std::string_view record);
+  [[nodiscard]] const char* decode_as(record_kind& kind, std::optional<timestamp> untimed, std::vector<tick>& out);
+  [[nodiscard]] const char* find_symbol(record_kind& kind, symbol_id& symbol);
+  /// Leaves `price` NaN if there is none.
+  [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
+  [[nodiscard]] const char* read_value(std::string_view text, double& value) const;
+  [[nodiscard]] const char* follow_sequence(std::string_view text, symbol_state& state, bool& after_gap);
+
+  [[nodiscard]] std::string_view field(std::size_t place) const noexcept {
+    return place <= columns_ ? fields_[place] : std::string_view{};
+  }
+
+  layout layout_;
+  symbol_table* symbols_;
+  input_counts* counts_;
+  row_splitter splitter_;
+  std::unique_ptr<json_fields> json_;
+  time_reader times_;
+  std::vector<record_kind> kinds_;
+  std::vector<symbol_state> states_;
+  std::string_view* fields_ = nullptr;
+  std::size_t columns_ = 0;
+  std::string topic_buffer_;
+  std::string name_buffer_;
+};
+
+}  // namespace tickfit

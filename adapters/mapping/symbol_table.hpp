@@ -1,0 +1,73 @@
+#pragma once
+#include "tickfit/engine/tick.hpp"
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickfit {
+
+inline constexpr std::size_t max_symbol_bytes = 128;
+
+/// A symbol is 1 to `max_symbol_bytes` bytes of UTF-8.
+[[nodiscard]] bool valid_symbol(std::string_view name) noexcept;
+
+/// Numbers symbols in order of first appearance.
+class symbol_table {
+public:
+  explicit symbol_table(std::size_t max_symbols) : max_symbols_(max_symbols), slots_(initial_slots) {}
+
+  /// `no_symbol` if the name is not a valid symbol, or is new and the table is full.
+  [[nodiscard]] symbol_id intern(std::string_view name) {
+    const std::uint64_t key = key_of(name);
+    for (std::size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
+      const slot& probed = slots_[at];
+      if (probed.id == no_symbol) [[unlikely]]
+        return add(name);
+      if (probed.key == key && probed.size == name.size() && (name.size() <= sizeof key || names_[probed.id] == name)) {
+        return probed.id;
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<std::string>& names() const noexcept { return names_; }
+
+private:
+  struct slot {
+    std::uint64_t key = 0;
+    std::uint32_t size = 0;
+    symbol_id id = no_symbol;
+  };
+
+  static constexpr std::size_t initial_slots = 256;
+
+  /// A name of up to 8 bytes is its own key, given its size, so looking it up compares no text.
+  static std::uint64_t key_of(std::string_view name) noexcept {
+    const std::size_t size = name.size();
+    if (size > sizeof(std::uint64_t)) return std::hash<std::string_view>{}(name);
+    if (size >= sizeof(std::uint32_t)) {
+      std::uint32_t front = 0;
+      std::uint32_t back = 0;
+      std::memcpy(&front, name.data(), sizeof front);
+      std::memcpy(&back, &name[size - sizeof back], sizeof back);
+      return (std::uint64_t{front} << 32U) | back;
+    }
+    const auto byte = [name](std::size_t at) { return std::uint64_t{static_cast<unsigned char>(name[at])}; };
+    return size == 0 ? 0 : (byte(0) << 16U) | (byte(size / 2) << 8U) | byte(size - 1);
+  }
+
+  [[nodiscard]] std::size_t home(std::uint64_t key) const noexcept {
+    constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+    return (((key ^ (key >> 29U)) * golden) >> 36U) & (slots_.size() - 1);
+  }
+
+  symbol_id add(std::string_view name);
+  void place(symbol_id id) noexcept;
+
+  std::size_t max_symbols_;
+  std::vector<std::string> names_;
+  std::vector<slot> slots_;  // open addressing, at most an eighth full
+};
+
+}  // namespace tickfit

@@ -1,0 +1,161 @@
+#include "adapters/output/estimate_table.hpp"
+
+#include "adapters/output/text_grid.hpp"
+#include "adapters/text/strings.hpp"
+#include "tickfit/engine/fit.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <simdjson.h>
+
+namespace tickfit {
+namespace {
+
+/// The words that need explaining under a table.
+constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"warming", "fits begin at 250 samples"},
+    {"flat", "every sample in the window is the same"},
+    {"unresolved", "the price changes too rarely at this step; try a longer --step"},
+    {"too_fast", "it reverts within one step; try a shorter --step"},
+    {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
+    {"gap", "ticks were lost within the window"},
+    {"step_too_fine", "few steps have a tick; try a longer --step"},
+    {"overflow", "part of the window lies off the grid (wild prints or a jump)"},
+    {"off_grid", "the newest sample lies off the grid"},
+    {"noise_in_sigma", "reversion is too fast to tell sigma from quote noise"},
+    {"noise_not_ruled_out", "quote noise may still show at the longest lag"},
+    {"smooth", "the path is too smooth for a diffusion, like a trend or a wave"},
+    {"short_window", "under 3,600 samples of ticks can take a passing swing for reversion"},
+});
+
+std::string text_at(simdjson::dom::element object, std::string_view key) {
+  std::string_view text;
+  return object[key].get(text) == simdjson::SUCCESS ? printable(text) : "";
+}
+
+std::optional<double> number_at(simdjson::dom::element object, std::string_view key) {
+  double number = 0;
+  return object[key].get(number) == simdjson::SUCCESS ? std::optional{number} : std::nullopt;
+}
+
+/// A declared unit with the series' own left out: "X/√T" in seconds is "/√s".
+std::string unit_text(std::string_view declared, const std::string& time_unit) {
+  std::string text;
+  for (const char c : declared) text += c == 'T' ? time_unit : std::string(c == 'X' || c == '1' ? 0 : 1, c);
+  return text;
+}
+
+/// 2026-01-01T10:00:00Z as "2026-01-01 10:00:00", or as its date if that is midnight.
+std::string short_time(std::string time) {
+  constexpr std::size_t date_size = 10;
+  if (time.ends_with("T00:00:00Z")) return time.substr(0, date_size);
+  std::ranges::replace(time, 'T', ' ');
+  return time.substr(0, time.find_first_of(".Z"));
+}
+
+std::string interval_text(const quantity& number) {
+  if (!number.low && !number.high) return "";
+  const auto end = [&](std::optional<double> value) { return value ? rounded(*value, 3 * number.se.value_or(0)) : ""; };
+  return end(number.low) + ".." + end(number.high);
+}
+
+}  // namespace
+
+bool estimate_table::update(std::string_view payload) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  simdjson::dom::object parameters;
+  simdjson::dom::array flags;
+  if (parser.parse(payload.data(), payload.size()).get(root) != simdjson::SUCCESS ||
+      root["params"].get(parameters) != simdjson::SUCCESS || root["flags"].get(flags) != simdjson::SUCCESS ||
+      find_fit(text_at(root, "fit")) == nullptr) {
+    return false;
+  }
+  entry latest{text_at(root, "verdict"), text_at(root, "unit"), short_time(text_at(root, "as_of")), 0, {}, {}};
+  if (latest.state.empty()) latest.state = text_at(root, "status");
+  if (root["n"].get(latest.n) != simdjson::SUCCESS) return false;
+  for (const simdjson::dom::element each : flags) {
+    if (std::string_view word; each.get(word) == simdjson::SUCCESS && word != name(flag::closing))
+      latest.flags.push_back(printable(word));
+  }
+  for (const auto& [key, value] : parameters) {
+    latest.parameters[std::string(key)] = {number_at(value, "value").value_or(0), number_at(value, "se"),
+                                           number_at(value, "low"), number_at(value, "high")};
+  }
+  fits_[text_at(root, "fit")][text_at(root, "series")] = std::move(latest);
+  return true;
+}
+
+std::string estimate_table::render(std::size_t max_lines) const {
+  constexpr std::size_t lines_around_rows = 7;
+  for (const bool with_intervals : {true, false}) {
+    std::string text = render(with_intervals, max_lines);
+    if (static_cast<std::size_t>(std::ranges::count(text, '\n')) <= max_lines) return text;
+  }
+  return render(false, std::max(max_lines / fits_.size(), lines_around_rows + 1) - lines_around_rows);
+}
+
+std::string estimate_table::render(bool with_intervals, std::size_t max_series) const {
+  std::string text;
+  for (const fit_declaration& fit : all_fits()) {
+    const auto found = fits_.find(fit.name);
+    if (found != fits_.end())
+      text.append(text.empty() ? "" : "\n").append(render_fit(fit.name, found->second, with_intervals, max_series));
+  }
+  return text;
+}
+
+std::string estimate_table::render_fit(std::string_view fit_name, const entries& series, bool with_intervals,
+                                       std::size_t max_series) {
+  const fit_declaration& fit = *find_fit(fit_name);
+  const fit_options no_options;
+  const std::vector<parameter_declaration> declared = fit.parameters({{}, fit.min_dimension, no_options});
+  const std::string& first_unit = series.begin()->second.unit;
+  const bool one_unit = std::ranges::all_of(series, [&](const auto& each) { return each.second.unit == first_unit; });
+
+  std::vector<std::vector<std::string>> rows{{"series", "state", "n"}};
+  for (const std::string_view column : fit.headline) {
+    const std::string unit =
+        unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit, one_unit ? first_unit : "T");
+    rows[0].push_back(unit.empty() || unit.front() == '/' ? std::string(column) + unit
+                                                          : fmt::format("{} ({})", column, unit));
+  }
+  std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
+  std::string_view newest;
+  std::size_t shown = 0;
+  for (const auto& [name, latest] : series) {
+    if (shown++ == max_series) break;
+    std::vector<std::string> values{one_unit ? name : fmt::format("{} (T = {})", name, latest.unit), latest.state,
+                                    with_commas(latest.n)};
+    std::vector<std::string> intervals(values.size());
+    for (const std::string_view column : fit.headline) {
+      const auto found = latest.parameters.find(column);
+      values.push_back(found == latest.parameters.end() ? "-"
+                                                        : rounded(found->second.value, found->second.se.value_or(0)));
+      intervals.push_back(found == latest.parameters.end() ? "" : interval_text(found->second));
+    }
+    rows.push_back(values);
+    if (with_intervals && !latest.parameters.empty()) {
+      intervals[1] = "  95%";
+      rows.push_back(intervals);
+    }
+    users_of.try_emplace(latest.state);
+    for (const std::string& word : latest.flags) users_of[word].push_back(name);
+    newest = std::max<std::string_view>(newest, latest.as_of);
+  }
+
+  std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest, aligned(rows, 2));
+  if (series.size() > max_series) text += fmt::format("and {} more series\n", with_commas(series.size() - max_series));
+  for (const auto& [word, meaning] : glossary) {
+    constexpr std::size_t most_named = 4;
+    const auto users = users_of.find(std::string(word));
+    if (users == users_of.end()) continue;
+    const auto& names = users->second;
+    const std::string which = names.size() > most_named ? fmt::format(" ({} series)", names.size())
+                                                        : fmt::format(" ({})", fmt::join(names, ", "));
+    text += fmt::format("  {}{}: {}\n", word, names.empty() ? "" : which, meaning);
+  }
+  return text;
+}
+
+}  // namespace tickfit

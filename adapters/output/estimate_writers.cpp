@@ -1,0 +1,56 @@
+#include "adapters/output/estimate_writers.hpp"
+
+#include "adapters/output/estimate_table.hpp"
+#include "adapters/wire/estimate_message.hpp"
+
+namespace tickfit {
+namespace {
+
+class jsonl_writer final : public estimate_writer {
+public:
+  jsonl_writer(output_file& out, bool with_curves) : out_(&out), with_curves_(with_curves) {}
+
+  void take(const solve_result& solve) override {
+    for (const estimate& each : solve.estimates) {
+      append_estimate(out_->buffer(), solve, each, with_curves_);
+      out_->buffer() += '\n';
+    }
+    out_->spill();
+  }
+
+private:
+  output_file* out_;
+  bool with_curves_;
+};
+
+class table_writer final : public estimate_writer {
+public:
+  explicit table_writer(output_file& out) : out_(&out) {}
+
+  void take(const solve_result& solve) override {
+    for (const estimate& each : solve.estimates) {
+      if (!each.flags.has(flag::closing)) return;
+      std::string payload;
+      append_estimate(payload, solve, each, false);
+      table_.update(payload);
+    }
+  }
+
+  void finish() override { out_->buffer() += table_.render(); }
+
+private:
+  output_file* out_;
+  estimate_table table_;
+};
+
+}  // namespace
+
+std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves) {
+  return std::make_unique<jsonl_writer>(out, with_curves);
+}
+
+std::unique_ptr<estimate_writer> make_table_writer(output_file& out) {
+  return std::make_unique<table_writer>(out);
+}
+
+}  // namespace tickfit

@@ -1,0 +1,40 @@
+#pragma once
+#include <cstdio>
+#include <filesystem>
+#include <string>
+
+namespace tickfit {
+
+/// Buffered output to a file, or to standard output if the path is empty or "-". A file takes its name
+/// only at `commit`, so a failed run leaves what was there. Failures are data_errors.
+class output_file {
+public:
+  explicit output_file(const std::string& path);
+  ~output_file();
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+
+  /// Append here, then call `spill`.
+  [[nodiscard]] std::string& buffer() noexcept { return buffer_; }
+  /// Writes the buffer out if it has grown large.
+  void spill() {
+    constexpr std::size_t large = 65536;
+    if (buffer_.size() >= large) flush();
+  }
+  void flush();
+  void commit();
+
+private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;  // empty if writing straight to the target
+  std::FILE* file_ = stdout;
+  std::string buffer_;
+};
+
+/// Appends users' text as a CSV field that a spreadsheet will not take for a formula.
+void append_csv_text(std::string& out, std::string_view text);
+
+}  // namespace tickfit

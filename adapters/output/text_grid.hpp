@@ -1,0 +1,13 @@
+#pragma once
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// Lays rows of UTF-8 cells out in columns: the first `left_columns` flush left, the rest flush right.
+[[nodiscard]] std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
+
+/// `value` to the digits that an error of `uncertainty` leaves meaningful; four of them if that is 0.
+[[nodiscard]] std::string rounded(double value, double uncertainty);
+
+}  // namespace tickfit

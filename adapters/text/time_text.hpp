@@ -1,0 +1,19 @@
+#pragma once
+#include "tickfit/engine/tick.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tickfit {
+
+/// Appends RFC 3339 in UTC, with 0, 3, 6 or 9 decimals: as few as are exact.
+void append_time(std::string& out, timestamp time);
+[[nodiscard]] std::string format_time(timestamp time);
+
+/// Reads "250ms", "1.5h" or "1h30m". The units are ns, us, ms, s, m (or min), h and d.
+[[nodiscard]] std::optional<duration> read_duration(std::string_view text);
+/// In the largest of those units that keeps it whole.
+[[nodiscard]] std::string format_duration(duration length);
+
+}  // namespace tickfit

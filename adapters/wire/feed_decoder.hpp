@@ -1,0 +1,44 @@
+#pragma once
+#include "adapters/mapping/record_decoder.hpp"
+#include "adapters/wire/tick_batch.hpp"
+
+#include <map>
+
+namespace tickfit {
+
+/// What a message says beside its ticks.
+enum class feed_event : std::uint8_t { none, gap, recording_begins, recording_ends };
+
+/// Turns the messages of one feed into ticks. Malformed ones are counted.
+class feed_decoder {
+public:
+  /// `name` places malformed messages. `symbols` must outlive the decoder.
+  feed_decoder(std::string name, symbol_table& symbols);
+
+  /// Appends a message's ticks to `out`. `second` is its second frame, if it has one; `received` stamps
+  /// a tick that has no time.
+  feed_event decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
+                    std::vector<tick>& out);
+
+  [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
+
+private:
+  struct batch_position {
+    std::uint64_t run = 0;
+    std::uint64_t next_seq = 0;
+  };
+
+  [[nodiscard]] const char* decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out,
+                                         feed_event& event);
+
+  std::string name_;
+  symbol_table* symbols_;
+  input_counts counts_;
+  record_decoder records_;
+  std::vector<char> padded_;
+  tick_batch batch_;
+  std::vector<symbol_id> batch_symbols_;
+  std::map<std::string, batch_position, std::less<>> partitions_;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,42 @@
+#pragma once
+#include "adapters/mapping/input_counts.hpp"
+#include "tickfit/engine/engine.hpp"
+
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// A count of records or ticks that were not used as they came.
+struct named_count {
+  std::string_view name;     ///< in messages
+  std::string_view meaning;  ///< after the number, in a summary
+  std::uint64_t count;
+};
+
+/// Every such counter, in the order that a tick meets them.
+[[nodiscard]] std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks);
+
+struct feed_status {
+  std::string endpoint;
+  std::string_view state;  ///< "waiting" before its first tick, then "live" or "stale"
+  double silent_seconds = 0;
+  std::uint64_t resets = 0;
+};
+
+struct daemon_status {
+  timestamp time;
+  std::uint64_t run = 0;
+  double uptime_seconds = 0;
+  bool recording = false;
+  std::size_t series = 0;
+  std::uint64_t estimates = 0;
+  input_counts input;
+  tick_counts ticks;
+  std::vector<feed_status> feeds;
+};
+
+/// The whole message, topic included.
+[[nodiscard]] std::string status_message(const daemon_status& status);
+
+}  // namespace tickfit

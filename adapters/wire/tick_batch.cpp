@@ -1,0 +1,79 @@
+#include "adapters/wire/tick_batch.hpp"
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace tickfit {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+constexpr std::array<char, 4> magic{'T', 'F', 'B', '1'};
+
+struct header {
+  std::array<char, 4> magic;
+  std::uint32_t ticks;
+  std::uint64_t run;
+  std::uint64_t first_seq;
+  std::uint32_t symbols;
+  std::uint32_t flags;
+};
+
+struct record {
+  std::int64_t time;
+  double price;
+  double size;
+  std::uint32_t symbol;
+  std::uint32_t flags;
+};
+
+static_assert(sizeof(header) == 32 && sizeof(record) == 32);
+
+template <class T> void put(std::string& out, const T& value) {
+  out.append(std::bit_cast<std::array<char, sizeof(T)>>(value).data(), sizeof(T));
+}
+
+/// Received bytes are often misaligned, so fields are copied out.
+template <class T> T take(std::string_view& bytes) noexcept {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.remove_prefix(sizeof value);
+  return value;
+}
+
+}  // namespace
+
+void append_batch(std::string& out, const tick_batch& batch) {
+  put(out, header{magic, static_cast<std::uint32_t>(batch.ticks.size()), batch.run, batch.first_seq,
+                  static_cast<std::uint32_t>(batch.symbols.size()), 0});
+  for (const std::string_view symbol : batch.symbols) out.append(1, static_cast<char>(symbol.size())).append(symbol);
+  for (const tick& each : batch.ticks)
+    put(out, record{each.time.time_since_epoch().count(), each.price, 0, each.symbol, 0});
+}
+
+const char* read_batch(std::string_view payload, tick_batch& batch) {
+  constexpr const char* wrong_size = "the batch's size does not match its header";
+  if (payload.size() < sizeof(header)) return wrong_size;
+  const auto head = take<header>(payload);
+  if (head.magic != magic) return "not a batch of version 1";
+  batch.run = head.run;
+  batch.first_seq = head.first_seq;
+  batch.symbols.clear();
+  for (std::uint32_t i = 0; i < head.symbols; ++i) {
+    if (payload.empty()) return wrong_size;
+    const auto length = take<std::uint8_t>(payload);
+    if (payload.size() < length) return wrong_size;
+    batch.symbols.push_back(payload.substr(0, length));
+    payload.remove_prefix(length);
+  }
+  if (payload.size() != std::size_t{head.ticks} * sizeof(record)) return wrong_size;
+  batch.ticks.resize(head.ticks);
+  for (tick& each : batch.ticks) {
+    const auto read = take<record>(payload);
+    if (read.symbol >= head.symbols) return "a tick's symbol is not in the batch's table";
+    each = {timestamp{duration{read.time}}, read.price, read.symbol};
+  }
+  return nullptr;
+}
+
+}  // namespace tickfit

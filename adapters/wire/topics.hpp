@@ -1,0 +1,16 @@
+#pragma once
+#include <string_view>
+
+/// A message is one frame: a topic, a space, a payload. docs/wire.md gives each payload.
+namespace tickfit::topics {
+
+// These go on with a symbol, a partition, or a fit and a series.
+inline constexpr std::string_view tick = "tick.";
+inline constexpr std::string_view batch = "batch.";
+inline constexpr std::string_view estimate = "est.";
+
+// These are whole, space included.
+inline constexpr std::string_view status = "status ";
+inline constexpr std::string_view recording = "recording ";
+
+}  // namespace tickfit::topics

@@ -1,0 +1,109 @@
+#include "adapters/config/input_config.hpp"
+#include "adapters/config/series_config.hpp"
+#include "adapters/wire/tick_encoder.hpp"
+#include "adapters/zeromq/recording_socket.hpp"
+#include "daemon/commands.hpp"
+#include "daemon/console.hpp"
+#include "daemon/run_id.hpp"
+
+#include <fmt/core.h>
+#include <thread>
+
+namespace tickfit {
+namespace {
+
+/// Says when each tick is due. A long silence is cut short, so that a night, or one wild time, does
+/// not stall the stream.
+class pacer {
+public:
+  using clock = std::chrono::steady_clock;
+
+  /// `speed` is empty for flat out.
+  pacer(std::optional<double> speed, timestamp first) : speed_(speed), newest_(first) {}
+
+  /// Waits for the first tick, and returns it with those after it that are due too.
+  std::span<const tick> take_due(std::span<const tick> ticks) {
+    if (!speed_) return ticks;
+    std::this_thread::sleep_until(due(ticks.front().time));
+    const clock::time_point now = clock::now();
+    std::size_t count = 0;
+    for (; count < ticks.size() && due(ticks[count].time) <= now; ++count) {
+      last_due_ = due(ticks[count].time);
+      // A late tick moves nothing, but the stream does follow a return from far ahead.
+      if (ticks[count].time > newest_ || seconds_from_newest(ticks[count].time) < -longest_wait_seconds)
+        newest_ = ticks[count].time;
+    }
+    return ticks.first(count);
+  }
+
+private:
+  static constexpr double longest_wait_seconds = 60;
+
+  /// In the pace of the stream.
+  [[nodiscard]] double seconds_from_newest(timestamp time) const {
+    const auto microseconds = [](timestamp at) { return std::chrono::floor<std::chrono::microseconds>(at); };
+    return std::chrono::duration<double>(microseconds(time) - microseconds(newest_)).count() / speed_.value_or(1);
+  }
+
+  [[nodiscard]] clock::time_point due(timestamp time) const {
+    return last_due_ + std::chrono::round<clock::duration>(std::chrono::duration<double>(
+                           std::clamp(seconds_from_newest(time), 0.0, longest_wait_seconds)));
+  }
+
+  std::optional<double> speed_;
+  timestamp newest_;
+  clock::time_point last_due_ = clock::now();
+};
+
+std::optional<double> resolve_speed(const setting_list& given) {
+  const setting* const speed = given.find("speed");
+  if (speed == nullptr) return 1;
+  if (speed->value == "max") return std::nullopt;
+  if (speed->value.empty() || speed->value.front() > '9') speed->refuse("must be a number such as 60, or max");
+  return speed->number(1e-3, 1e9);
+}
+
+}  // namespace
+
+void publish_command(const invocation& call) {
+  constexpr std::size_t ticks_per_batch = 1024;
+  constexpr std::size_t most_readers = 1000;
+  static constexpr auto wires = std::to_array<std::string_view>({"json", "batch"});
+  const setting_list& given = call.settings;
+  const std::optional<double> speed = resolve_speed(given);
+  const std::optional<bool> forced_batches = given.choice<bool>("wire", wires);
+  const std::size_t readers = given.count("readers", 1, 1, most_readers);
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given));
+  note_files(files);
+  std::vector<tick> block;
+  files.read(block);
+
+  tick_counts counts;
+  {
+    zmq::context_t context;
+    const bool binds = given.find("connect") == nullptr;
+    recording_socket socket(context, binds ? given.text("bind", default_feed) : given.text("connect"), binds);
+    note(fmt::format("waiting for {} on {}", counted(readers, "reader"), socket.endpoint()));
+    socket.begin(readers);
+    const bool batches = forced_batches.value_or(socket.readers_take_batches());
+
+    tick_encoder encoder(new_run_id());
+    pacer pace(speed, block.front().time);
+    progress_bar progress(true);
+    for (std::size_t named = 0; !block.empty(); files.read(block)) {
+      for (; named < files.symbols().size(); ++named) encoder.add_symbol(files.symbols()[named]);
+      counts.refused += std::erase_if(block, [](const tick& each) { return each.symbol == no_symbol; });
+      for (std::span<const tick> rest = block; !rest.empty();) {
+        const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
+        socket.send(batches ? encoder.batch(due) : encoder.json(due.front()));
+        rest = rest.subspan(due.size());
+        progress.show(speed ? std::nullopt : files.progress(), counts.ticks += due.size());
+      }
+    }
+    socket.end(counts.ticks);
+  }
+  note("sent " + counted(counts.ticks, "tick"));
+  note_irregular(files.counts(), counts);
+}
+
+}  // namespace tickfit
