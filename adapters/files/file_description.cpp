@@ -143,7 +143,7 @@ void describe_spacing(file_description& file, std::span<const std::string> rows,
   std::vector<tick> ticks;
   for (const std::string& row : rows) {
     const std::string padded = row + std::string(record_padding, '\0');
-    static_cast<void>(decoder.decode(std::nullopt, {padded.data(), row.size()}, std::nullopt, ticks));
+    static_cast<void>(decoder.decode({padded.data(), row.size()}, ticks));
   }
   const tick_spacing spacing = spacing_of(ticks);
   const bool daily = spacing.median >= nearly_a_day;

@@ -22,9 +22,8 @@ bool file_reader::read_forwards(std::vector<tick>& ticks) {
   const auto place = [this] { return fmt::format("{}:{}", description_.path, lines_.line_number()); };
   for (std::string_view line; ticks.size() < ticks_per_block && lines_.next(line);) {
     if (is_blank_row(line, description_.layout.separator)) continue;
-    const auto untimed =
-        description_.timed ? std::nullopt : std::optional{timestamp{std::chrono::seconds{counts_.records}}};
-    const char* const fault = decoder_.decode(std::nullopt, line, untimed, ticks);
+    if (!description_.timed) decoder_.stamp_untimed(timestamp{std::chrono::seconds{counts_.records}});
+    const char* const fault = decoder_.decode(line, ticks);
     if (fault == nullptr) continue;
     if (line == description_.header_line || line.starts_with('#')) {
       --counts_.records;

@@ -25,7 +25,7 @@ public:
   bool next(block& into);
 
 private:
-  static constexpr std::size_t most_ready = 32;
+  static constexpr std::size_t most_ready = 16;
 
   void produce(file_set& files, const std::stop_token& stop);
 

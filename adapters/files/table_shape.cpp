@@ -148,8 +148,9 @@ void read_headers(std::span<const row> above, std::span<const std::string> lines
   }
   if (table.names.empty()) return;
   if (known_names(table.names) > 0) table.first_line = below_header;
-  // R leaves the column of row names out of the header.
-  if (table.names.size() + 1 == width && table.kinds.back() != cell_kind::missing && table.rows.front()[0] == "1") {
+  // R leaves the column of row names, which it quotes, out of the header.
+  if (table.names.size() + 1 == width && table.kinds.back() != cell_kind::missing &&
+      lines[above.size()].starts_with(R"("1")")) {
     table.names.insert(table.names.begin(), "");
   }
 }

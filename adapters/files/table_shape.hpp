@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -31,10 +32,10 @@ struct table_shape {
 
 /// Whether a row has nothing but spaces, quotes and separators.
 [[nodiscard]] inline bool is_blank_row(std::string_view line, char separator) noexcept {
-  for (const char c : line) {
-    if (c != separator && c != ' ' && c != '\t' && c != '"' && c != '\x1a') return false;
-  }
-  return true;
+  const auto is_filler = [separator](char c) {
+    return c == separator || c == ' ' || c == '\t' || c == '"' || c == '\x1a';
+  };
+  return line.empty() || (is_filler(line.front()) && std::ranges::all_of(line, is_filler));
 }
 
 }  // namespace tickfit

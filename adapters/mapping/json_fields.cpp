@@ -105,7 +105,7 @@ private:
         valid = text == "true" || text == "false" || text == "null";
       }
     }
-    if (wanted && type != json_type::null) fields_[node->field] = text;
+    if (wanted) fields_[node->field] = type == json_type::null ? text.substr(0, 0) : text;
     return valid;
   }
 

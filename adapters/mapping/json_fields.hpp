@@ -21,7 +21,7 @@ public:
   /// object or array, or nests deeper than `max_json_depth`.
   [[nodiscard]] bool read(std::string_view padded_record);
 
-  /// Empty where a value is absent or null. Entry 0 is free for the caller.
+  /// Empty where a value is null, and with no data either where it is absent. Entry 0 is free for the caller.
   [[nodiscard]] std::string_view* fields() noexcept;
 
 private:

@@ -65,9 +65,9 @@ struct layout {
 
   tickfit::time_format time_format = time_format::automatic;
   tickfit::date_order date_order = date_order::day_first;
-  std::string zone = "UTC";      ///< of times that carry no offset and are not epoch numbers
-  std::chrono::sys_days date{};  ///< of times that have none
-  bool newest_first = false;     ///< settles the hour that a change of clocks repeats
+  std::string zone = "UTC";    ///< of times that carry no offset and are not epoch numbers
+  std::chrono::sys_days date;  ///< of times that have none
+  bool newest_first = false;   ///< settles the hour that a change of clocks repeats
 };
 
 }  // namespace tickfit

@@ -47,12 +47,25 @@ std::size_t record_decoder::place_of(const std::string& field) {
   return column;
 }
 
-const char* record_decoder::decode(std::optional<std::string_view> topic, std::string_view record,
-                                   std::optional<timestamp> untimed, std::vector<tick>& out) {
+const char* record_decoder::decode(std::string_view record, std::vector<tick>& out) {
+  for (const std::string& separator : layout_.topic_separators) {
+    const std::size_t end = record.find(separator);
+    if (end != std::string_view::npos) return decode(record.substr(0, end), record.substr(end + separator.size()), out);
+  }
   ++counts_->records;
-  if ((topic || !layout_.topic_separators.empty()) && !take_topic(topic, record)) return "no topic and payload";
-  if (const char* const fault = split(record)) return fault;
-  fields_[0] = topic.value_or(std::string_view{});
+  return layout_.topic_separators.empty() ? decode_payload({}, record, out) : "no topic and payload";
+}
+
+const char* record_decoder::decode(std::string_view topic, std::string_view record, std::vector<tick>& out) {
+  ++counts_->records;
+  topic = trimmed(topic);
+  if (!consume(topic, layout_.topic_prefix)) return "an unknown topic";
+  return decode_payload(layout_.escaped_topic ? percent_unescaped(topic, topic_buffer_) : topic, record, out);
+}
+
+const char* record_decoder::decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out) {
+  if (const char* const fault = split(payload)) return fault;
+  fields_[0] = topic;
 
   const char* first_fault = nullptr;
   bool matched = false;
@@ -62,28 +75,14 @@ const char* record_decoder::decode(std::optional<std::string_view> topic, std::s
     };
     if (!kind.where.empty() && !std::ranges::all_of(kind.where, holds)) continue;
     matched = true;
-    const char* const fault = decode_as(kind, untimed, out);
+    const char* const fault = decode_as(kind, out);
     if (first_fault == nullptr) first_fault = fault;
   }
   if (!matched) ++counts_->other;
   return first_fault;
 }
 
-bool record_decoder::take_topic(std::optional<std::string_view>& topic, std::string_view& record) {
-  for (auto separator = layout_.topic_separators.begin(); !topic; ++separator) {
-    if (separator == layout_.topic_separators.end()) return false;
-    if (const std::size_t end = record.find(*separator); end != std::string_view::npos) {
-      topic = record.substr(0, end);
-      record.remove_prefix(end + separator->size());
-    }
-  }
-  std::string_view name = trimmed(*topic);
-  if (!consume(name, layout_.topic_prefix)) return false;
-  topic = layout_.escaped_topic ? percent_unescaped(name, topic_buffer_) : name;
-  return true;
-}
-
-const char* record_decoder::split(std::string_view record) {
+[[gnu::always_inline]] inline const char* record_decoder::split(std::string_view record) {
   if (json_) {
     fields_ = json_->fields();
     return json_->read(record) ? nullptr : "not valid JSON";
@@ -96,8 +95,7 @@ const char* record_decoder::split(std::string_view record) {
   return columns_ > layout_.max_columns ? "too many columns" : nullptr;
 }
 
-inline const char* record_decoder::decode_as(record_kind& kind, std::optional<timestamp> untimed,
-                                             std::vector<tick>& out) {
+[[gnu::always_inline]] inline const char* record_decoder::decode_as(record_kind& kind, std::vector<tick>& out) {
   symbol_id symbol = no_symbol;
   if (const char* const fault = find_symbol(kind, symbol)) return fault;
   if (symbol == no_symbol) [[unlikely]] {  // past the limit, which the engine counts
@@ -109,8 +107,8 @@ inline const char* record_decoder::decode_as(record_kind& kind, std::optional<ti
 
   timestamp time;
   if (const std::string_view text = field(kind.time); text.empty()) {
-    if (!untimed) return "no time";
-    time = *untimed;
+    if (!untimed_) return "no time";
+    time = *untimed_;
   } else if (!times_.read(field(kind.date), text, state.times, time)) {
     return "not a time";
   }
@@ -118,6 +116,9 @@ inline const char* record_decoder::decode_as(record_kind& kind, std::optional<ti
   double price = 0;
   if (const char* const fault = read_price(kind, state, price)) return fault;
   if (std::isnan(price)) {
+    if (json_ && field(kind.price).data() == nullptr && field(kind.bid).data() == nullptr &&
+        field(kind.ask).data() == nullptr)
+      return "no price";
     ++counts_->no_price;
     return nullptr;
   }
@@ -133,7 +134,7 @@ inline const char* record_decoder::decode_as(record_kind& kind, std::optional<ti
   return nullptr;
 }
 
-inline const char* record_decoder::find_symbol(record_kind& kind, symbol_id& symbol) {
+[[gnu::always_inline]] inline const char* record_decoder::find_symbol(record_kind& kind, symbol_id& symbol) {
   symbol = kind.named_symbol;
   if (symbol != no_symbol) return nullptr;
   const std::string_view stem = kind.symbol == absent ? std::string_view{kind.name} : field(kind.symbol);
@@ -144,15 +145,17 @@ inline const char* record_decoder::find_symbol(record_kind& kind, symbol_id& sym
   return symbol != no_symbol || valid_symbol(name) ? nullptr : "a symbol must be 1 to 128 bytes of UTF-8";
 }
 
-inline const char* record_decoder::read_value(std::string_view text, double& value) const {
+[[gnu::always_inline]] inline const char* record_decoder::read_value(std::string_view text, double& value) const {
   const bool is_number = !text.empty() && read_number(text, layout_.decimal_mark, value);
-  if (is_number && usable(value)) return nullptr;
+  if (is_number && usable(value)) [[likely]]
+    return nullptr;
   value = no_quote;
   if (is_missing_mark(text)) return nullptr;
   return is_number ? "the price is not finite, or is past 1e60" : "the price is not a number";
 }
 
-inline const char* record_decoder::read_price(const record_kind& kind, symbol_state& state, double& price) {
+[[gnu::always_inline]] inline const char* record_decoder::read_price(const record_kind& kind, symbol_state& state,
+                                                                     double& price) {
   if (const std::string_view text = field(kind.price); !text.empty() || kind.bid == absent)
     return read_value(text, price);
 

@@ -20,10 +20,13 @@ public:
   record_decoder(layout source, symbol_table& symbols, input_counts& counts);
 
   /// Appends the record's ticks to `out`, and returns null; or returns why it is malformed, for the
-  /// caller to count. `topic` is given if it came in a frame of its own. `untimed` stamps a tick that
-  /// has no time. `record_padding` bytes after the record must be readable.
-  [[nodiscard]] const char* decode(std::optional<std::string_view> topic, std::string_view record,
-                                   std::optional<timestamp> untimed, std::vector<tick>& out);
+  /// caller to count. `record_padding` bytes after the record must be readable.
+  [[nodiscard]] const char* decode(std::string_view record, std::vector<tick>& out);
+  /// The same, for a topic that came in a frame of its own.
+  [[nodiscard]] const char* decode(std::string_view topic, std::string_view record, std::vector<tick>& out);
+
+  /// From now on a record with no time gets this one, rather than being malformed.
+  void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
 
 private:
   static constexpr std::size_t absent = SIZE_MAX;
@@ -50,9 +53,9 @@ private:
   };
 
   std::size_t place_of(const std::string& field);
-  [[nodiscard]] bool take_topic(std::optional<std::string_view>& topic, std::string_view& record);
+  [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);
   [[nodiscard]] const char* split(std::string_view record);
-  [[nodiscard]] const char* decode_as(record_kind& kind, std::optional<timestamp> untimed, std::vector<tick>& out);
+  [[nodiscard]] const char* decode_as(record_kind& kind, std::vector<tick>& out);
   [[nodiscard]] const char* find_symbol(record_kind& kind, symbol_id& symbol);
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
@@ -73,6 +76,7 @@ private:
   std::vector<symbol_state> states_;
   std::string_view* fields_ = nullptr;
   std::size_t columns_ = 0;
+  std::optional<timestamp> untimed_;
   std::string topic_buffer_;
   std::string name_buffer_;
 };

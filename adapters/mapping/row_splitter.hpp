@@ -5,7 +5,7 @@
 
 namespace tickfit {
 
-/// Records are scanned a word at a time, so this many bytes past their end must be readable.
+/// Records are scanned this many bytes at a time, so as many past their end must be readable.
 inline constexpr std::size_t record_padding = 64;
 
 inline constexpr std::size_t max_row_columns = 16384;
@@ -27,7 +27,7 @@ public:
   [[nodiscard]] static std::vector<std::string> split_copy(std::string_view row, char separator);
 
 private:
-  static constexpr std::size_t initial_fields = 32;
+  static constexpr std::size_t initial_fields = 2 * record_padding;
 
   std::size_t split_with_quotes(std::string_view row);
   bool make_room(std::size_t columns);

@@ -35,7 +35,7 @@ private:
   zone zone_;
   // Most rows begin with the same date as the one before.
   std::string last_date_text_;
-  std::chrono::sys_days last_date_{};
+  std::chrono::sys_days last_date_;
 };
 
 }  // namespace tickfit

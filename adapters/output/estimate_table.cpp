@@ -5,6 +5,7 @@
 #include "tickfit/engine/fit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -53,10 +54,37 @@ std::string short_time(std::string time) {
   return time.substr(0, time.find_first_of(".Z"));
 }
 
+/// A number with no standard error is shown to four digits.
+double error_of(const quantity& number) {
+  return number.se.value_or(std::abs(number.value) * 3e-3);
+}
+
+/// "±0.3" if the interval is about even, else "12..19".
 std::string interval_text(const quantity& number) {
+  constexpr double max_lopsidedness = 0.2;
   if (!number.low && !number.high) return "";
-  const auto end = [&](std::optional<double> value) { return value ? rounded(*value, 3 * number.se.value_or(0)) : ""; };
+  if (number.low && number.high) {
+    const double half_width = (*number.high - *number.low) / 2;
+    const bool even = std::abs(*number.low + half_width - number.value) <= max_lopsidedness * half_width;
+    if (even) return "±" + rounded(half_width, error_of(number));
+  }
+  const auto end = [&](std::optional<double> value) { return value ? rounded(*value, 3 * error_of(number)) : ""; };
   return end(number.low) + ".." + end(number.high);
+}
+
+/// A line for each word of the glossary that is in use, with the series that it is said of.
+std::string explain(const std::map<std::string, std::vector<std::string_view>>& users_of) {
+  std::string text;
+  for (const auto& [word, meaning] : glossary) {
+    constexpr std::size_t most_named = 4;
+    const auto users = users_of.find(std::string(word));
+    if (users == users_of.end()) continue;
+    const auto& names = users->second;
+    const std::string which = names.size() > most_named ? fmt::format(" ({} series)", names.size())
+                                                        : fmt::format(" ({})", fmt::join(names, ", "));
+    text += fmt::format("  {}{}: {}\n", word, names.empty() ? "" : which, meaning);
+  }
+  return text;
 }
 
 }  // namespace
@@ -87,7 +115,7 @@ bool estimate_table::update(std::string_view payload) {
 }
 
 std::string estimate_table::render(std::size_t max_lines) const {
-  constexpr std::size_t lines_around_rows = 7;
+  constexpr std::size_t lines_around_rows = 8;
   for (const bool with_intervals : {true, false}) {
     std::string text = render(with_intervals, max_lines);
     if (static_cast<std::size_t>(std::ranges::count(text, '\n')) <= max_lines) return text;
@@ -113,12 +141,12 @@ std::string estimate_table::render_fit(std::string_view fit_name, const entries&
   const std::string& first_unit = series.begin()->second.unit;
   const bool one_unit = std::ranges::all_of(series, [&](const auto& each) { return each.second.unit == first_unit; });
 
-  std::vector<std::vector<std::string>> rows{{"series", "state", "n"}};
+  std::vector<std::vector<std::string>> rows{{"series", "state", "n"}, {"", "", ""}};
   for (const std::string_view column : fit.headline) {
     const std::string unit =
         unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit, one_unit ? first_unit : "T");
-    rows[0].push_back(unit.empty() || unit.front() == '/' ? std::string(column) + unit
-                                                          : fmt::format("{} ({})", column, unit));
+    rows[0].emplace_back(column);
+    rows[1].push_back(unit);
   }
   std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
   std::string_view newest;
@@ -130,8 +158,7 @@ std::string estimate_table::render_fit(std::string_view fit_name, const entries&
     std::vector<std::string> intervals(values.size());
     for (const std::string_view column : fit.headline) {
       const auto found = latest.parameters.find(column);
-      values.push_back(found == latest.parameters.end() ? "-"
-                                                        : rounded(found->second.value, found->second.se.value_or(0)));
+      values.push_back(found == latest.parameters.end() ? "-" : rounded(found->second.value, error_of(found->second)));
       intervals.push_back(found == latest.parameters.end() ? "" : interval_text(found->second));
     }
     rows.push_back(values);
@@ -146,16 +173,7 @@ std::string estimate_table::render_fit(std::string_view fit_name, const entries&
 
   std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest, aligned(rows, 2));
   if (series.size() > max_series) text += fmt::format("and {} more series\n", with_commas(series.size() - max_series));
-  for (const auto& [word, meaning] : glossary) {
-    constexpr std::size_t most_named = 4;
-    const auto users = users_of.find(std::string(word));
-    if (users == users_of.end()) continue;
-    const auto& names = users->second;
-    const std::string which = names.size() > most_named ? fmt::format(" ({} series)", names.size())
-                                                        : fmt::format(" ({})", fmt::join(names, ", "));
-    text += fmt::format("  {}{}: {}\n", word, names.empty() ? "" : which, meaning);
-  }
-  return text;
+  return text + explain(users_of);
 }
 
 }  // namespace tickfit

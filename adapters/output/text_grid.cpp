@@ -40,7 +40,7 @@ std::string rounded(double value, double uncertainty) {
   constexpr int most_plain_decimals = 7;
   constexpr double largest_plain = 1e12;
   if (value == 0) return "0";
-  if (!(uncertainty > 0)) return fmt::format("{:.4g}", value);
+  if (!(uncertainty > 0)) return fmt::format("{:.9g}", value);
   const auto magnitude = static_cast<int>(std::floor(std::log10(std::abs(value))));
   // The error spans 3 to 30 units of the last digit shown.
   const int last_place =

@@ -7,7 +7,7 @@ namespace tickfit {
 /// Lays rows of UTF-8 cells out in columns: the first `left_columns` flush left, the rest flush right.
 [[nodiscard]] std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
 
-/// `value` to the digits that an error of `uncertainty` leaves meaningful; four of them if that is 0.
+/// `value` to the digits that an error of `uncertainty` leaves meaningful; up to nine if that is 0.
 [[nodiscard]] std::string rounded(double value, double uncertainty);
 
 }  // namespace tickfit

@@ -103,6 +103,31 @@ bool take_meridiem(std::string_view& text, std::uint64_t& hour) noexcept {
   return valid;
 }
 
+/// The digits after a decimal mark, as that share of `unit` in nanoseconds.
+[[gnu::noinline]] std::int64_t take_part_of(std::string_view& text, duration unit) noexcept {
+  if (unit == 1s) return take_billionths(text);
+  constexpr std::size_t exact_digits = 18;
+  const digits fraction = take_digits(text, exact_digits);
+  take_billionths(text);
+  return std::llround(static_cast<double>(fraction.value) / std::pow(10.0, fraction.count) *
+                      static_cast<double>(unit.count()));
+}
+
+/// With grouped thousands, or an exponent. A short mantissa, as in a spreadsheet's 1.65171E+12, has
+/// lost the time for good.
+[[gnu::noinline]] bool read_unusual_count(std::string_view text, duration unit, duration& length) noexcept {
+  constexpr std::size_t shortest_exact = 14;
+  constexpr double longest_nanoseconds = 9e18;
+  double value = 0;
+  if (!read_number(text, '.', value) && !read_number(text, ',', value)) return false;
+  const double nanoseconds = value * static_cast<double>(unit.count());
+  if (!(std::abs(nanoseconds) < longest_nanoseconds)) return false;
+  if (text.find_first_of("eE") != std::string_view::npos && text.size() < shortest_exact) return false;
+  const double whole = std::trunc(value);
+  length = unit * std::llround(whole) + duration{std::llround((value - whole) * static_cast<double>(unit.count()))};
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::chrono::sys_days> take_date(std::string_view& text, date_order order) noexcept {
@@ -176,30 +201,13 @@ std::optional<std::chrono::minutes> read_utc_offset(std::string_view text) noexc
 
 [[gnu::flatten]] bool read_count(std::string_view text, duration unit, duration& length) noexcept {
   constexpr std::size_t most_digits = 19;
-  constexpr double billion = 1e9;
   std::string_view rest = text;
   const bool negative = consume(rest, "-");
   const digits whole = take_digits(rest, most_digits);
-  if (whole.count == 0) return false;
   std::int64_t part = 0;
-  if (!rest.empty()) [[unlikely]] {
-    if (consume_any(rest, ".,")) {
-      constexpr std::size_t exact_digits = 18;
-      const digits fraction = take_digits(rest, exact_digits);
-      take_billionths(rest);
-      part = std::llround(static_cast<double>(fraction.value) / std::pow(10.0, fraction.count) *
-                          static_cast<double>(unit.count()));
-    }
-    if (!rest.empty()) {  // an exponent, which only a full-length mantissa can survive
-      constexpr std::size_t shortest_exact = 14;
-      double value = 0;
-      if (text.size() < shortest_exact || !read_number(text, '.', value)) return false;
-      value *= static_cast<double>(unit.count());
-      if (!(std::abs(value) < 9 * billion * billion)) return false;
-      length = duration{std::llround(value)};
-      return true;
-    }
-  }
+  if (whole.count == 0) return false;
+  if (consume_any(rest, ".,")) part = take_part_of(rest, unit);
+  if (!rest.empty()) return read_unusual_count(text, unit, length);
   std::int64_t count = 0;
   if (__builtin_mul_overflow(whole.value, unit.count(), &count) || __builtin_add_overflow(count, part, &count))
     return false;

@@ -37,8 +37,8 @@ private:
   std::string name_;
   cctz::time_zone rules_;
   // The offset is known to hold over this stretch.
-  local_time steady_from_{};
-  local_time steady_until_{};
+  local_time steady_from_;
+  local_time steady_until_;
   duration offset_{};
 };
 

@@ -43,8 +43,9 @@ feed_event feed_decoder::decode(std::string_view first, std::optional<std::strin
     const std::string_view record = second.value_or(first);
     padded_.resize(std::max(padded_.size(), record.size() + record_padding));
     std::ranges::copy(record, padded_.begin());
-    fault =
-        records_.decode(second ? std::optional{first} : std::nullopt, {padded_.data(), record.size()}, received, out);
+    const std::string_view copy{padded_.data(), record.size()};
+    records_.stamp_untimed(received);
+    fault = second ? records_.decode(first, copy, out) : records_.decode(copy, out);
   }
   if (fault != nullptr)
     counts_.reject([this] { return fmt::format("{} message {}", name_, counts_.records); }, fault,

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 namespace tickfit {
 
@@ -13,7 +13,7 @@ void append_number(std::string& out, double value) {
     return;
   }
   std::array<char, 32> text;
-  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), value + 0.0));  // the sum makes -0 plain 0
+  out.append(text.data(), std::to_chars(text.begin(), text.end(), value + 0.0).ptr);  // the sum makes -0 plain 0
 }
 
 void append_integer(std::string& out, std::int64_t value) {

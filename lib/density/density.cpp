@@ -83,8 +83,9 @@ void density_estimator::survey(const sample_ring& ring, bool always_move) noexce
 }
 
 void density_estimator::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
-  std::array<std::int32_t, block_size + 1> places{};
-  grid_.locate(0, ring.values(first - 1), count + 1, places.data());
+  std::array<std::int32_t, block_size + 1> places;
+  grid_.locate(0, ring.values(first - 1), 1, places.data());
+  grid_.locate(0, ring.values(first), block_size, &places[1]);
   grid_.add({&places[1]}, count, [sign](std::size_t) { return sign; });
 
   const std::uint16_t* const runs = ring.runs(first);

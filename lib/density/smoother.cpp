@@ -13,7 +13,7 @@ double kernel_width(double bandwidth) noexcept {
 
 smoother smoother::gaussian(double width) noexcept {
   smoother filter;
-  filter.radius_ = std::min(max_radius, static_cast<std::size_t>(radius_in_widths * width + 0.5));
+  filter.radius_ = std::min(max_radius, static_cast<std::size_t>(std::lround(radius_in_widths * width)));
   // exp(-k²/2w²) by recurrence: the ratio of neighbouring taps is itself geometric.
   double ratio = std::exp(-0.5 / (width * width));
   const double ratio_factor = ratio * ratio;
@@ -52,39 +52,36 @@ smoother smoother::binomial() noexcept {
   }
 }
 
-void smooth_square(std::span<float, square_nodes * square_nodes> counts, double row_bandwidth,
-                   double column_bandwidth) noexcept {
+[[gnu::flatten]] void smooth_square(const binned_grid<2, square_nodes>& grid, double total, double row_bandwidth,
+                                    double column_bandwidth,
+                                    std::span<float, square_nodes * square_nodes> out) noexcept {
   constexpr std::size_t nodes = square_nodes;
   constexpr std::size_t margin = nodes / 2;
-  using line = Eigen::Array<float, nodes, 1>;
   const auto filter = [](double bandwidth) {
     return smoother::gaussian(std::min(kernel_width(bandwidth), margin / smoother::radius_in_widths));
   };
   const smoother across_rows = filter(row_bandwidth);
   const smoother along_rows = filter(column_bandwidth);
 
-  line totals = line::Zero();
-  for (std::size_t row = 0; row < nodes; ++row) totals += line::Map(&counts[row * nodes]);
-  const float per_count = 1 / totals.sum();
-
-  // Rows are laid out with zeros between them, so that both passes can read past the ends.
-  constexpr std::size_t pitch = nodes + margin;
-  alignas(64) std::array<float, margin + nodes * pitch> spaced;
-  std::fill_n(spaced.begin(), margin, 0.0F);
-  for (std::size_t row = 1; row + 1 < nodes; ++row) {
-    float* const data = &spaced[margin + (row - 1) * pitch];
-    line::Map(data) = line::Map(&counts[row * nodes]) * per_count;
-    data[0] = data[nodes - 1] = 0;
-    std::fill_n(data + nodes, margin, 0.0F);
-  }
   alignas(64) std::array<float, (nodes + 2 * margin) * nodes> stacked;
+  grid.read(&stacked[margin * nodes], total);
   const std::size_t zero_count = (across_rows.radius() + 1) * nodes;
   std::fill_n(&stacked[(margin + 1) * nodes - zero_count], zero_count, 0.0F);
   std::fill_n(&stacked[(margin + nodes - 1) * nodes], zero_count, 0.0F);
-  for (std::size_t row = 1; row + 1 < nodes; ++row) {
-    along_rows.apply(&spaced[margin + (row - 1) * pitch], 1, nodes, &stacked[(margin + row) * nodes]);
+
+  // A few rows at a time go through both passes, which keeps them in the first-level cache.
+  constexpr std::size_t batch = 8;
+  constexpr std::size_t pitch = nodes + margin;
+  alignas(64) std::array<float, margin + batch * pitch> spaced{};
+  for (std::size_t first = 0; first < nodes; first += batch) {
+    for (std::size_t row = 0; row < batch; ++row) {
+      float* const line = &spaced[margin + row * pitch];
+      across_rows.apply(&stacked[(margin + first + row) * nodes], nodes, nodes, line);
+      line[0] = line[nodes - 1] = 0;
+    }
+    for (std::size_t row = 0; row < batch; ++row)
+      along_rows.apply(&spaced[margin + row * pitch], 1, nodes, &out[(first + row) * nodes]);
   }
-  across_rows.apply(&stacked[margin * nodes], nodes, counts.size(), counts.data());
 }
 
 }  // namespace tickfit

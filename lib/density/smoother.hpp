@@ -1,4 +1,6 @@
 #pragma once
+#include "tickfit/density/binned_grid.hpp"
+
 #include <array>
 #include <cstddef>
 #include <span>
@@ -39,9 +41,9 @@ private:
 
 inline constexpr std::size_t square_nodes = 64;
 
-/// Turns counts on a square grid, row by row, into smoothed probabilities. The overflow nodes on the
-/// border count in the total but are not smoothed. Bandwidths are in nodes, and are capped at 8.
-void smooth_square(std::span<float, square_nodes * square_nodes> counts, double row_bandwidth,
-                   double column_bandwidth) noexcept;
+/// Smooths a square grid into each cell's share of `total` samples, leaving out the overflow nodes on
+/// its border. Bandwidths are in nodes, and are capped at 8.
+void smooth_square(const binned_grid<2, square_nodes>& grid, double total, double row_bandwidth,
+                   double column_bandwidth, std::span<float, square_nodes * square_nodes> out) noexcept;
 
 }  // namespace tickfit

@@ -47,8 +47,10 @@ double step_law::mid_probability(double scaled_step) const noexcept {
 
 transition_counts::transition_counts(const transition_table& table) noexcept : grid_(&table.grid()) {
   grid_->read(cells_.data());
-  row_zeros_ = Eigen::Array<std::int32_t, nodes, 1>::Map(table.zero_steps().data()).cast<float>() /
-               static_cast<float>(grid_->node_positions());
+  for (std::size_t row = 0; row < transition_table::nodes; ++row) {
+    row_zeros_.data()[row] = static_cast<float>(table.sums()[row][transition_table::zeroth] - table.moves_from(row));
+  }
+  row_zeros_ /= static_cast<float>(grid_->node_positions());
   double off_grid = 0;
   for (const int row : {0, last_node}) {
     off_grid += double{cells_.col(row).sum() + row_zeros_[row]};

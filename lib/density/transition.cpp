@@ -4,7 +4,6 @@
 #include "density/step_law.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace tickfit {
 namespace {
@@ -25,13 +24,13 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
   for (std::size_t row = 1; row + 1 < nodes; ++row) {
     const double weight = weights[static_cast<Eigen::Index>(row)];
     const transition_table::step_sums& sums = table.sums()[row];
-    const double mass = weight * static_cast<double>(sums.weight);
+    const double mass = weight * static_cast<double>(sums[transition_table::zeroth]);
     total += mass;
     squared_weights += weight * mass;
     level += mass * static_cast<double>(row);
-    first += weight * static_cast<double>(sums.first);
-    second += weight * static_cast<double>(sums.second);
-    fourth += weight * static_cast<double>(sums.fourth);
+    first += weight * static_cast<double>(sums[transition_table::first_power]);
+    second += weight * static_cast<double>(sums[transition_table::second_power]);
+    fourth += weight * static_cast<double>(sums[transition_table::fourth_power]);
   }
   const double per_pair = table.grid().node_positions();
   if (total < min_pairs * per_pair || second <= 0) return std::nullopt;
@@ -51,9 +50,9 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
 outcome transition_estimator::assess(const sample_ring& ring) const noexcept {
   outcome result = ring.assess();
   if (result.status != status::ok) return result;
-  std::int64_t moves = 0;
-  for (std::size_t row = 1; row + 1 < nodes; ++row) moves += table_.sums()[row].weight - table_.zero_steps()[row];
-  if (table_.price_step() == 0 || static_cast<double>(moves) < min_pairs * table_.grid().node_positions()) {
+  const double off_grid =
+      static_cast<double>(table_.moves_from(0) + table_.moves_from(nodes - 1)) / table_.grid().node_positions();
+  if (table_.price_step() == 0 || table_.moves() - off_grid < min_pairs) {
     result.status = status::unresolved;
   }
   result.n = table_.samples(ring);
@@ -108,7 +107,8 @@ std::optional<coefficient_curves> transition_estimator::coefficients(const sampl
   if (assess(ring).status != status::ok) return std::nullopt;
   std::array<float, nodes> pairs{};
   for (std::size_t row = 1; row + 1 < nodes; ++row) {
-    pairs[row] = static_cast<float>(table_.sums()[row].weight) / static_cast<float>(table_.grid().node_positions());
+    pairs[row] = static_cast<float>(table_.sums()[row][transition_table::zeroth]) /
+                 static_cast<float>(table_.grid().node_positions());
   }
   const node_moments levels = node_moments::of(pairs);
   const double bandwidth = robust_scale(pairs, levels) * std::pow(levels.total, -1.0 / 6);
@@ -130,8 +130,8 @@ std::optional<joint_density> transition_estimator::joint(const sample_ring& ring
   joint_density& joint = result.emplace();
   joint.level = grid.axis(0);
   joint.scaled_step = grid.axis(1);
-  grid.read(joint.masses.data());
-  smooth_square(joint.masses, level_bandwidth / joint.level.spacing, step_bandwidth / joint.scaled_step.spacing);
+  smooth_square(grid, table_.moves(), level_bandwidth / joint.level.spacing, step_bandwidth / joint.scaled_step.spacing,
+                joint.masses);
   return result;
 }
 

@@ -36,6 +36,11 @@ void transition_table::survey(const sample_ring& ring, bool always_move) noexcep
   const bool move = always_move || (typical > 0 && unit_drifted);
   if (move && typical > 0) typical_move_ = std::max(typical, 1 / (max_magnitude * max_magnitude));
 
+  // Scaled steps cost the most to survey, and change the least.
+  constexpr std::size_t step_surveys_per_window = 4;
+  const bool levels_served = !move && still_serves(grid_.axis(0), window.levels(), nodes);
+  if (levels_served && ring.head() - steps_surveyed_ < ring.size() / step_surveys_per_window) return;
+  steps_surveyed_ = ring.head();
   std::array<double, window_survey::max_picks> scaled_steps{};
   std::size_t count = 0;
   for (const std::uint64_t index : window.moves()) {
@@ -44,10 +49,10 @@ void transition_table::survey(const sample_ring& ring, bool always_move) noexcep
     scaled_steps[count++] = (before[1] - before[0]) / scale(ring, index);
   }
   const value_range steps = bulk_range({scaled_steps.data(), std::max<std::size_t>(count, 1)}, step_resolution);
-  if (!move && still_serves(grid_.axis(0), window.levels(), nodes) && still_serves(grid_.axis(1), steps, nodes)) return;
+  if (levels_served && still_serves(grid_.axis(1), steps, nodes)) return;
 
   grid_.reset({axis_for(window.levels(), nodes), axis_for(steps, nodes)});
-  zero_steps_.fill(0);
+  moves_ = 0;
   sums_.fill({});
   cursor_.restart(ring);
 }
@@ -59,7 +64,8 @@ void transition_table::measure(const sample_ring& ring, std::uint64_t first, std
   const double* const before = ring.values(first - reach);
   const std::uint16_t* const runs = ring.runs(first - scale_steps);
   const double per_quantum = 1 / quantum();
-  for (std::size_t i = 0; i < scale_steps + count; ++i) {
+  const std::size_t padded = whole_vectors(count);
+  for (std::size_t i = 0; i < scale_steps + padded; ++i) {
     const double step = before[i + 1] - before[i];
     const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
     const int quanta = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
@@ -85,9 +91,10 @@ double transition_table::scale(const sample_ring& ring, std::uint64_t index) con
 void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
   step_block steps;
   measure(ring, first, count, steps);
+  const std::size_t padded = whole_vectors(count);
   std::array<std::int32_t, block_size> size_sums;
   std::int32_t size_sum = std::accumulate(steps.sizes.begin(), steps.sizes.begin() + scale_steps, 0);
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < padded; ++i) {
     size_sums[i] = size_sum;
     size_sum += steps.sizes[i + scale_steps] - steps.sizes[i];
   }
@@ -97,7 +104,7 @@ void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::si
   std::array<double, block_size> scaled_steps;
   std::array<std::int32_t, block_size> pair_signs;
   std::array<std::int32_t, block_size> move_signs;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < padded; ++i) {
     const double step = levels[i + 1] - levels[i];
     scaled_steps[i] = step / scale_of(size_sums[i]);
     pair_signs[i] = runs[i] > 0 ? sign : 0;
@@ -105,27 +112,47 @@ void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::si
   }
   std::array<grid_type::position, block_size> rows;
   std::array<grid_type::position, block_size> columns;
-  grid_.locate(0, levels, count, rows.data());
-  grid_.locate(1, scaled_steps.data(), count, columns.data());
+  grid_.locate(0, levels, padded, rows.data());
+  grid_.locate(1, scaled_steps.data(), padded, columns.data());
   grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
 
+  moves_ += std::accumulate(move_signs.data(), move_signs.data() + count, 0);
+  add_powers(rows.data(), &steps.quanta[scale_steps], pair_signs.data(), count);
+}
+
+void transition_table::add_powers(const grid_type::position* rows, const std::int32_t* quanta,
+                                  const std::int32_t* signs, std::size_t count) noexcept {
+  constexpr std::int32_t coarse = coarse_quantum * coarse_quantum;
+  constexpr std::size_t powers = std::tuple_size_v<step_sums>;
   const std::int32_t whole = grid_.node_positions();
-  for (std::size_t i = 0; i < count; ++i) {
+  // Each pair's terms for its two nodes are laid out as the sums are, so that adding them vectorises.
+  std::array<std::int32_t, block_size> lower_nodes;
+  std::array<std::array<std::int32_t, 2 * powers>, block_size> terms;
+  const std::size_t padded = whole_vectors(count);
+  for (std::size_t i = 0; i < padded; ++i) {
     const auto [node, fraction] = grid_.split(rows[i]);
-    const std::int64_t quanta = steps.quanta[scale_steps + i];
-    const std::int64_t coarse_square = quanta * quanta / (std::int64_t{coarse_quantum} * coarse_quantum);
-    const auto add = [&](std::int32_t row, std::int32_t share) {
-      const std::int32_t weight = share * pair_signs[i];
-      step_sums& sums = sums_[static_cast<std::size_t>(row)];
-      sums.weight += weight;
-      sums.first += weight * quanta;
-      sums.second += weight * (quanta * quanta);
-      sums.fourth += weight * (coarse_square * coarse_square);
-      zero_steps_[static_cast<std::size_t>(row)] += weight - share * move_signs[i];
-    };
-    add(node, whole - fraction);
-    add(node + 1, fraction);
+    const std::int32_t upper = signs[i] * fraction;
+    const std::int32_t lower = signs[i] * whole - upper;
+    const std::int32_t square = quanta[i] * quanta[i];
+    const std::int32_t coarse_square = (square + coarse / 2) / coarse;
+    const std::int32_t fourth = coarse_square * coarse_square;
+    lower_nodes[i] = node;
+    terms[i] = {lower, lower * quanta[i], lower * square, lower * fourth,
+                upper, upper * quanta[i], upper * square, upper * fourth};
   }
+  for (std::size_t i = 0; i < count; ++i) {
+    step_sums* const sums = sums_.data() + lower_nodes[i];
+    for (std::size_t k = 0; k < powers; ++k) {
+      sums[0][k] += terms[i][k];
+      sums[1][k] += terms[i][powers + k];
+    }
+  }
+}
+
+std::int32_t transition_table::moves_from(std::size_t level_node) const noexcept {
+  const auto cells = std::span{grid_.cells()}.subspan(level_node * nodes).first<nodes>();
+  const int bits = std::countr_zero(static_cast<std::uint32_t>(grid_.node_positions()));
+  return static_cast<std::int32_t>(std::accumulate(cells.begin(), cells.end(), 0U) >> bits);
 }
 
 }  // namespace tickfit

@@ -49,7 +49,7 @@ public:
 
 private:
   void find_moves(const sample_ring& ring) noexcept;
-  std::span<double> move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept;
+  [[nodiscard]] std::span<double> move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept;
 
   std::array<std::uint64_t, max_picks> moves_{};
   std::size_t move_count_ = 0;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double frame_share = 0.8;
 constexpr double normal_frame_quantile = 1.2816;  // |Z| is below it with probability `frame_share`
+constexpr double max_drift_in_scales = 0.6;
 constexpr double row_width_in_scales = 0.4;
 constexpr double level_quanta_per_column = 64;
 
@@ -30,27 +31,35 @@ frame frame::of(std::span<double> picks, double noise) noexcept {
 
 frame_watch::frame_watch(const frame& watched, double tolerance, double noise) noexcept
     : centre_(watched.centre), inner_(watched.scale > 0 ? normal_frame_quantile * watched.scale / tolerance : -1),
-      outer_(std::max(noise, normal_frame_quantile * watched.scale * tolerance)) {}
+      outer_(std::max(noise, normal_frame_quantile * watched.scale * tolerance)),
+      drift_(std::max(noise, max_drift_in_scales * watched.scale)) {}
 
 void frame_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
   std::int64_t all = 0;
   std::int64_t inner = 0;
   std::int64_t outer = 0;
+  std::int64_t above = 0;
+  std::int64_t below = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const double distance = std::abs(values[i] - centre_);
+    const double offset = values[i] - centre_;
+    const double distance = std::abs(offset);
     const std::int64_t sign = signs[i];
     all += sign;
     inner += distance > inner_ ? sign : 0;
     outer += distance > outer_ ? sign : 0;
+    above += offset > drift_ ? sign : 0;
+    below += offset < -drift_ ? sign : 0;
   }
   count_ += static_cast<int>(all);
   beyond_inner_ += static_cast<int>(inner);
   beyond_outer_ += static_cast<int>(outer);
+  above_ += static_cast<int>(above);
+  below_ += static_cast<int>(below);
 }
 
 bool frame_watch::stale() const noexcept {
   const double expected = (1 - frame_share) * count_;
-  return beyond_outer_ > expected || beyond_inner_ < expected;
+  return beyond_outer_ > expected || beyond_inner_ < expected || 2 * std::max(above_, below_) > count_;
 }
 
 void lag_table::slide(const sample_ring& ring) noexcept {
@@ -91,15 +100,18 @@ void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t co
   std::array<double, block_size> increments;
   std::array<std::int32_t, block_size> signs;
   const auto needed_run = static_cast<std::int32_t>(reach());
-  for (std::size_t i = 0; i < count; ++i) signs[i] = runs[i] >= needed_run ? sign : 0;
+  const std::size_t padded = whole_vectors(count);
+  const auto terms = static_cast<std::int32_t>(count);
+  for (std::int32_t i = 0; i < static_cast<std::int32_t>(padded); ++i)
+    signs.data()[i] = (int{runs[i] >= needed_run} & int{i < terms}) * sign;
   std::int64_t zeros = 0;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < padded; ++i) {
     increments[i] = ends[i] - starts[i];
     const std::int64_t pair_sign = signs[i];
     zeros += std::abs(increments[i]) <= noise_ ? pair_sign : 0;
   }
   zeros_ += static_cast<int>(zeros);
-  watch_.add(increments.data(), signs.data(), count);
+  watch_.add(increments.data(), signs.data(), padded);
   if (column_width() == 0) return;
 
   constexpr double last_place = (columns - 1) * pair_weight - 1;
@@ -114,7 +126,7 @@ void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t co
   std::array<std::int32_t, block_size> lower_weight;
   std::array<std::int32_t, block_size> upper_weight;
   std::array<std::int32_t, block_size> level;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < padded; ++i) {
     const double increment = increments[i] - drift;
     const double lead_in = starts[i] - instruments[i] - instrument_drift;
     const double wildest = std::max(std::abs(increment), std::abs(lead_in));

@@ -56,8 +56,9 @@ bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
   const std::uint16_t run = *runs(head_ - 1);
   std::ranges::copy(samples, &values_[slot]);
   std::uint16_t* const new_runs = &runs_[slot];
-  for (std::uint32_t i = 0; i < count; ++i) new_runs[i] = longer_run(run, i + 1);
-  std::fill_n(&marks_[slot], count, sample_marks{});
+  std::uint16_t steps = 0;
+  for (std::size_t i = 0; i < count; ++i) new_runs[i] = longer_run(run, ++steps);
+  std::fill_n(&marks_[slot], count, std::uint8_t{0});
   if (slot < max_stretch) {
     std::copy_n(values_.data(), max_stretch, &values_[mask_ + 1]);
     std::copy_n(runs_.data(), max_stretch, &runs_[mask_ + 1]);
@@ -67,7 +68,6 @@ bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
 }
 
 void sample_ring::clear() noexcept {
-  std::ranges::fill(marks_, sample_marks{});
   for (std::size_t last = mask_; last < values_.size(); last += plane_size()) values_[last] = 0;
   head_ = last_change_ = 0;
   breaks_ = gaps_ = carried_ = 0;

@@ -32,7 +32,7 @@ public:
   void advance(const sample_ring& ring) noexcept final { estimator_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept final { estimator_.rebuild(ring); }
 
-  outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept final {
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept final {
     const auto result = estimator_.solve(ring);
     for (std::size_t i = 0; i < Bindings.size(); ++i) parameters[i] = result.*Bindings[i].member;
     return static_cast<const outcome&>(result);

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 namespace tickfit {
 
@@ -54,29 +55,31 @@ public:
   }
 
   /// Adds `count` samples (at most a block), each `sign(i)` times: 1, -1 to remove it, or 0 to skip it.
+  /// Positions and signs must be readable up to `whole_vectors(count)`.
   template <class Sign>
   void add(const std::array<const position*, Dimension>& positions, std::size_t count, Sign sign) noexcept {
     constexpr std::size_t corners = std::size_t{1} << Dimension;
     const int bits = fraction_bits_;
-    // Places and weights come first, in a loop that vectorises; only the scatter is scalar.
-    std::array<std::uint32_t, block_size> base;
+    // Cells and weights come first, in loops that vectorise; only the scatter is scalar.
+    std::array<std::int32_t, block_size> base;
     std::array<std::array<std::int32_t, block_size>, corners> weights;
-    for (std::size_t i = 0; i < count; ++i) {
-      std::uint32_t cell = 0;
-      std::array<std::int32_t, corners> weight{sign(i)};
-      for (std::size_t d = 0; d < Dimension; ++d) {
-        const auto [node, fraction] = split(positions[d][i], bits);
-        cell = cell * std::uint32_t{Nodes} + static_cast<std::uint32_t>(node);
-        for (std::size_t corner = 0; corner < (std::size_t{1} << d); ++corner) {
-          weight[corner + (std::size_t{1} << d)] = weight[corner] * fraction;
-          weight[corner] *= (1 << bits) - fraction;
+    const std::size_t padded = whole_vectors(count);
+#pragma GCC unroll 4
+    for (std::size_t d = 0; d < Dimension; ++d) {
+      const position* const places = positions[d];
+      const std::size_t known = std::size_t{1} << d;
+      for (std::size_t i = 0; i < padded; ++i) {
+        const auto [node, fraction] = split(places[i], bits);
+        base[i] = (d == 0 ? 0 : base[i] * std::int32_t{Nodes}) + node;
+        for (std::size_t corner = 0; corner < known; ++corner) {
+          const std::int32_t weight = d == 0 ? sign(i) : weights[corner][i];
+          weights[corner + known][i] = weight * fraction;
+          weights[corner][i] = weight * (1 << bits) - weight * fraction;
         }
       }
-      base[i] = cell;
-      for (std::size_t corner = 0; corner < corners; ++corner) weights[corner][i] = weight[corner];
     }
     for (std::size_t i = 0; i < count; ++i) {
-      std::uint32_t* const cell = &cells_[base[i]];
+      std::uint32_t* const cell = cells_.data() + base[i];
       for (std::size_t corner = 0; corner < corners; ++corner) {
         cell[corner_offset(corner)] += static_cast<std::uint32_t>(weights[corner][i]);
       }
@@ -84,7 +87,7 @@ public:
   }
 
   /// The node below a position, and the share of its weight that goes to the node above.
-  [[nodiscard]] std::array<std::int32_t, 2> split(position place) const noexcept {
+  [[nodiscard]] std::pair<std::int32_t, std::int32_t> split(position place) const noexcept {
     return split(place, fraction_bits_);
   }
 
@@ -94,9 +97,9 @@ public:
   [[nodiscard]] position node_positions() const noexcept { return 1 << fraction_bits_; }
   [[nodiscard]] position last_position() const noexcept { return last_node << fraction_bits_; }
 
-  /// Writes the cells as floats, in samples.
-  void read(float* out) const noexcept {
-    const float per_sample = 1.0F / static_cast<float>(1 << (fraction_bits_ * static_cast<int>(Dimension)));
+  /// Writes the cells as floats, in multiples of `unit` samples.
+  void read(float* out, double unit = 1) const noexcept {
+    const auto per_sample = static_cast<float>(1 / (unit * (1 << (fraction_bits_ * static_cast<int>(Dimension)))));
     for (std::size_t i = 0; i < cell_count; ++i) {
       out[i] = static_cast<float>(static_cast<std::int32_t>(cells_[i])) * per_sample;
     }
@@ -107,7 +110,7 @@ private:
   static constexpr int max_weight_bits = 12;
   static constexpr position last_node = Nodes - 1;
 
-  static std::array<std::int32_t, 2> split(position place, int bits) noexcept {
+  static std::pair<std::int32_t, std::int32_t> split(position place, int bits) noexcept {
     const std::int32_t node = std::min(place >> bits, last_node - 1);
     return {node, place - (node << bits)};
   }

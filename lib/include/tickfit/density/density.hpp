@@ -43,7 +43,7 @@ struct density_curve {
 };
 
 /// The Gaussian kernel density of the window's levels, by linear binning on a grid that follows the
-/// data. It is within 1e-3 of the peak of the exact sum. See `windowed` for the calls.
+/// data. It is within 1e-3 of the peak of the exact sum over the samples on the grid. See `windowed` for the calls.
 class density_estimator {
 public:
   static constexpr std::size_t nodes = 512;

@@ -45,6 +45,8 @@ struct coefficient_curves {
 struct joint_density {
   static constexpr std::size_t nodes = transition_table::nodes;
 
+  joint_density() noexcept {}  // NOLINT(modernize-use-equals-default): `= default` would zero the masses first
+
   tickfit::axis level;
   tickfit::axis scaled_step;
   std::array<float, nodes * nodes> masses;  ///< each cell's probability; the step varies fastest

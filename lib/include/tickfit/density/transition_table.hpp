@@ -18,18 +18,13 @@ public:
   /// Unscaled steps are summed as integers: this many to a typical move, clamped at 16 moves.
   static constexpr int quanta_per_move = 256;
   /// Fourth powers are taken of quanta divided by this, to keep them in range.
-  static constexpr int coarse_quantum = 32;
+  static constexpr int coarse_quantum = 64;
 
   using grid_type = binned_grid<2, nodes>;
 
-  /// Sums over the unscaled steps q from one level node, weighted as that node's share of each pair.
-  struct step_sums {
-    std::int64_t weight = 0;
-    std::int64_t first = 0;
-    std::int64_t second = 0;
-    std::int64_t fourth = 0;
-    bool operator==(const step_sums&) const = default;
-  };
+  /// Sums of powers of the unscaled steps from one level node, weighted as that node's share of each pair.
+  using step_sums = std::array<std::int64_t, 4>;
+  enum power : std::uint8_t { zeroth, first_power, second_power, fourth_power };
 
   transition_table(std::size_t window, bool scaled) noexcept : scaled_(scaled), grid_(window) {}
 
@@ -42,9 +37,11 @@ public:
   /// Axis 0 is the level before the step; axis 1 is the scaled step.
   [[nodiscard]] const grid_type& grid() const noexcept { return grid_; }
   /// These two are weighted in `grid().node_positions()` to a pair.
-  [[nodiscard]] const std::array<std::int32_t, nodes>& zero_steps() const noexcept { return zero_steps_; }
+  [[nodiscard]] std::int32_t moves_from(std::size_t level_node) const noexcept;
   [[nodiscard]] const std::array<step_sums, nodes>& sums() const noexcept { return sums_; }
 
+  /// The pairs whose step is not zero.
+  [[nodiscard]] int moves() const noexcept { return moves_; }
   [[nodiscard]] double quantum() const noexcept { return typical_move_ / quanta_per_move; }
   /// 0 while the window has hardly any moves.
   [[nodiscard]] double price_step() const noexcept { return price_step_; }
@@ -60,18 +57,21 @@ private:
   void measure(const sample_ring& ring, std::uint64_t first, std::size_t count, step_block& steps) const noexcept;
   [[nodiscard]] double scale_of(std::int32_t size_sum) const noexcept;
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
+  void add_powers(const grid_type::position* rows, const std::int32_t* quanta, const std::int32_t* signs,
+                  std::size_t count) noexcept;
   void survey(const sample_ring& ring, bool always_move) noexcept;
   void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
 
   bool scaled_;
   double typical_move_ = 1;
   double price_step_ = 0;
+  int moves_ = 0;
   grid_type grid_;
-  std::array<std::int32_t, nodes> zero_steps_{};
   std::array<step_sums, nodes> sums_{};
   window_cursor cursor_{reach};
   block_clock clock_;
   std::uint64_t surveyed_ = 0;
+  std::uint64_t steps_surveyed_ = 0;
 };
 
 }  // namespace tickfit

@@ -16,11 +16,12 @@ struct frame {
   [[nodiscard]] static frame of(std::span<double> picks, double noise) noexcept;
 };
 
-/// Counts the window's values around a frame, to tell exactly, in O(1), when its scale no longer fits.
+/// Counts the window's values around a frame, to tell exactly, in O(1), when it no longer fits.
 class frame_watch {
 public:
   frame_watch() = default;
-  /// Goes stale when the values' scale about the centre is off by the factor `tolerance`.
+  /// Goes stale when the values' scale about the centre is off by the factor `tolerance`, or their
+  /// median has moved away.
   frame_watch(const frame& watched, double tolerance, double noise) noexcept;
 
   /// Counts each value `signs[i]` times.
@@ -33,7 +34,10 @@ private:
   double centre_ = 0;
   double inner_ = 0;
   double outer_ = 0;
+  double drift_ = 0;
   int count_ = 0;
+  int above_ = 0;  // by more than `drift_`
+  int below_ = 0;
   int beyond_inner_ = 0;
   int beyond_outer_ = 0;
 };

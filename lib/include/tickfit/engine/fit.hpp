@@ -44,7 +44,7 @@ public:
   virtual void advance(const sample_ring& ring) noexcept = 0;
   virtual void rebuild(const sample_ring& ring) noexcept = 0;
   /// Fills `parameters` in the declared order.
-  virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
+  [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
   virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
 };
 

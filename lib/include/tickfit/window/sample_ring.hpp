@@ -17,6 +17,10 @@ inline constexpr std::size_t min_samples = 250;
 inline constexpr std::size_t max_window = (std::size_t{1} << 24U) - 1;
 /// Estimators work in blocks of this many samples, and move their grids only between blocks.
 inline constexpr std::size_t block_size = 64;
+/// `count` rounded up, so that a loop over part of a block has no slow scalar tail.
+[[nodiscard]] constexpr std::size_t whole_vectors(std::size_t count) noexcept {
+  return (count + 15) / 16 * 16;
+}
 /// The largest usable value: its fourth power must stay finite.
 inline constexpr double max_magnitude = 1e60;
 
@@ -33,11 +37,9 @@ inline constexpr double max_magnitude = 1e60;
 }
 
 struct sample_marks {
-  bool after_break : 1 = false;  ///< no increment or lagged pair may reach back past this sample
-  bool after_gap : 1 = false;    ///< ticks were lost on the way to it
-  bool carried : 1 = false;      ///< it had no fresh tick
-
-  [[nodiscard]] bool any() const noexcept { return after_break || after_gap || carried; }
+  bool after_break = false;  ///< no increment or lagged pair may reach back past this sample
+  bool after_gap = false;    ///< ticks were lost on the way to it
+  bool carried = false;      ///< it had no fresh tick
 };
 
 /// What an estimator must know of its samples.
@@ -54,6 +56,7 @@ class sample_ring {
 public:
   /// This many consecutive samples can be read through one pointer, wherever they start.
   static constexpr std::size_t max_stretch = 2 * block_size;
+  static constexpr std::uint16_t longest_run = INT16_MAX;
 
   /// Throws std::invalid_argument if the window is out of range.
   explicit sample_ring(std::size_t window, std::size_t dimension = 1);
@@ -69,9 +72,10 @@ public:
     }
     const bool starts_run = marks.after_break || head_ == 0;
     store(runs_.data(), slot, starts_run ? std::uint16_t{0} : longer_run(*runs(head_ - 1), 1));
-    count_marks(marks_[(head_ - window_) & mask_], -1);
-    count_marks(marks, +1);
-    marks_[slot] = marks;
+    marks_[slot] = static_cast<std::uint8_t>((marks.after_break ? break_bit : 0) | (marks.after_gap ? gap_bit : 0) |
+                                             (marks.carried ? carried_bit : 0));
+    if (head_ >= window_) count_marks(marks_[(head_ - window_) & mask_], -1);
+    count_marks(marks_[slot], +1);
     ++head_;
   }
 
@@ -91,17 +95,21 @@ public:
     return values_.data() + coordinate * plane_size() + (index & mask_);
   }
 
-  /// For each sample from `index` on, how many steps lead up to it without a break (at most 65,535).
+  /// For each sample from `index` on, how many steps lead up to it without a break (at most `longest_run`).
   [[nodiscard]] const std::uint16_t* runs(std::uint64_t index) const noexcept { return runs_.data() + (index & mask_); }
 
   /// The status and flags that hold for any fit of this window.
   [[nodiscard]] outcome assess() const noexcept;
 
 private:
+  static constexpr unsigned break_bit = 1;
+  static constexpr unsigned gap_bit = 2;
+  static constexpr unsigned carried_bit = 4;
+
   [[nodiscard]] std::size_t plane_size() const noexcept { return mask_ + 1 + max_stretch; }
 
-  static std::uint16_t longer_run(std::uint16_t run, std::uint32_t steps) noexcept {
-    return static_cast<std::uint16_t>(std::min<std::uint32_t>(run + steps, UINT16_MAX));
+  static std::uint16_t longer_run(std::uint16_t run, std::uint16_t steps) noexcept {
+    return static_cast<std::uint16_t>(std::min(static_cast<std::uint16_t>(run + steps), longest_run));
   }
 
   /// The first slots stand again past the last, which keeps every stretch contiguous.
@@ -110,10 +118,10 @@ private:
     if (slot < max_stretch) plane[slot + mask_ + 1] = value;
   }
 
-  void count_marks(sample_marks marks, int sign) noexcept {
-    breaks_ += marks.after_break ? sign : 0;
-    gaps_ += marks.after_gap ? sign : 0;
-    carried_ += marks.carried ? sign : 0;
+  void count_marks(unsigned marks, int sign) noexcept {
+    breaks_ += (marks & break_bit) != 0 ? sign : 0;
+    gaps_ += (marks & gap_bit) != 0 ? sign : 0;
+    carried_ += (marks & carried_bit) != 0 ? sign : 0;
   }
 
   bool try_append_plain(std::span<const double> samples) noexcept;
@@ -122,7 +130,7 @@ private:
   std::size_t mask_;
   std::vector<double> values_;  // a plane for each coordinate
   std::vector<std::uint16_t> runs_;
-  std::vector<sample_marks> marks_;
+  std::vector<std::uint8_t> marks_;
   std::uint64_t head_ = 0;
   std::uint64_t last_change_ = 0;
   int breaks_ = 0;  // these three count marks in the window

@@ -1,0 +1,128 @@
+"""Time tickfit beside its peers in one run, and print the tables of docs/performance.md.
+
+Run it with the Python of the environment in bench/peers/environment.yml; scripts/bench does.
+"""
+
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PEERS = ROOT / "bench/peers"
+BUILD = ROOT / "build/release"
+TICKFIT = BUILD / "tickfit"
+SIZES = (1000, 10_000, 100_000, 1_000_000)
+REPEATS = 3
+BACKTEST_TICKS = 10_000_000
+BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def output_of(*command: object, one_thread: bool = False) -> str:
+    environment = os.environ | (ONE_THREAD if one_thread else {})
+    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, env=environment).stdout
+
+
+def seconds_of(*command: object) -> float:
+    start = time.perf_counter()
+    output_of(*command)
+    return time.perf_counter() - start
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n## {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def own_nanoseconds(prefix: str) -> dict[str, float]:
+    """The best CPU time of each benchmark whose name starts so."""
+    flags = [f"--benchmark_filter=^{prefix}", "--benchmark_format=json", "--benchmark_min_time=0.1"]
+    report = json.loads(output_of(BUILD / "bench/tickfit_bench", *flags, f"--benchmark_repetitions={REPEATS}"))
+    best: dict[str, float] = {}
+    for run in report["benchmarks"]:
+        if run.get("error_occurred"):
+            sys.exit(f"{run['name']}: {run['error_message']}")
+        if run["run_type"] == "iteration":
+            best[run["name"]] = min(run["cpu_time"], best.get(run["name"], float("inf")))
+    return best
+
+
+def densities() -> None:
+    timings = [
+        row
+        for program, script in ((sys.executable, "kde.py"), (Path(sys.executable).with_name("Rscript"), "kde.R"))
+        for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, one_thread=True).splitlines())
+    ]
+    own = own_nanoseconds("kde")
+    rows = []
+    for task, grid in (("kde1d", "512"), ("kde2d", "64 x 64")):
+        for size in SIZES:
+            rivals = [row for row in timings if row["task"] == task and int(row["n"]) == size]
+            peer_us, peer = min((float(row["microseconds"]), row["peer"]) for row in rivals)
+            ours = [own[f"{task}/{job}/{size}"] / 1000 for job in ("scratch", "refresh")]
+            cells = [f"{us:,.1f} ({peer_us / us:,.{0 if peer_us > 10 * us else 1}f}x)" for us in ours]
+            rows.append([grid, f"{size:,}", f"{peer_us:,.0f} ({peer})", *cells])
+    print_table("Densities", ["grid", "window", "fastest peer, µs", "from scratch, µs", "refresh, µs"], rows)
+
+
+def fits() -> None:
+    own = own_nanoseconds("fit/")
+    windows = (1000, 3600, 100_000)
+    rows = [
+        [
+            f"`{fit}`",
+            *(f"{own[f'fit/{fit}/sample/{n}']:.0f} ns, {own[f'fit/{fit}/solve/{n}'] / 1000:.1f} µs" for n in windows),
+        ]
+        for fit in dict.fromkeys(name.split("/")[1] for name in own)
+    ]
+    print_table("Fits: one sample, one solve", ["fit", *(f"window {n:,}" for n in windows)], rows)
+
+
+def free_endpoint() -> str:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+def live_seconds(ticks: Path, wire: str) -> float:
+    """`publish` returns once the daemon has acknowledged the last tick."""
+    feed = free_endpoint()
+    command = [str(TICKFIT), "run", "--feed", feed, "--publish", "tcp://127.0.0.1:*", "--fit", "ou", *BACKTEST_FLAGS]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            return seconds_of(TICKFIT, "publish", ticks, "--speed", "max", "--bind", feed, "--wire", wire)
+        finally:
+            daemon.terminate()
+
+
+def backtest() -> None:
+    script = PEERS / "backtest.py"
+    with tempfile.TemporaryDirectory() as folder:
+        ticks = Path(folder, "ticks.csv")
+        output_of(sys.executable, script, "make", ticks, BACKTEST_TICKS)
+        seconds = {
+            peer: min(float(output_of(sys.executable, script, peer, ticks).split(",")[2]) for _ in range(REPEATS))
+            for peer in ("polars", "duckdb", "pandas")
+        }
+        fastest = min(seconds.values())
+        for fit in ("ou", "density,transition,ou"):
+            command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
+            seconds[f"`replay --fit {fit}`"] = min(seconds_of(*command) for _ in range(REPEATS))
+        for wire in ("batch", "json"):
+            seconds[f"`publish --wire {wire}` into `run --fit ou`"] = live_seconds(ticks, wire)
+    rows = [[name, f"{s:.2f}", f"{BACKTEST_TICKS / s / 1e6:.1f}", f"{fastest / s:.1f}x"] for name, s in seconds.items()]
+    print_table("Backtest", ["", "seconds", "million ticks/s", "against the fastest peer"], rows)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (densities, fits, backtest)}
+    for chosen in sys.argv[1:] or parts:
+        parts[chosen]()

@@ -1,0 +1,76 @@
+// The cost of each fit, for one sample and for one solve, through the seam that the engine uses.
+#include "tickfit/engine/fit.hpp"
+#include "tickfit/simulate/paths.hpp"
+
+#include <benchmark/benchmark.h>
+
+namespace tickfit {
+namespace {
+
+class running_fit {
+public:
+  running_fit(const fit_declaration& declaration, std::size_t window)
+      : dimension_(declaration.min_dimension), ring_(window, dimension_) {
+    const fit_options none;
+    const fit_context context{{.window = window}, dimension_, none};
+    fit_ = declaration.make(context);
+    parameters_.resize(declaration.parameters(context).size());
+    samples_.resize(length * dimension_);
+    for (std::size_t coordinate = 0; coordinate < dimension_; ++coordinate) {
+      ou_path path({.kappa = 0.02}, 1, coordinate);
+      for (std::size_t i = 0; i < length; ++i) samples_[i * dimension_ + coordinate] = path.next();
+    }
+    while (ring_.head() < 2 * window) push_block();
+  }
+
+  void push_block() {
+    for (std::size_t i = 0; i < block_size; ++i)
+      ring_.push(std::span{samples_}.subspan(ring_.head() % length * dimension_, dimension_));
+    fit_->advance(ring_);
+  }
+
+  status solve() { return fit_->solve(ring_, parameters_).status; }
+
+private:
+  static constexpr std::size_t length = std::size_t{1} << 19U;
+
+  std::size_t dimension_;
+  sample_ring ring_;
+  std::unique_ptr<fit> fit_;
+  std::vector<parameter> parameters_;
+  std::vector<double> samples_;
+};
+
+void sample(benchmark::State& state, const fit_declaration* declaration) {
+  running_fit running(*declaration, static_cast<std::size_t>(state.range(0)));
+  while (state.KeepRunningBatch(block_size)) running.push_block();
+}
+
+/// The window moves on between batches, because the number of Newton steps varies with it.
+void solve(benchmark::State& state, const fit_declaration* declaration) {
+  constexpr int solves_per_batch = 16;
+  running_fit running(*declaration, static_cast<std::size_t>(state.range(0)));
+  std::int64_t answered = 0;
+  while (state.KeepRunningBatch(solves_per_batch)) {
+    for (int i = 0; i < solves_per_batch; ++i) answered += int{running.solve() == status::ok};
+    state.PauseTiming();
+    running.push_block();
+    state.ResumeTiming();
+  }
+  if (10 * answered < 9 * state.iterations()) state.SkipWithError("the fit gives no answer");
+}
+
+[[maybe_unused]] const bool registered = [] {
+  for (const fit_declaration& each : all_fits()) {
+    for (const auto& [job, run] : {std::pair{"sample", &sample}, {"solve", &solve}}) {
+      benchmark::RegisterBenchmark(("fit/" + std::string(each.name) + '/' + job).c_str(), run, &each)
+          ->Arg(1000)
+          ->Arg(3600)
+          ->Arg(100'000);
+    }
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace tickfit

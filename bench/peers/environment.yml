@@ -1,0 +1,14 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - kdepy
+  - numpy
+  - pandas
+  - polars
+  - pyarrow
+  - python-duckdb
+  - scipy
+  - statsmodels
+  - r-base
+  - r-kernsmooth
+  - r-ks

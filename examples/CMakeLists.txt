@@ -1,0 +1,6 @@
+foreach(example one_estimator engine)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE tickfit::tickfit)
+  add_test(NAME example_${example} COMMAND example_${example})
+  set_tests_properties(example_${example} PROPERTIES PASS_REGULAR_EXPRESSION "half-life [0-9]+")
+endforeach()

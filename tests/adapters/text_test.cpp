@@ -1,0 +1,120 @@
+#include "adapters/mapping/time_reader.hpp"
+#include "adapters/text/numbers.hpp"
+#include "adapters/text/percent_escape.hpp"
+#include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
+
+#include <doctest/doctest.h>
+#include <tuple>
+
+namespace tickfit {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string read_time(time_reader& reader, time_reader::history& past, std::string_view text) {
+  timestamp time;
+  return reader.read({}, text, past, time) ? format_time(time) : "refused";
+}
+
+std::string read_time(std::string_view text) {
+  time_reader reader{layout{}};
+  time_reader::history past;
+  return read_time(reader, past, text);
+}
+
+TEST_CASE("numbers are read as people write them") {
+  const std::vector<std::tuple<std::string_view, char, double>> cases{
+      {"1234.5", '.', 1234.5},   {"1,234.5", '.', 1234.5},   {"1.234,5", ',', 1234.5}, {"1 234,5", ',', 1234.5},
+      {"1'234.5", '.', 1234.5},  {"$1,234.50", '.', 1234.5}, {"(12.5)", '.', -12.5},   {"−12,5 €", ',', -12.5},
+      {"+4.1e-05", '.', 4.1e-5}, {"5.25%", '.', 5.25}};
+  for (const auto& [text, mark, expected] : cases) {
+    double value = 0;
+    CHECK(read_number(text, mark, value));
+    CHECK(value == expected);
+  }
+  for (const std::string_view text : {"", "1,5", "12,34.5", "0,123", "1.2.3", "--1", "1e", "0x10", "1.5 apples", "-"}) {
+    double value = 0;
+    CHECK_FALSE(read_number(text, '.', value));
+  }
+}
+
+TEST_CASE("a decimal mark is proven only where the other reading fails") {
+  CHECK(proven_decimal_mark("1,5") == ',');
+  CHECK(proven_decimal_mark("0,123") == ',');
+  CHECK(proven_decimal_mark("1,234,567") == '.');
+  CHECK_FALSE(proven_decimal_mark("1,234").has_value());
+}
+
+TEST_CASE("the usual spellings of one moment") {
+  for (const std::string_view text : {"2024-01-31T14:30:00Z",
+                                      "2024-01-31 14:30",
+                                      "2024/1/31 14:30:00.000",
+                                      "2024.01.31 14:30:00",
+                                      "20240131 143000000",
+                                      "31.01.2024 14:30",
+                                      "31/1/24 2:30 PM",
+                                      "31-Jan-2024 14:30:00",
+                                      "January 31, 2024 2:30:00 pm",
+                                      "Wed, 31 Jan 2024 14:30:00 GMT",
+                                      "2024-01-31T09:30:00-05:00",
+                                      "2024-01-31 20:00:00 +0530",
+                                      "31.01.2024 16:30:00.000 GMT+0200",
+                                      "1706711400",
+                                      "1706711400000",
+                                      "1706711400000000",
+                                      "1706711400000000000",
+                                      "1.7067114000e+09",
+                                      "1,706,711,400,000,000",
+                                      "1.706.711.400.000"}) {
+    CAPTURE(text);
+    CHECK(read_time(text) == "2024-01-31T14:30:00Z");
+  }
+  CHECK(read_time("1706711400.123456789") == "2024-01-31T14:30:00.123456789Z");
+  CHECK(read_time("1954-07") == "1954-07-01T00:00:00Z");
+}
+
+TEST_CASE("what is no time is refused") {
+  for (const std::string_view text :
+       {"2023-02-29", "2024-13-01", "2024-01-31 25:00", "2024-01-31 14:30 EST", "2024-01-31x", "1600-01-01",
+        "9999-01-01", "99999999999999999999", "1.70671E+12", "14:30", "soon"}) {
+    CAPTURE(text);
+    CHECK(read_time(text) == "refused");
+  }
+}
+
+TEST_CASE("local times cross both changes of clocks, and file order settles the repeated hour") {
+  layout local;
+  local.zone = "America/New_York";
+  time_reader reader(local);
+  time_reader::history past;
+  const std::vector<std::pair<std::string_view, std::string_view>> rows{
+      {"2024-03-10 01:59", "2024-03-10T06:59:00Z"}, {"2024-03-10 02:30", "refused"},
+      {"2024-03-10 03:00", "2024-03-10T07:00:00Z"}, {"2024-11-03 00:50", "2024-11-03T04:50:00Z"},
+      {"2024-11-03 01:10", "2024-11-03T05:10:00Z"}, {"2024-11-03 01:50", "2024-11-03T05:50:00Z"},
+      {"2024-11-03 01:10", "2024-11-03T06:10:00Z"}, {"2024-11-03 01:55", "2024-11-03T06:55:00Z"},
+      {"2024-11-03 02:00", "2024-11-03T07:00:00Z"}, {"2025-11-02 00:00", "2025-11-02T04:00:00Z"},
+      {"2025-11-02 01:00", "2025-11-02T05:00:00Z"}, {"2025-11-02 01:00", "2025-11-02T06:00:00Z"}};
+  for (const auto& [text, expected] : rows) CHECK(read_time(reader, past, text) == expected);
+}
+
+TEST_CASE("durations") {
+  CHECK(read_duration("1h30m") == 90min);
+  CHECK(read_duration("0.25s") == 250ms);
+  CHECK(format_duration(90min) == "90m");
+  for (const std::string_view text : {"", "5", "1y", "-1s", "s", "1e400s", "999999999d"})
+    CHECK_FALSE(read_duration(text).has_value());
+}
+
+TEST_CASE("any symbol survives a topic, and is harmless on a terminal") {
+  const std::string symbol = "a b%20\n\033[2Jé";
+  std::string topic;
+  append_percent_escaped(topic, symbol);
+  CHECK(topic == "a%20b%2520%0A%1B[2Jé");
+  std::string buffer;
+  CHECK(percent_unescaped(topic, buffer) == symbol);
+  CHECK(printable(symbol) == "a b%20\\x0a\\x1b[2Jé");
+}
+
+}  // namespace
+}  // namespace tickfit

@@ -1,0 +1,152 @@
+"""Drives the real executable over real files and loopback sockets."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import zmq
+
+ROOT = Path(__file__).resolve().parents[2]
+TICKFIT = os.environ.get("TICKFIT", str(ROOT / "build/release/tickfit"))
+DATA = ROOT.parent / "shared/data"
+PATIENCE = 60
+START = 1_767_261_600
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the folder of real market files is not there")
+
+
+def tickfit(*args, code=0, stdin=None):
+    done = subprocess.run([TICKFIT, *map(str, args)], input=stdin, capture_output=True, timeout=300, check=False)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def replay(*args):
+    return [json.loads(line) for line in tickfit("replay", *args, "--format", "jsonl").stdout.splitlines()]
+
+
+def values(estimate):
+    return {name: number["value"] for name, number in estimate["params"].items()}
+
+
+def free_endpoint():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+    return found
+
+
+class Process:
+    """A tickfit command in the background, with its log in a file."""
+
+    def __init__(self, log_path, args, stdout):
+        self.log_path = log_path
+        with log_path.open("w") as log:
+            self.process = subprocess.Popen([TICKFIT, *map(str, args)], stderr=log, stdout=stdout)
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def logged(self, pattern):
+        def search():
+            ended = self.process.poll() is not None
+            found = re.search(pattern, self.log())
+            assert found or not ended, self.log()
+            return found
+
+        return wait_for(search)
+
+    def finish(self, signal=None):
+        if signal:
+            self.process.send_signal(signal)
+        assert self.process.wait(PATIENCE) == 0, self.log()
+        return self.log()
+
+
+class Reader:
+    """A subscriber to a daemon, which keeps the estimates that it passes on the way to a status."""
+
+    def __init__(self, subscriber):
+        self.socket = subscriber
+        self.messages = []
+        self.status()
+
+    def status(self, wanted=lambda _: True):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            topic, payload = self.socket.recv().split(b" ", 1)
+            if topic != b"status":
+                self.messages.append((topic, payload))
+            elif wanted(status := json.loads(payload)):
+                return status
+            else:
+                assert time.monotonic() < deadline, status
+
+    def estimates(self):
+        return [json.loads(payload) for _, payload in self.messages]
+
+
+class Bus:
+    """Makes processes and sockets, and ends them all with the test."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.context = zmq.Context()
+        self.processes = []
+        self.sockets = []
+
+    def start(self, *args, stdout=subprocess.DEVNULL):
+        self.processes.append(Process(self.folder / f"log{len(self.processes)}", args, stdout))
+        return self.processes[-1]
+
+    def daemon(self, *args):
+        process = self.start("run", "--publish", "tcp://127.0.0.1:*", *args)
+        process.endpoint = process.logged(r"estimates on (\S+)\n")[1]
+        return process
+
+    def socket(self, kind, **options):
+        made = self.context.socket(kind)
+        for name, value in {"rcvtimeo": PATIENCE * 1000, "sndhwm": 0, "linger": 0, **options}.items():
+            setattr(made, name, value)
+        self.sockets.append(made)
+        return made
+
+    def subscriber(self, endpoint, topic="", **options):
+        made = self.socket(zmq.SUB, **options)
+        made.subscribe(topic)
+        made.connect(endpoint)
+        return made
+
+    def reader(self, daemon, **options):
+        return Reader(self.subscriber(daemon.endpoint, **options))
+
+    def publisher(self, endpoint, topic=b"tick.", *, bind=True):
+        """Returns once the daemon has subscribed to `topic`."""
+        made = self.socket(zmq.XPUB, xpub_verbose=1)
+        (made.bind if bind else made.connect)(endpoint)
+        while made.recv() != b"\x01" + topic:
+            pass
+        return made
+
+    def close(self):
+        for each in self.processes:
+            each.process.kill()
+            each.process.wait()
+        self.context.destroy(linger=0)
+
+
+def json_tick(symbol, **fields):
+    return f"tick.{symbol} {json.dumps(fields)}".encode()

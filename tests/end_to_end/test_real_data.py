@@ -1,0 +1,104 @@
+"""Figures that an independent batch implementation gave on recorded markets."""
+
+import bisect
+import csv
+import datetime as dt
+import gzip
+import itertools
+
+import pytest
+from harness import DATA, needs_data, replay, values
+
+pytestmark = needs_data
+
+
+def check_fit(estimate, lag, kappa, kappa_se, sigma, realized_vol, score, kappa_ols):
+    found = values(estimate)
+    assert found["lag"] == lag
+    assert found["kappa"] == pytest.approx(kappa, abs=0.3 * kappa_se)
+    assert found["sigma"] == pytest.approx(sigma, rel=0.02)
+    assert found["realized_vol"] == pytest.approx(realized_vol, rel=0.01 if estimate["unit"] == "s" else 0.001)
+    assert found["score"] == pytest.approx(score, abs=0.3)
+    assert found["kappa_ols"] == pytest.approx(kappa_ols, rel=0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("file", "flags", "mean", "figures"),
+    [
+        ("vix-daily.csv", "--window all", (16.90, 0.15), (1, 0.0300, 0.0029, 1.143, 1.6631, -10.66, 0.0234)),
+        ("vix-daily.csv", "", (16.67, 0.2), (1, 0.0514, 0.012, 1.107, 1.6988, -4.85, 0.0671)),
+        ("eia-henry-hub-daily.csv", "--window all", None, (1, 0.0018, 0.0014, 0.1417, 0.50918, -1.63, 0.0277)),
+        (
+            "bundesbank-eurusd-daily.csv",
+            "--window all --transform log",
+            None,
+            (1, -0.0003, 0.0006, 0.005677, 0.0059709, -0.55, 0.0009),
+        ),
+    ],
+)
+def test_ou_on_daily_series(file, flags, mean, figures):
+    estimate = replay(DATA / file, "--fit", "ou", *flags.split())[-1]
+    check_fit(estimate, *figures)
+    assert values(estimate).get("mean") == (mean and pytest.approx(mean[0], abs=mean[1]))
+
+
+def daily_prices(file):
+    rows = list(csv.reader((DATA / file).read_text().splitlines()))[1:]
+    return lambda estimates: [float(row[-1]) for row in rows if row[-1] not in ("", ".")][: len(estimates)]
+
+
+def sampled_trades(file, symbol):
+    def sample(estimates):
+        rows = list(csv.reader(gzip.decompress((DATA / file).read_bytes()).decode().splitlines()))
+        trades = [(dt.datetime.fromisoformat(row[0] + "Z"), float(row[2])) for row in rows if row[1] == symbol]
+        times = [time for time, _ in trades]
+        return [trades[bisect.bisect(times, dt.datetime.fromisoformat(each["as_of"])) - 1][1] for each in estimates]
+
+    return sample
+
+
+TRADES = "trades-ETF-AAA-BBB-20140917.csv.gz"
+
+
+@pytest.mark.parametrize(
+    ("file", "window", "prices_of", "hits", "calm_and_wild", "loss"),
+    [
+        ("vix-daily.csv", 1000, daily_prices, (1.14, 5.2), (1.4, 1.1), 0.86),
+        ("eia-henry-hub-daily.csv", 1000, daily_prices, (1.38, 5.4), (0.7, 2.3), 0.84),
+        ("fred-DTB3.csv", 1000, daily_prices, (1.24, 5.0), (0.3, 2.0), 0.78),
+        (TRADES, 3600, lambda file: sampled_trades(file, "AAA"), (0.86, 4.7), (0.9, 0.9), 1.00),
+    ],
+)
+def test_transition_quantiles_hold_in_calm_and_wild_periods(file, window, prices_of, hits, calm_and_wild, loss):
+    estimates = replay(DATA / file, "--fit", "transition", "--every", 1)
+    estimates = [each for each in estimates if each["series"] not in ("ETF", "BBB") and "closing" not in each["flags"]]
+    prices = prices_of(file)(estimates)
+    steps = [0, *(after - before for before, after in itertools.pairwise(prices))]
+    travelled = list(itertools.accumulate(map(abs, steps)))
+    recent = sorted(steps[1:window])
+    rows, losses = [], [0, 0]
+    for i in range(window, len(prices) - 1):
+        bisect.insort(recent, steps[i])
+        recent.remove(steps[i - window + 1])
+        if "surprise" not in estimates[i + 1]["params"]:  # a break
+            continue
+        forecast, outcome = values(estimates[i]), prices[i + 1]
+        wildness = (travelled[i] - travelled[i - 50]) / (travelled[i] - travelled[i - window])
+        beyond = [
+            (outcome < forecast[low]) + (outcome > forecast[high]) for low, high in (("q01", "q99"), ("q05", "q95"))
+        ]
+        rows.append((wildness, *beyond))
+        for percent in (1, 5, 95, 99):
+            quantiles = (forecast[f"q{percent:02}"], prices[i] + recent[len(recent) * percent // 100])
+            for which, quantile in enumerate(quantiles):
+                losses[which] += (outcome - quantile) * (percent / 100 - (outcome < quantile))
+    rows.sort(key=lambda row: row[0])
+
+    def percent_hit(part, column):
+        return 50 * sum(row[column] for row in part) / len(part)
+
+    fifth = len(rows) // 5
+    assert percent_hit(rows, 1) == pytest.approx(hits[0], abs=0.1)
+    assert percent_hit(rows, 2) == pytest.approx(hits[1], abs=0.25)
+    assert (percent_hit(rows[:fifth], 1), percent_hit(rows[-fifth:], 1)) == pytest.approx(calm_and_wild, abs=0.35)
+    assert losses[0] / losses[1] == pytest.approx(loss, abs=0.02)

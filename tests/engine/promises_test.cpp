@@ -1,0 +1,151 @@
+#include "tests/support/paths.hpp"
+#include "tests/support/recorder.hpp"
+
+#include <set>
+
+namespace tickfit::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Three noisy symbols at uneven times, with a halt.
+std::vector<tick> market() {
+  std::vector<tick> ticks;
+  for (symbol_id symbol = 0; symbol < 3; ++symbol) {
+    std::mt19937_64 random(symbol);
+    std::exponential_distribution<double> wait(2);
+    double time = 0;
+    for (const double price : ou_samples(6000, 0.01 * symbol, symbol, {0.5, 0.01, 20, 0.25})) {
+      time += wait(random) + (ticks.size() % 6000 == 3000 ? 500 : 0);
+      ticks.push_back({at(time), 1000 + price, symbol});
+    }
+  }
+  std::ranges::stable_sort(ticks, {}, &tick::time);
+  return ticks;
+}
+
+engine_settings short_windows(std::size_t every = 30) {
+  engine_settings settings;
+  settings.defaults.window = 700;
+  settings.defaults.every = every;
+  return settings;
+}
+
+std::vector<std::string> exact(const run_result& result, std::string_view series = {}) {
+  std::vector<std::string> texts;
+  for (const recorded& each : result.estimates) {
+    if (!each.flags.has(flag::closing) && (series.empty() || each.series == series)) texts.push_back(each.exact);
+  }
+  return texts;
+}
+
+TEST_CASE("batching, and grouping by symbol, change no series' estimates") {
+  std::vector<tick> ticks = market();
+  const run_result one_by_one = run(short_windows(), ticks);
+  REQUIRE(exact(one_by_one, "B").size() > 250);
+
+  std::ranges::stable_sort(ticks, {}, &tick::symbol);
+  recorder sink;
+  engine estimator(short_windows(), sink);
+  for (const char* const symbol : {"A", "B", "C"}) estimator.symbol(symbol);
+  estimator.push(ticks);
+  for (const char* const series : {"A", "B", "C"})
+    CHECK(exact({sink.estimates, {}}, series) == exact(one_by_one, series));
+}
+
+TEST_CASE("cutting the input changes no earlier estimate, and each series closes once") {
+  const std::vector<tick> ticks = market();
+  const std::vector<std::string> whole = exact(run(short_windows(), ticks));
+  for (const std::size_t cut : {2000U, 8991U, 9030U, 15'000U}) {
+    const run_result part = run(short_windows(), std::span{ticks}.first(cut));
+    const std::vector<std::string> earlier = exact(part);
+    CHECK(std::equal(earlier.begin(), earlier.end(), whole.begin()));
+    CHECK(part.estimates.size() - earlier.size() == 3 * 3);
+    CHECK(std::ranges::all_of(part.estimates, [&](const recorded& each) {
+      return each.as_of <= each.time && each.time <= ticks[cut - 1].time;
+    }));
+  }
+}
+
+TEST_CASE("a solve only reads: skipping solves changes no later estimate") {
+  const std::vector<std::string> often = exact(run(short_windows(3), market()));
+  const std::set<std::string> all(often.begin(), often.end());
+  const std::vector<std::string> seldom = exact(run(short_windows(300), market()));
+  REQUIRE(seldom.size() > 50);
+  CHECK(std::ranges::all_of(seldom, [&](const std::string& each) { return all.contains(each); }));
+}
+
+TEST_CASE("shifting and rescaling prices, from 1e-8 to 1e8, shifts and rescales the estimates") {
+  const std::set<std::string> levels{"q01", "q05", "q50", "q95", "q99", "mean"};
+  const std::set<std::string> sizes{"bandwidth", "sigma", "realized_vol"};
+  const std::vector<recorded> expected = run(short_windows(500), market()).estimates;
+  for (const auto& [scale, shift] : {std::pair{1e-8, 0.0}, {1e8, 0.0}, {1.0, 1e8}, {1.0, -1000.0}, {3.7, 11.0}}) {
+    std::vector<tick> ticks = market();
+    for (tick& each : ticks) each.price = scale * each.price + shift;
+    const std::vector<recorded> found = run(short_windows(500), ticks).estimates;
+    REQUIRE(found.size() == expected.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      for (const auto& entry : expected[i].parameters) {
+        const parameter& number = entry.second;
+        const parameter& other = found[i].parameters.at(entry.first);
+        REQUIRE(other.has_value() == number.has_value());
+        if (!number) continue;
+        const bool level = levels.contains(entry.first);
+        const double undone =
+            (value_of(other) - (level ? shift : 0)) / (level || sizes.contains(entry.first) ? scale : 1);
+        CAPTURE(entry.first);
+        CAPTURE(scale);
+        CHECK(std::abs(undone - number->value) <=
+              0.02 * number->se.value_or(0) + (level ? 1e-4 : 1e-3 * std::abs(number->value)));
+      }
+    }
+  }
+}
+
+TEST_CASE("no input gives a number that cannot be defended") {
+  const std::vector<double> noise = ou_samples(1500, 0.3, 1);
+  const std::vector<std::function<double(std::size_t)>> shapes{
+      [](std::size_t) { return 0; },
+      [](std::size_t i) { return static_cast<double>(i); },
+      [](std::size_t i) { return static_cast<double>(i % 2); },
+      [](std::size_t i) { return i == 700 ? 1e60 : 1; },
+      [](std::size_t i) { return std::pow(1.09, i); },
+      [&](std::size_t i) { return noise[i] * 1e-300; },
+      [&](std::size_t i) { return noise[i] * 1e59; },
+      [&](std::size_t i) { return noise[i] * (i % 400 < 200 ? 1e-30 : 1e30); },
+      [&](std::size_t i) { return noise[i] + (i > 800 ? 1e9 : 0); },
+      [&](std::size_t i) { return noise[i / 150]; },
+  };
+  engine_settings settings = short_windows(7);
+  settings.defaults.window = 300;
+  for (const auto& shape : shapes) {
+    std::vector<double> prices;
+    while (prices.size() < noise.size()) prices.push_back(shape(prices.size()));
+    for (recorded& each : run(settings, ticks_of(prices)).estimates) {
+      for (const auto& entry : each.parameters) {
+        const quantity number = entry.second.value_or(quantity{});
+        CAPTURE(entry.first);
+        REQUIRE((std::isfinite(number.value) && number.se.value_or(0) >= 0));
+        REQUIRE(
+            (number.low.value_or(number.value) <= number.value && number.value <= number.high.value_or(number.value)));
+      }
+      REQUIRE((value_of(each.parameters["half_life"]) > 0) == (each.verdict == verdict::reverting));
+    }
+  }
+}
+
+TEST_CASE("a noisy series sampled at 1 s, 10 s and 1 min has half-lives that agree within their intervals") {
+  const std::vector<tick> ticks = ticks_of(ou_samples(200'000, 0.004, 2, {.bounce = 1}));
+  for (const duration step : {1s, 10s, 60s}) {
+    engine_settings settings;
+    settings.defaults.fits = {"ou"};
+    settings.defaults.step = step;
+    settings.defaults.window.reset();
+    const run_result result = run(settings, ticks);
+    REQUIRE(result.estimates.size() == 1);
+    CHECK(covers(result.estimates[0].parameters.at("half_life"), std::log(2) / 0.004));
+  }
+}
+
+}  // namespace
+}  // namespace tickfit::testing

@@ -1,0 +1,53 @@
+#pragma once
+#include "tickfit/outcome.hpp"
+#include "tickfit/simulate/paths.hpp"
+
+#include <cmath>
+#include <doctest/doctest.h>
+#include <limits>
+#include <random>
+#include <vector>
+
+namespace tickfit::testing {
+
+/// An OU path with unit noise and steps, about 0; a random walk if kappa is 0.
+inline std::vector<double> ou_samples(std::size_t count, double kappa, std::uint64_t seed,
+                                      const market_noise& noise = {}) {
+  ou_path path({kappa, 0, 1}, 1, seed);
+  noisy_tape tape(noise, seed);
+  std::vector<double> samples(count);
+  for (double& sample : samples) sample = tape.print(path.next());
+  return samples;
+}
+
+/// x <- persistence x + step(x, generator)
+template <class Step>
+std::vector<double> autoregression(std::size_t count, double persistence, std::uint64_t seed, Step step) {
+  std::mt19937_64 random(seed);
+  std::vector<double> samples(count);
+  double level = 0;
+  for (double& sample : samples) sample = level = persistence * level + step(level, random);
+  return samples;
+}
+
+inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+/// NaN, which fails any comparison, if the parameter is absent.
+inline double value_of(const parameter& number) {
+  return number ? number->value : absent;
+}
+
+inline bool covers(const parameter& number, double truth) {
+  return number && number->low.value_or(absent) <= truth && truth <= number->high.value_or(absent);
+}
+
+/// Equal within the share `tolerance`.
+inline doctest::Approx near(double expected, double tolerance) {
+  return doctest::Approx(expected).epsilon(tolerance).scale(0);
+}
+
+inline double normal_density(double z) {
+  return std::exp(-z * z / 2) / std::sqrt(2 * M_PI);
+}
+
+}  // namespace tickfit::testing
