@@ -13,3 +13,15 @@ target_include_directories(tickfit_adapters PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tickfit_adapters
   PUBLIC tickfit::tickfit cppzmq fmt::fmt Threads::Threads
   PRIVATE FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson tomlplusplus::tomlplusplus ${CCTZ_LIBRARY})
+
+# The built-in layouts are data, compiled in as text.
+file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layouts})
+set(entries "")
+foreach(layout IN LISTS layouts)
+  get_filename_component(name ${layout} NAME_WE)
+  file(READ ${layout} text)
+  string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/built_in_layouts.inc CONTENT "@entries@" @ONLY)
+target_include_directories(tickfit_adapters PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -86,6 +86,33 @@ def fits() -> None:
     print_table("Fits: one sample, one solve", ["fit", *(f"window {n:,}" for n in windows)], rows)
 
 
+def readers() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        timings = list(
+            csv.reader(output_of(sys.executable, PEERS / "readers.py", folder, one_thread=True).splitlines())
+        )
+        os.environ["TICKFIT_BENCH_FILES"] = folder
+        own = own_nanoseconds("read/")
+    rows = []
+    for name, records, peer_ns in timings:
+        ours = own[f"read/{name}"] / int(records)
+        peer = [f"{float(peer_ns):.0f}", f"{float(peer_ns) / ours:.1f}x"] if peer_ns else ["", ""]
+        rows.append([f"`{name}`", f"{ours:.0f}", *peer])
+    print_table("Readers", ["file", "ns a record", "pyarrow, ns", "against pyarrow"], rows)
+
+
+def peak_memory() -> None:
+    """Ticks come down a pipe, so that no file need hold them."""
+    rows = []
+    for ticks in (10**7, 10**8):
+        simulate = [str(TICKFIT), "simulate", "ou", "--ticks", str(ticks), "--step", "100ms", "--price-step", "0.01"]
+        with subprocess.Popen(simulate, stdout=subprocess.PIPE) as source:
+            command = ["/usr/bin/time", "-f", "%M", str(TICKFIT), "replay", "-", "--format", "csv", "-o", os.devnull]
+            log = subprocess.run(command, stdin=source.stdout, capture_output=True, text=True, check=True).stderr
+        rows.append([f"{ticks:,}", f"{int(log.split()[-1]) / 1024:.1f}"])
+    print_table("Memory of `replay`", ["ticks", "peak MiB"], rows)
+
+
 def free_endpoint() -> str:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -123,6 +150,6 @@ def backtest() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (densities, fits, backtest)}
+    parts = {part.__name__: part for part in (densities, fits, readers, backtest, peak_memory)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

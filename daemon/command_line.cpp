@@ -28,14 +28,36 @@ std::vector<command> all_commands() {
   using enum subject;
   constexpr std::string_view files = "Tick or bar files, plain or compressed, merged by time; - is standard input";
   return {
-      {"run", "The daemon: ticks in over ZeroMQ, estimates out", "", "", {run, series, estimates, limits}, run_command},
+      {"run",
+       "The daemon: ticks in over ZeroMQ, estimates out",
+       "",
+       "",
+       {feed, run, series, symbols, estimates, fields, input, limits},
+       run_command},
       {"replay",
        "Backtest: files through the same engine",
        "FILE",
        files,
-       {replay, series, estimates, input, limits},
+       {replay, series, symbols, estimates, fields, input, limits},
        replay_command},
-      {"publish", "Put a recording on the bus", "FILE", files, {publish, input, limits}, publish_command},
+      {"inspect",
+       "Show how files are read, and what they hold",
+       "FILE",
+       files,
+       {inspect, fields, input, limits},
+       inspect_command},
+      {"layouts",
+       "List the built-in layouts, or print one to copy and change",
+       "NAME",
+       "The layout to print",
+       {},
+       layouts_command},
+      {"publish",
+       "Put a recording on the bus",
+       "FILE",
+       files,
+       {publish, symbols, fields, input, limits},
+       publish_command},
       {"watch", "Show a daemon's estimates as they come", "SERIES", "Show only these series", {watch}, watch_command},
       {"simulate",
        "Write a seeded sample path as a tick CSV",
@@ -47,8 +69,9 @@ std::vector<command> all_commands() {
 }
 
 std::string heading_of(subject which) {
-  if (which == subject::input) return "Reading files (recognised from the file unless given)";
-  return which == subject::series ? "Series" : "Options";
+  if (which == subject::input || which == subject::fields)
+    return "Reading the input (in a file, recognised unless given)";
+  return which == subject::series || which == subject::symbols ? "Series" : "Options";
 }
 
 std::string fits_help() {
@@ -147,9 +170,8 @@ void dispatch(int argc, const char* const* argv) {
     if (extra != "--") refuse_extra(chosen, extra);
   }
 
-  invocation call{line.config_path.empty() ? setting_list{} : read_config(line.config_path), line.arguments};
-  call.settings.override_with(line.flags);
-  chosen.action(call);
+  const setting_list config = line.config_path.empty() ? setting_list{} : read_config(line.config_path);
+  chosen.action({config.with(line.flags), line.arguments});
 }
 
 }  // namespace tickfit

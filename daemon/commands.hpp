@@ -6,7 +6,6 @@
 
 namespace tickfit {
 
-inline constexpr std::string_view default_feed = "tcp://127.0.0.1:5555";
 inline constexpr std::string_view default_estimates = "tcp://127.0.0.1:5556";
 
 /// What a command is asked to do: the config file's settings under the flags', and the other arguments.
@@ -18,6 +17,8 @@ struct invocation {
 // Each throws usage_error or data_error on failure.
 void run_command(const invocation& call);
 void replay_command(const invocation& call);
+void inspect_command(const invocation& call);
+void layouts_command(const invocation& call);
 void publish_command(const invocation& call);
 void watch_command(const invocation& call);
 void simulate_command(const invocation& call);

@@ -19,11 +19,12 @@ double seconds_since(std::chrono::steady_clock::time_point then) {
 }  // namespace
 
 live_service::live_service(live_settings settings)
-    : settings_(std::move(settings)), run_(new_run_id()), symbols_(settings_.engine.max_symbols),
-      engine_(settings_.engine, *this), output_(context_, settings_.publish) {
-  for (const feed_address& address : settings_.feeds) {
-    feeds_.push_back(std::make_unique<live_feed>(context_, address, symbols_));
-    note(fmt::format("ticks from {}{}", feeds_.back()->socket.endpoint(), address.bind ? " (bound)" : ""));
+    : settings_(std::move(settings)), run_(new_run_id()),
+      symbols_(settings_.engine.max_symbols, settings_.engine.chosen_symbols()), engine_(settings_.engine, *this),
+      output_(context_, settings_.publish) {
+  for (const feed_input& input : settings_.feeds) {
+    feeds_.push_back(std::make_unique<live_feed>(context_, input, symbols_));
+    note(fmt::format("ticks from {}{}", feeds_.back()->socket.endpoint(), input.address.bind ? " (bound)" : ""));
   }
   note("estimates on " + output_.endpoint());
 }
@@ -130,7 +131,16 @@ daemon_status live_service::status() const {
 }
 
 void live_service::publish_status() {
-  output_.send_if_possible(status_message(status()));
+  const daemon_status now = status();
+  output_.send_if_possible(status_message(now));
+  // Each kind of irregularity is logged when it first shows, and again each time that it has grown tenfold.
+  const std::vector<named_count> counts = irregular_counts(now.input, now.ticks);
+  counts_noted_.resize(counts.size());
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i].count == 0 || counts[i].count / 10 < counts_noted_[i]) continue;
+    note(fmt::format("so far {} {}", with_commas(counts[i].count), counts[i].meaning));
+    counts_noted_[i] = counts[i].count;
+  }
 }
 
 void live_service::note_summary() const {

@@ -1,4 +1,5 @@
 #pragma once
+#include "adapters/config/feed_config.hpp"
 #include "adapters/mapping/symbol_bridge.hpp"
 #include "adapters/wire/feed_decoder.hpp"
 #include "adapters/wire/status_message.hpp"
@@ -12,7 +13,7 @@ namespace tickfit {
 
 struct live_settings {
   engine_settings engine;
-  std::vector<feed_address> feeds;
+  std::vector<feed_input> feeds;
   std::string publish;
   bool curves = false;
   duration stale_after = std::chrono::seconds{5};
@@ -47,8 +48,8 @@ private:
   using steady = std::chrono::steady_clock;
 
   struct live_feed {
-    live_feed(zmq::context_t& context, const feed_address& address, symbol_table& symbols)
-        : socket(context, address), decoder(socket.endpoint(), symbols) {}
+    live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols)
+        : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols) {}
 
     feed_socket socket;
     feed_decoder decoder;
@@ -76,6 +77,7 @@ private:
   std::vector<tick> ticks_;
   std::string message_;
   std::uint64_t estimates_ = 0;
+  std::vector<std::uint64_t> counts_noted_;
 };
 
 }  // namespace tickfit

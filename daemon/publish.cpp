@@ -1,5 +1,6 @@
+#include "adapters/config/engine_config.hpp"
+#include "adapters/config/feed_config.hpp"
 #include "adapters/config/input_config.hpp"
-#include "adapters/config/series_config.hpp"
 #include "adapters/wire/tick_encoder.hpp"
 #include "adapters/zeromq/recording_socket.hpp"
 #include "daemon/commands.hpp"
@@ -73,7 +74,7 @@ void publish_command(const invocation& call) {
   const std::optional<double> speed = resolve_speed(given);
   const std::optional<bool> forced_batches = given.choice<bool>("wire", wires);
   const std::size_t readers = given.count("readers", 1, 1, most_readers);
-  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given));
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given));
   note_files(files);
   std::vector<tick> block;
   files.read(block);
@@ -92,7 +93,7 @@ void publish_command(const invocation& call) {
     progress_bar progress(true);
     for (std::size_t named = 0; !block.empty(); files.read(block)) {
       for (; named < files.symbols().size(); ++named) encoder.add_symbol(files.symbols()[named]);
-      counts.refused += std::erase_if(block, [](const tick& each) { return each.symbol == no_symbol; });
+      counts.unwanted += std::erase_if(block, [](const tick& each) { return each.symbol == unwanted_symbol; });
       for (std::span<const tick> rest = block; !rest.empty();) {
         const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
         socket.send(batches ? encoder.batch(due) : encoder.json(due.front()));

@@ -1,5 +1,5 @@
+#include "adapters/config/engine_config.hpp"
 #include "adapters/config/input_config.hpp"
-#include "adapters/config/series_config.hpp"
 #include "adapters/files/read_ahead.hpp"
 #include "adapters/files/tick_spacing.hpp"
 #include "adapters/mapping/symbol_bridge.hpp"
@@ -43,6 +43,28 @@ void refuse_overwriting(std::span<const file_input> inputs, const std::string& o
   }
 }
 
+/// No one default suits both bars and ticks.
+bool holds_bars(const file_set& files, const setting_list& given) {
+  const auto is_bars = [](const auto& file) { return file->description().bars; };
+  const auto of_bars = std::ranges::find_if(files.files(), is_bars);
+  const auto of_ticks = std::ranges::find_if_not(files.files(), is_bars);
+  if (of_bars != files.files().end() && of_ticks != files.files().end() && given.find("step") == nullptr) {
+    throw usage_error(fmt::format("{} holds bars and {} holds ticks; give a --step, or replay them apart",
+                                  (*of_bars)->description().path, (*of_ticks)->description().path));
+  }
+  return of_ticks == files.files().end();
+}
+
+void note_absent_legs(const engine_settings& settings, const symbol_bridge& bridge) {
+  for (const composite_settings& each : settings.composites) {
+    for (const std::string& leg : each.legs) {
+      if (!bridge.has_ticked(leg))
+        note(fmt::format("  {} has no samples: its leg {} is not in the input; `inspect` lists what is",
+                         printable(each.name), printable(leg)));
+    }
+  }
+}
+
 /// Passes estimates on, and keeps what the closing summary says of them.
 class tally final : public estimate_sink {
 public:
@@ -70,18 +92,16 @@ void replay_command(const invocation& call) {
   const output_format format = resolve_format(given);
   const std::vector<file_input> inputs = resolve_files(given, call.arguments);
   refuse_overwriting(inputs, given.text("output"));
-  engine_settings settings;
-  settings.max_symbols = resolve_max_symbols(given);
 
-  file_set files(inputs, settings.max_symbols);
-  const bool bars = std::ranges::all_of(files.files(), [](const auto& file) { return file->description().bars; });
+  file_set files(inputs, resolve_max_symbols(given), resolve_symbols(given));
   note_files(files);
+  const bool bars = holds_bars(files, given);
   read_ahead reader(files);
   read_ahead::block block;
   reader.next(block);
-  const tick_spacing spacing = spacing_of(block.ticks);
-  settings.defaults = resolve_series(given, {bars, spacing.median, spacing.shortest_usual});
-  note("settings: " + as_flags(settings.defaults));
+  const tick_spacing spacing = spacing_of(std::span{block.ticks}.first(std::min(block.ticks.size(), ticks_per_block)));
+  const engine_settings settings = resolve_engine(given, {bars, spacing.median, spacing.shortest_usual});
+  std::ranges::for_each(in_words(settings), note);
 
   output_file out(given.text("output"));
   const std::unique_ptr<estimate_writer> writer = make_writer(format, out, given, settings);
@@ -107,7 +127,8 @@ void replay_command(const invocation& call) {
   note(fmt::format("{}, {} series, {} in {:.2f} s", counted(estimator.counts().ticks, "tick"),
                    with_commas(estimator.series_count()), counted(sink.estimates, "estimate"), elapsed.count()));
   note_irregular(files.counts(), estimator.counts());
-  if (sink.estimates == 0) note("  no sample was closed: the input is shorter than one step");
+  note_absent_legs(settings, bridge);
+  if (sink.estimates == 0) note("  no series has a sample");
   if (!sink.too_fine.empty()) {
     note(fmt::format("  the step is too fine for {} series, such as {}: few steps have a tick; try a longer --step",
                      with_commas(sink.too_fine.size()), printable(sink.too_fine.front())));

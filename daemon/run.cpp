@@ -1,9 +1,10 @@
-#include "adapters/config/series_config.hpp"
-#include "adapters/wire/topics.hpp"
+#include "adapters/config/engine_config.hpp"
+#include "adapters/text/errors.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
 #include "daemon/event_loop.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 namespace tickfit {
@@ -11,14 +12,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::vector<feed_address> resolve_feeds(const setting_list& given) {
-  const std::vector<std::string> subscriptions{std::string(topics::recording), std::string(topics::batch),
-                                               std::string(topics::tick)};
-  std::vector<feed_address> feeds;
-  for (const setting& each : given.all("feed")) feeds.push_back({each.value, false, subscriptions});
-  for (const setting& each : given.all("feed_bind")) feeds.push_back({each.value, true, subscriptions});
-  if (feeds.empty()) feeds.push_back({std::string(default_feed), false, subscriptions});
-  return feeds;
+void refuse_endless_windows(const engine_settings& settings) {
+  const auto bounded = [](const auto& each) { return each.settings.window.has_value(); };
+  if (!settings.defaults.window || !std::ranges::all_of(settings.rules, bounded) ||
+      !std::ranges::all_of(settings.composites, bounded)) {
+    throw usage_error("window all: is for replay only; a daemon needs a length such as 1h");
+  }
 }
 
 }  // namespace
@@ -26,17 +25,15 @@ std::vector<feed_address> resolve_feeds(const setting_list& given) {
 void run_command(const invocation& call) {
   const setting_list& given = call.settings;
   live_settings settings;
-  settings.engine.defaults = resolve_series(given);
-  if (!settings.engine.defaults.window)
-    given.find("window")->refuse("is for replay only; a daemon needs a length such as 1h");
-  settings.engine.max_symbols = resolve_max_symbols(given);
-  settings.feeds = resolve_feeds(given);
+  settings.engine = resolve_engine(given);
+  refuse_endless_windows(settings.engine);
+  settings.feeds = resolve_feeds(given, settings.engine.chosen_symbols());
   settings.publish = given.text("publish", default_estimates);
   settings.curves = given.on("curves");
   if (const setting* const stale = given.find("stale_after")) settings.stale_after = stale->length(100ms, 24h * 31);
 
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
-  note("settings: " + as_flags(settings.engine.defaults));
+  std::ranges::for_each(in_words(settings.engine), note);
   serve(std::move(settings));
 }
 

@@ -99,7 +99,7 @@ void watch_command(const invocation& call) {
   const std::string endpoint = given.text("watch.connect", given.text("publish", default_estimates));
 
   zmq::context_t context;
-  zmq::socket_t socket = make_subscriber(context);
+  zmq::socket_t socket = make_receiver(context, zmq::socket_type::sub);
   subscribe(socket, call);
   connect(socket, endpoint);
   for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, [](int) { stop_requested = 1; }));

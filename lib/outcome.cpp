@@ -16,9 +16,9 @@ std::string_view name(verdict value) noexcept {
 }
 
 std::string_view name(flag value) noexcept {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"closing", "gap", "step_too_fine", "overflow", "off_grid", "noise_in_sigma",
-                                       "noise_not_ruled_out", "smooth", "short_window"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"closing", "gap", "spans_break", "step_too_fine", "overflow", "off_grid", "noise_in_sigma",
+       "noise_not_ruled_out", "smooth", "uneven_volatility", "short_window"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

@@ -10,6 +10,7 @@ namespace {
 
 using enum subject;
 
+// Keys with no help have no flag; the manual describes them.
 constexpr auto keys = std::to_array<key_declaration>({
     {series, "fit", "A,B", "The fits to run (density,transition,ou)", true},
     {series, "step", "1s|tick", "The sampling clock, or a sample for each tick (1s; tick for bars)"},
@@ -22,12 +23,26 @@ constexpr auto keys = std::to_array<key_declaration>({
     {series, "max_gap", "1m|N", "The longest silence that is not a break (64 steps)"},
     {series, "stagger", "", "Spread the series' solves over the --every interval"},
 
-    {input, "time", "COL", "The time column, by name or number from 1; DATE,TIME for two"},
-    {input, "symbol", "COL", "The symbol column"},
-    {input, "price", "COL", "The price column; A,B reads each as a symbol"},
-    {input, "bid", "COL", "With --ask: take the mid of these columns"},
-    {input, "ask", "COL", "See --bid"},
-    {input, "name", "SYMBOL", "Read every row as this symbol"},
+    {series, "hours", "09:30-16:00", "Trading hours, outside which there are no samples", true},
+    {series, "hours_zone", "ZONE", "Their zone (--zone)"},
+    {series, "days", "mon-fri", "The days that have them (mon-fri)", true},
+    {series, "holidays", "DATE,...", "Days with none, or with others: '2024-11-29 09:30-13:00'", true},
+    {symbols, "symbols", "A,B*", "Only these symbols, or globs, get a series of their own (all)", true},
+    {legs, "legs", "", "", true},
+    {legs, "max_age", "", ""},
+    {spread, "weights", "", "", true},
+    {spread, "hedge_window", "", ""},
+
+    {fields, "time", "COL", "The time column, by name or number from 1; DATE,TIME for two; or none"},
+    {fields, "symbol", "COL", "The symbol column"},
+    {fields, "price", "COL", "The price column; A,B reads each as a symbol"},
+    {fields, "bid", "COL", "With --ask: take the mid of these columns"},
+    {fields, "ask", "COL", "See --bid"},
+    {fields, "name", "SYMBOL", "Read every row as this symbol"},
+    {fields, "venue", "COL", "A column whose text is added to the symbol, such as the exchange"},
+    {fields, "suffix", "TEXT", "Add this to every symbol"},
+    {input, "layout", "NAME|FILE", "A vendor's layout; `tickfit layouts` lists them"},
+    {input, "stamp", "start|end", "The rows are bars, and their times mark this end of them"},
     {input, "zone", "ZONE", "The zone of times with no offset, such as America/New_York or UTC-5 (UTC)"},
     {input, "time_format", "NAME", "text, s, ms, us, ns, seconds-of-day, milliseconds-of-day or spreadsheet"},
     {input, "dates", "ORDER", "day-first or month-first, where the file does not settle it"},
@@ -35,16 +50,34 @@ constexpr auto keys = std::to_array<key_declaration>({
     {input, "decimal", "MARK", "point or comma, where the file does not settle it"},
     {input, "separator", "CHAR", "The character between columns, or tab or space"},
 
-    {limits, "max_symbols", "N", "Ticks of further symbols are counted and skipped (16384)"},
+    {record, "where", "", ""},
+    {record, "seq", "", ""},
+    {record, "utc_offset", "", ""},
+    {layout, "description", "", ""},
+    {layout, "payload", "", ""},
+    {layout, "columns", "", ""},
+    {layout, "price_divisor", "", ""},
+    {layout, "envelope", "", ""},
+    {layout, "comments", "", "", true},
+    {layout, "topic_separator", "", "", true},
+    {layout, "topic_prefix", "", ""},
+    {layout, "name_pattern", "", ""},
+    {layout, "not_before", "", ""},
+    {file, "file", "", ""},
+
+    {limits, "max_symbols", "N", "The most symbols to take (10000)"},
     {estimates, "curves", "", "Add density, drift and diffusion curves to each JSON estimate"},
 
-    {run, "feed", "ENDPOINT", "Connect to this tick feed (tcp://127.0.0.1:5555)", true},
-    {run, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
+    {feed, "feed", "ENDPOINT", "Connect to this tick feed (tcp://127.0.0.1:5555)", true},
+    {feed, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
+    {feed, "socket", "sub|pull", "The kind of socket that the feed needs (sub)"},
     {run, "publish", "ENDPOINT", "Bind here to publish estimates (tcp://127.0.0.1:5556)"},
     {run, "stale_after", "5s", "A feed silent for this long is reported stale (5s)"},
 
     {replay, "format", "NAME", "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
     {replay, "output", "FILE", "Write here instead of to standard output"},
+
+    {inspect, "inspect.format", "NAME", "table or json (table)"},
 
     {publish, "bind", "ENDPOINT", "Bind here and wait for a reader (tcp://127.0.0.1:5555)"},
     {publish, "connect", "ENDPOINT", "Connect to a daemon's --feed-bind instead"},

@@ -7,8 +7,28 @@
 
 namespace tickfit {
 
-/// Each key belongs to one subject, and each command takes the keys of some subjects.
-enum class subject : std::uint8_t { series, input, limits, estimates, run, replay, publish, watch, simulate };
+/// Each key belongs to one subject. Each command takes the keys of some subjects as flags, and each
+/// table of a config file takes those of some.
+enum class subject : std::uint8_t {
+  series,
+  symbols,
+  legs,
+  spread,  // what is estimated
+  fields,
+  input,
+  record,
+  layout,
+  file,
+  feed,  // how inputs are read
+  limits,
+  estimates,
+  run,
+  replay,
+  inspect,
+  publish,
+  watch,
+  simulate,
+};
 
 /// One setting: a key in the config file, and a flag.
 struct key_declaration {

@@ -1,5 +1,6 @@
 #include "adapters/config/series_config.hpp"
 
+#include "adapters/config/trading_hours.hpp"
 #include "adapters/mapping/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
@@ -31,6 +32,16 @@ duration step_for(const input_traits& input) {
   return fitting == round_steps.end() ? 1s : *fitting;
 }
 
+/// Whether a step suits the settings that are given as lengths of time.
+bool divides_lengths(duration step, const setting_list& given) {
+  const auto holds = [&](std::string_view key, duration::rep least) {
+    const std::optional<duration> length = read_duration(given.text(key));
+    return !length || (*length % step == 0s && *length / step >= least);
+  };
+  return holds("window", min_samples) && holds("every", 1) && holds("max_gap", 1) && holds("max_age", 0) &&
+         holds("hedge_window", min_samples);
+}
+
 std::optional<duration> resolve_step(const setting_list& given, const input_traits& input) {
   if (const setting* const step = given.find("step")) {
     if (step->value == "tick") return std::nullopt;
@@ -40,27 +51,9 @@ std::optional<duration> resolve_step(const setting_list& given, const input_trai
   }
   if (given.find("dt") != nullptr) return std::nullopt;
   const bool wants_clock = is_duration(given.find("window")) || is_duration(given.find("every"));
-  if (!given.on("bars", input.bars)) return wants_clock ? 1s : step_for(input);
+  if (!given.on("bars", input.bars)) return divides_lengths(step_for(input), given) ? step_for(input) : 1s;
   const bool intraday = input.median_gap > 0s && input.median_gap < 20h;
   return wants_clock && intraday ? std::optional{input.median_gap} : std::nullopt;
-}
-
-/// A count of steps, given as one or as a length of time.
-std::size_t steps_in(const setting& given, std::optional<duration> step, std::size_t least, std::size_t most) {
-  const std::optional<duration> length = read_duration(given.value);
-  if (!length) {
-    if (double ignored = 0; !read_number(given.value, '.', ignored))
-      given.refuse("must be a count of steps, or a length of time such as 1h");
-    return given.count(least, most);
-  }
-  if (!step) given.refuse("with --step tick there is no clock; give a count of samples, or a --step such as 1d");
-  const auto steps = static_cast<std::size_t>(*length / *step);
-  const std::size_t valid = std::clamp(steps, least, most);
-  if (valid != steps || *length % *step != 0s) {
-    given.refuse(fmt::format("must be {} to {} whole steps of {}; the nearest is {}", least, most,
-                             format_duration(*step), format_duration(*step * static_cast<duration::rep>(valid))));
-  }
-  return steps;
 }
 
 void resolve_time_unit(const setting_list& given, series_settings& settings) {
@@ -94,6 +87,29 @@ fit_options resolve_fit_options(const setting_list& given) {
 
 }  // namespace
 
+std::size_t steps_in(const setting& given, std::optional<duration> step, std::size_t least, std::size_t most) {
+  const std::optional<duration> length = read_duration(given.value);
+  if (!length) {
+    if (double ignored = 0; !read_number(given.value, '.', ignored))
+      given.refuse("must be a count of steps, or a length of time such as 1h");
+    return given.count(least, most);
+  }
+  if (!step) given.refuse("with --step tick there is no clock; give a count of samples, or a --step such as 1d");
+  const auto steps = static_cast<std::size_t>(*length / *step);
+  const std::size_t valid = std::clamp(steps, least, most);
+  if (valid != steps || *length % *step != 0s) {
+    given.refuse(fmt::format("must be {} to {} whole steps of {}; the nearest is {}", least, most,
+                             format_duration(*step), format_duration(*step * static_cast<duration::rep>(valid))));
+  }
+  return steps;
+}
+
+std::size_t default_window(const series_settings& settings) noexcept {
+  constexpr std::size_t on_clock = 3600;
+  constexpr std::size_t without_clock = 1000;
+  return settings.step ? on_clock : without_clock;
+}
+
 std::vector<std::string> resolve_fits(const setting_list& given, std::string_view key) {
   std::vector<std::string_view> names;
   for (const fit_declaration& fit : all_fits()) names.push_back(fit.name);
@@ -106,7 +122,6 @@ std::vector<std::string> resolve_fits(const setting_list& given, std::string_vie
 }
 
 series_settings resolve_series(const setting_list& given, const input_traits& input) {
-  constexpr std::size_t window_without_clock = 1000;
   series_settings settings;
   if (given.find("fit") != nullptr) settings.fits = resolve_fits(given, "fit");
   settings.options = resolve_fit_options(given);
@@ -116,7 +131,8 @@ series_settings resolve_series(const setting_list& given, const input_traits& in
   settings.step = resolve_step(given, input);
   resolve_time_unit(given, settings);
 
-  if (!settings.step) settings.window = window_without_clock;
+  settings.hours = resolve_hours(given);
+  settings.window = default_window(settings);
   if (const setting* const window = given.find("window")) {
     settings.window = window->value == "all" ? std::nullopt
                                              : std::optional{steps_in(*window, settings.step, min_samples, max_window)};
@@ -147,11 +163,6 @@ std::string as_flags(const series_settings& settings) {
   if (settings.max_gap != defaults.max_gap) flags += fmt::format(" --max-gap {}", settings.max_gap);
   for (const auto& [key, value] : settings.options) flags += fmt::format(" --set {}={}", key, value);
   return flags;
-}
-
-std::size_t resolve_max_symbols(const setting_list& given) {
-  constexpr std::size_t most = 1'000'000;
-  return given.count("max_symbols", engine_settings{}.max_symbols, 1, most);
 }
 
 }  // namespace tickfit

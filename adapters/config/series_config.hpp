@@ -14,10 +14,14 @@ struct input_traits {
 /// Throws a usage_error that names any impossible setting.
 [[nodiscard]] series_settings resolve_series(const setting_list& given, const input_traits& input = {});
 
-/// The flags that give these settings whatever the input.
+/// The flags that give these settings whatever the input, but for trading hours.
 [[nodiscard]] std::string as_flags(const series_settings& settings);
 
-[[nodiscard]] std::size_t resolve_max_symbols(const setting_list& given);
+/// A count of steps, given as one or as a length of time.
+[[nodiscard]] std::size_t steps_in(const setting& given, std::optional<duration> step, std::size_t least,
+                                   std::size_t most);
+
+[[nodiscard]] std::size_t default_window(const series_settings& settings) noexcept;
 
 /// The fits that `key` lists, checked and without repeats.
 [[nodiscard]] std::vector<std::string> resolve_fits(const setting_list& given, std::string_view key);

@@ -1,15 +1,18 @@
 #include "adapters/config/setting_list.hpp"
 
 #include "adapters/config/keys.hpp"
+#include "adapters/text/calendar_text.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
+#include "adapters/text/zone.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <fmt/format.h>
 
 namespace tickfit {
@@ -69,6 +72,25 @@ bool setting::on() const {
   return choice(words) == 1;
 }
 
+std::chrono::sys_days setting::date() const {
+  std::string_view text = value;
+  const auto day = take_date(text, std::nullopt);
+  if (!day || !text.empty()) refuse("must be a date such as 2024-01-31");
+  return *day;
+}
+
+std::string setting::zone_name() const {
+  try {
+    return zone(value).name();
+  } catch (const usage_error&) {
+    refuse("must be a zone such as America/New_York, or an offset such as UTC-5");
+  }
+}
+
+std::string setting::path() const {
+  return std::filesystem::path(folder) / value;
+}
+
 std::size_t setting::choice(std::span<const std::string_view> words) const {
   const auto found = std::ranges::find(words, value);
   if (found == words.end())
@@ -84,9 +106,34 @@ void setting_list::add_fit_option(std::string_view assignment, const std::string
   add({key, std::string(trimmed(assignment.substr(equals + 1))), origin + ' ' + key + " ="});
 }
 
-void setting_list::override_with(const setting_list& stronger) {
-  std::erase_if(settings_, [&](const setting& weak) { return stronger.find(weak.key) != nullptr; });
-  settings_.insert(settings_.end(), stronger.settings_.begin(), stronger.settings_.end());
+void setting_list::add_section(section one) {
+  sections_.push_back(std::make_shared<const section>(std::move(one)));
+}
+
+void setting_list::erase(std::string_view key) {
+  std::erase_if(settings_, [key](const setting& each) { return each.key == key; });
+}
+
+setting_list setting_list::with(const setting_list& stronger) const {
+  setting_list merged = *this;
+  std::erase_if(merged.settings_,
+                [&](const setting& weak) { return !weak.is_flag() && stronger.find(weak.key) != nullptr; });
+  for (const setting& strong : stronger.settings_) {
+    const setting* const mine = find(strong.key);
+    if (mine == nullptr || !mine->is_flag()) merged.add(strong);
+  }
+  if (!stronger.sections("records").empty())
+    std::erase_if(merged.sections_, [](const auto& each) { return each->kind == "records"; });
+  merged.sections_.insert(merged.sections_.end(), stronger.sections_.begin(), stronger.sections_.end());
+  return merged;
+}
+
+std::vector<setting_list::section> setting_list::sections(std::string_view kind) const {
+  std::vector<section> found;
+  for (const auto& each : sections_) {
+    if (each->kind == kind) found.push_back(*each);
+  }
+  return found;
 }
 
 const setting* setting_list::find(std::string_view key) const {
@@ -103,7 +150,7 @@ std::vector<setting> setting_list::all(std::string_view key) const {
 std::vector<setting> setting_list::items(std::string_view key) const {
   std::vector<setting> found;
   for (const setting& list : all(key)) {
-    const std::vector<std::string> parts = split_list(list.value);
+    const std::vector<std::string> parts = list.listed ? std::vector{list.value} : split_list(list.value);
     if (parts.empty()) list.refuse("must not be empty");
     for (const std::string& item : parts) found.push_back({list.key, item, list.origin});
   }

@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/engine/tick.hpp"
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +14,11 @@ namespace tickfit {
 struct setting {
   std::string key;
   std::string value;
-  std::string origin;  ///< "--window", or "market.toml:3: window"
+  std::string origin;       ///< "--window", or "market.toml:3: window"
+  std::string folder = {};  ///< of the file that it stands in
+  bool listed = false;      ///< an item of a TOML list, in which a comma is text
+
+  [[nodiscard]] bool is_flag() const noexcept { return origin.starts_with("--"); }
 
   [[noreturn]] void refuse(std::string_view why) const;
 
@@ -22,6 +27,10 @@ struct setting {
   [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
   [[nodiscard]] duration length(duration least, duration most) const;
   [[nodiscard]] bool on() const;
+  [[nodiscard]] std::chrono::sys_days date() const;
+  [[nodiscard]] std::string zone_name() const;
+  /// A relative path starts from `folder`.
+  [[nodiscard]] std::string path() const;
   /// The value's place among `words`.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> words) const;
 };
@@ -29,11 +38,21 @@ struct setting {
 /// Settings as the user wrote them, in order.
 class setting_list {
 public:
+  struct section;
+
   void add(setting one) { settings_.push_back(std::move(one)); }
   /// Adds "fit.option=value".
   void add_fit_option(std::string_view assignment, const std::string& origin);
-  /// Each key that `stronger` has takes its values from there alone.
-  void override_with(const setting_list& stronger);
+  void add_section(section one);
+  void erase(std::string_view key);
+
+  /// These settings under `stronger`: each key that it has takes its values from there alone, unless
+  /// they are flags here, which always win.
+  [[nodiscard]] setting_list with(const setting_list& stronger) const;
+
+  [[nodiscard]] std::span<const setting> values() const noexcept { return settings_; }
+  /// The tables of one kind, such as "spreads", in the file's order.
+  [[nodiscard]] std::vector<section> sections(std::string_view kind) const;
 
   /// The last value given; null if there is none.
   [[nodiscard]] const setting* find(std::string_view key) const;
@@ -56,6 +75,15 @@ public:
 
 private:
   std::vector<setting> settings_;
+  std::vector<std::shared_ptr<const section>> sections_;
+};
+
+/// A table of a config file that has settings of its own.
+struct setting_list::section {
+  std::string kind;
+  std::string name;
+  std::string origin;
+  setting_list settings;
 };
 
 /// Throws a usage_error unless `key` is one of `known`. `origin` is where it stands.

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <fmt/format.h>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace tickfit {
@@ -38,7 +39,10 @@ public:
       const std::size_t price = named(name, "--price");
       chosen_.prices.push_back({price, symbol_of(price)});
     }
-    choose_time(wanted);
+    for (const auto& condition : wanted.where) chosen_.conditions.push_back(named(condition.field, "where"));
+    if (!wanted.venue.empty()) chosen_.venue = named(wanted.venue, "--venue");
+    if (!wanted.seq.empty()) chosen_.seq = named(wanted.seq, "seq");
+    if (wanted.time != "none") choose_time(wanted);
     if (!wanted.bid.empty() || !wanted.ask.empty()) {
       if (wanted.bid.empty() || wanted.ask.empty()) throw usage_error("--bid and --ask go together");
       chosen_.bid = named(wanted.bid, "--bid");
@@ -46,8 +50,10 @@ public:
     }
     if (!values_named) choose_values();
     if (chosen_.prices.size() > 1) name_prices_apart();
-    chosen_.has_open = best(column_role::open).has_value();
-    if (!chosen_.symbol && wanted.name.empty() && chosen_.prices.size() == 1) refuse_mixed_symbols();
+    chosen_.is_close = !chosen_.prices.empty() && meanings_[chosen_.prices.front().column].role == column_role::close;
+    chosen_.has_open = opens_vary();
+    if (!chosen_.symbol && wanted.name.empty() && wanted.where.empty() && chosen_.prices.size() == 1)
+      refuse_mixed_symbols();
     return chosen_;
   }
 
@@ -59,6 +65,7 @@ private:
   /// A header wins over a column number.
   [[nodiscard]] std::size_t named(const std::string& name, std::string_view flag) const {
     auto found = std::ranges::find(names_, name);
+    if (found == names_.end()) found = std::ranges::find(names_, '/' + name);
     if (found == names_.end()) found = std::ranges::find(names_, lower_case(name), lower_case);
     if (found != names_.end()) return static_cast<std::size_t>(found - names_.begin());
     std::size_t number = 0;
@@ -123,9 +130,36 @@ private:
     if (chosen_.time) chosen_.time_role = meanings_[*chosen_.time].role;
   }
 
+  /// Ticks may carry the day's opening price, but only bars have one each.
+  [[nodiscard]] bool opens_vary() const {
+    const column open = best(column_role::open);
+    if (!open) return false;
+    const std::vector<std::string_view> opens = table_->values(*open);
+    return std::set(opens.begin(), opens.end()).size() * 100 > opens.size() || chosen_.is_close;
+  }
+
+  /// With no price, a column such as LOW or OPEN among other tickers is one too.
+  [[nodiscard]] bool names_a_symbol(std::size_t each) const {
+    const auto is_free = [this](std::size_t which) {
+      return table_->kinds[which] == cell_kind::number && !taken(which);
+    };
+    const auto in_capitals = [this](std::size_t which) {
+      return std::ranges::all_of(names_[which], [](char c) { return c >= 'A' && c <= 'Z'; });
+    };
+    if (!is_free(each) || (names_[each].empty() && names_.size() > 1)) return false;
+    if (meanings_[each].role == column_role::unknown) return true;
+    std::size_t tickers = 0;
+    for (std::size_t other = 0; other < names_.size(); ++other) {
+      tickers += std::size_t{table_->kinds[other] == cell_kind::number && in_capitals(other) &&
+                             meanings_[other].role == column_role::unknown};
+    }
+    return tickers >= 2 && in_capitals(each) && names_[each].size() <= 4;
+  }
+
   void choose_values() {
-    column price = best(column_role::close);
-    if (!price) price = best(column_role::price);
+    column price = best(column_role::price);
+    if (const column close = best(column_role::close); close && (!price || table_->kinds[*price] == cell_kind::missing))
+      price = close;
     const column bid = best(column_role::bid);
     const column ask = best(column_role::ask);
     if (bid && ask && (!price || best(column_role::action) || table_->kinds[*price] == cell_kind::missing)) {
@@ -134,22 +168,21 @@ private:
       return;
     }
     if (!price) price = best(column_role::last);
+    if (!price) price = best(column_role::value);
     for (std::size_t each = 0; each < names_.size(); ++each) {
       const bool same_field = price && (each == price || (!table_->tickers.empty() && names_[each] == names_[*price]));
-      const bool names_a_symbol = !price && table_->kinds[each] == cell_kind::number && !taken(each) &&
-                                  meanings_[each].role == column_role::unknown &&
-                                  (!names_[each].empty() || names_.size() == 1);
-      if (same_field || names_a_symbol) chosen_.prices.push_back({each, symbol_of(each)});
+      if (same_field || (!price && names_a_symbol(each))) chosen_.prices.push_back({each, symbol_of(each)});
     }
-    if (chosen_.prices.empty() || (chosen_.prices.size() > 1 && chosen_.symbol)) {
-      throw data_error(fmt::format("{}: cannot tell which column is the price among {}; name it with --price", place_,
-                                   printable(fmt::format("{}", fmt::join(names_, ", ")))));
+    if (chosen_.prices.empty() || (chosen_.prices.size() > 1 && (chosen_.symbol || names_.back().starts_with('/')))) {
+      throw data_error(
+          fmt::format("{}: cannot tell which column is the price among {}; name it with --price, or give a --layout",
+                      place_, printable(fmt::format("{}", fmt::join(names_, ", ")))));
     }
   }
 
   [[nodiscard]] std::string symbol_of(std::size_t price) const {
     if (price < table_->tickers.size()) return table_->tickers[price];
-    return meanings_[price].role == column_role::unknown ? names_[price] : "";
+    return meanings_[price].role == column_role::unknown && !names_[price].starts_with('/') ? names_[price] : "";
   }
 
   void name_prices_apart() {
@@ -165,7 +198,8 @@ private:
   [[noreturn]] void refuse_headerless() const {
     throw data_error(fmt::format(
         "{}: there is no header to say what the columns are. The first row is\n  {}\n"
-        "Give column numbers, as in --time 1 --price 2 (or --bid 2 --ask 3)",
+        "Give column numbers, as in --time 1 --price 2 (or --bid 2 --ask 3), or a --layout that `tickfit layouts` "
+        "lists",
         place_,
         printable(fmt::format("{}", fmt::join(table_->rows.front(), std::string_view{&table_->separator, 1})))));
   }

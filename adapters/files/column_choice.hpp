@@ -21,8 +21,12 @@ struct column_choice {
   std::vector<price_column> prices;  ///< empty if the price is the mid of the next two
   column bid;
   column ask;
+  column venue;
+  column seq;
+  std::vector<std::size_t> conditions;  ///< the field of each
   column_role time_role = column_role::unknown;
   bool has_open = false;  ///< so the rows are bars
+  bool is_close = false;  ///< the price is called a close
 };
 
 /// Takes the columns that `wanted` names, and recognises the rest by their headers and contents.

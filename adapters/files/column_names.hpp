@@ -14,7 +14,8 @@ enum class column_role : std::uint8_t {
   symbol,
   close,
   price,
-  last,  ///< the last trade, which beside a quote is not the row's own price
+  last,   ///< the last trade, which beside a quote is not the row's own price
+  value,  ///< a word for the price only where there is no better
   bid,
   ask,
   open,
@@ -28,6 +29,7 @@ struct column_meaning {
 };
 
 /// Lower case, with only letters and digits, and without a bracketed unit: "<Adj Close> (USD)" is "adjclose".
+/// Of a JSON pointer only the last key counts.
 [[nodiscard]] std::string plain_name(std::string_view header);
 
 /// What a column with this header usually holds.

@@ -15,6 +15,7 @@ struct file_description {
   std::string header_line;  ///< passed over where it comes again, as in files joined end to end
   std::vector<std::string> column_names;
   bool timed = true;           ///< if not, rows are stamped a second apart
+  bool needs_date = false;     ///< the times are times of day
   bool named_by_file = false;  ///< nothing in the file names its symbol
   bool bars = false;           ///< bars, daily values or rows with no time
   duration bar_length{};       ///< added to each time: a bar's close is known only when the bar ends

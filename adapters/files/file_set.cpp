@@ -8,7 +8,8 @@
 
 namespace tickfit {
 
-file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols) : symbols_(max_symbols) {
+file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice)
+    : symbols_(max_symbols, choice) {
   if (inputs.empty()) throw usage_error("name a file to read, or - for standard input");
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
@@ -21,6 +22,15 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols) 
   }
   refuse_namesakes();
   merge_ = std::make_unique<time_merge>(sources);
+  const auto may_be_grouped = [](const auto& file) {
+    return !file->description().layout.records.back().symbol.empty();
+  };
+  if (!choice.legs.empty() && std::ranges::any_of(files_, may_be_grouped))
+    sorter_ = std::make_unique<leg_sorter>(*merge_, symbols_, choice.legs);
+}
+
+void file_set::keep_written_times() noexcept {
+  for (const auto& file : files_) file->keep_written_times();
 }
 
 /// Files of one name in two folders may be two days of one symbol, or one day of two.
@@ -31,9 +41,9 @@ void file_set::refuse_namesakes() const {
     const auto path = std::filesystem::absolute(file->description().path).lexically_normal();
     const auto& folder = folders.try_emplace(path.filename(), path.parent_path()).first->second;
     if (folder != path.parent_path()) {
-      throw data_error(
-          fmt::format("{}: has the name of {}, and neither names its symbol; if they hold the same one, give --name",
-                      file->description().path, (folder / path.filename()).string()));
+      throw data_error(fmt::format("{}: has the name of {}, and neither names its symbol; if they hold the same one, "
+                                   "give --name, and if not, a name to each under [[inputs]] in a config",
+                                   file->description().path, (folder / path.filename()).string()));
     }
   }
 }

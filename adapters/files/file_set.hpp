@@ -1,6 +1,6 @@
 #pragma once
 #include "adapters/files/file_reader.hpp"
-#include "adapters/files/time_merge.hpp"
+#include "adapters/files/leg_sorter.hpp"
 
 #include <memory>
 #include <span>
@@ -17,10 +17,14 @@ struct file_input {
 /// The ticks of several files as one stream, merged by time.
 class file_set final : public tick_source {
 public:
-  /// Opens every file and works out how to read it.
-  file_set(std::span<const file_input> inputs, std::size_t max_symbols);
+  /// Opens every file and works out how to read it. The legs in `choice` come in order of time, however
+  /// a file groups them.
+  file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice = {});
 
-  bool read(std::vector<tick>& ticks) override { return merge_->read(ticks); }
+  bool read(std::vector<tick>& ticks) override { return sorter_ ? sorter_->read(ticks) : merge_->read(ticks); }
+
+  /// Leaves bars at the times in their files, rather than at their ends.
+  void keep_written_times() noexcept;
 
   [[nodiscard]] std::span<const std::unique_ptr<file_reader>> files() const noexcept { return files_; }
   [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
@@ -34,6 +38,7 @@ private:
   symbol_table symbols_;
   std::vector<std::unique_ptr<file_reader>> files_;
   std::unique_ptr<time_merge> merge_;
+  std::unique_ptr<leg_sorter> sorter_;
   std::optional<std::uint64_t> total_bytes_ = 0;
 };
 

@@ -30,6 +30,19 @@ public:
     return true;
   }
 
+  /// Some kilobytes of the next whole lines, with their ends, without moving on; it may be none.
+  [[nodiscard]] std::string_view peek() const noexcept {
+    constexpr std::size_t most_bytes = 8192;
+    const std::string_view bytes{&buffer_[start_], std::min(filled_ - start_, most_bytes)};
+    return bytes.substr(0, bytes.rfind(line_end_) + 1);
+  }
+
+  /// Moves past what `peek` gave, which was `count` lines.
+  void skip(std::string_view lines, std::size_t count) noexcept {
+    start_ += lines.size();
+    line_number_ += count;
+  }
+
   /// Keeps the lines from here on, so that `rewind` can give them again.
   void remember() noexcept { remembering_ = true; }
   void rewind() noexcept;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <regex>
 
 namespace tickfit {
 namespace {
@@ -52,7 +53,7 @@ std::optional<char> decimal_mark_of(cell_sample cells) {
   return lead_of_comma > 0 ? ',' : '.';
 }
 
-time_format time_format_of(cell_sample cells, bool named_date) {
+std::optional<time_format> time_format_of(cell_sample cells, bool named_date) {
   std::vector<double> sizes;
   std::size_t packed_dates = 0;
   for (const std::string_view cell : cells) {
@@ -66,8 +67,15 @@ time_format time_format_of(cell_sample cells, bool named_date) {
   std::ranges::nth_element(sizes, median);
   constexpr double year_1910 = 3654;
   constexpr double year_2100 = 73051;
-  return named_date && *median > year_1910 && *median < year_2100 ? time_format::spreadsheet_days
-                                                                  : epoch_format_for(*median);
+  constexpr double year_1982 = 30000;
+  constexpr double seconds_to_1973 = 1e8;
+  const double least = std::ranges::min(sizes);
+  if (named_date && least > year_1910 && *median < year_2100) return time_format::spreadsheet_days;
+  const bool like_days = least > year_1982 && *median < year_2100;
+  const bool like_years = least >= 1800 && std::ranges::max(sizes) < 2100 &&
+                          std::ranges::any_of(sizes, [](double size) { return size != std::floor(size); });
+  if (like_days || like_years || (named_date && *median < seconds_to_1973)) return std::nullopt;
+  return epoch_format_for(*median);
 }
 
 date_evidence date_order_of(std::string_view cell) {
@@ -85,7 +93,10 @@ std::optional<std::chrono::sys_days> date_in_name(const std::string& path) {
   return find_date(name, date).size() > month_only ? std::optional{date} : std::nullopt;
 }
 
-std::string symbol_from_name(const std::string& path) {
+std::string symbol_from_name(const std::string& path, const std::string& pattern) {
+  std::smatch found;
+  if (!pattern.empty() && std::regex_search(path, found, std::regex(pattern)) && valid_symbol(found.str(1)))
+    return found.str(1);
   static constexpr auto endings = std::to_array<std::string_view>(
       {".gz", ".zst", ".xz", ".bz2", ".zip", ".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".ndjson"});
   std::filesystem::path file = std::filesystem::path(path).filename();

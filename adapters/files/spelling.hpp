@@ -15,7 +15,8 @@ using cell_sample = std::span<const std::string_view>;
 [[nodiscard]] std::optional<char> decimal_mark_of(cell_sample cells);
 
 /// `named_date` says that the header calls the column a date, so that 45000 is a spreadsheet's day.
-[[nodiscard]] time_format time_format_of(cell_sample cells, bool named_date);
+/// Empty if the numbers could as well be days, years or packed dates as seconds.
+[[nodiscard]] std::optional<time_format> time_format_of(cell_sample cells, bool named_date);
 
 struct date_evidence {
   bool ambiguous = false;  ///< the date reads differently in the two orders
@@ -26,7 +27,8 @@ struct date_evidence {
 /// The first date in a file's name, as in 2012-06-21 or 20140505.
 [[nodiscard]] std::optional<std::chrono::sys_days> date_in_name(const std::string& path);
 
-/// A file's name without its folders, endings and dates, so that daily files of one symbol share it.
-[[nodiscard]] std::string symbol_from_name(const std::string& path);
+/// A file's name without its folders, endings and dates, so that daily files of one symbol share it;
+/// or the first group of the regular expression `pattern`, if that is found in the path.
+[[nodiscard]] std::string symbol_from_name(const std::string& path, const std::string& pattern);
 
 }  // namespace tickfit

@@ -67,27 +67,6 @@ char find_separator(std::span<const std::string> lines) {
   return numbers > 0 && (numbers > 2 * most_rows || (one_name && numbers >= most_rows)) ? none : best;
 }
 
-/// Titles and headers come first, so columns are judged by the later rows.
-std::vector<cell_kind> column_kinds(std::span<const row> rows, std::size_t width) {
-  constexpr std::size_t most_judged = 400;
-  std::vector<const row*> full;
-  for (const row& cells : rows) {
-    if (cells.size() == width) full.push_back(&cells);
-  }
-  const auto judged = std::span{full}.last(std::min(most_judged, (full.size() + 1) / 2));
-  std::vector<cell_kind> kinds(width, cell_kind::missing);
-  for (std::size_t column = 0; column < width; ++column) {
-    std::map<cell_kind, std::size_t> counts;
-    for (const row* cells : judged) ++counts[kind_of((*cells)[column])];
-    counts.erase(cell_kind::missing);
-    if (counts.empty()) continue;
-    if (const auto text = counts.find(cell_kind::text); text != counts.end())
-      text->second /= 4;  // junk rows are text too
-    kinds[column] = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-  }
-  return kinds;
-}
-
 bool looks_like_data(const row& cells, std::span<const cell_kind> kinds) {
   bool any_value = false;
   for (std::size_t column = 0; column < kinds.size(); ++column) {
@@ -163,6 +142,27 @@ std::vector<std::string_view> table_shape::values(std::size_t column) const {
     if (column < cells.size() && !is_missing_mark(cells[column])) found.emplace_back(cells[column]);
   }
   return found;
+}
+
+/// Titles and headers come first, so columns are judged by the later rows.
+std::vector<cell_kind> column_kinds(std::span<const row> rows, std::size_t width) {
+  constexpr std::size_t most_judged = 400;
+  std::vector<const row*> full;
+  for (const row& cells : rows) {
+    if (cells.size() == width) full.push_back(&cells);
+  }
+  const auto judged = std::span{full}.last(std::min(most_judged, (full.size() + 1) / 2));
+  std::vector<cell_kind> kinds(width, cell_kind::missing);
+  for (std::size_t column = 0; column < width; ++column) {
+    std::map<cell_kind, std::size_t> counts;
+    for (const row* cells : judged) ++counts[kind_of((*cells)[column])];
+    counts.erase(cell_kind::missing);
+    if (counts.empty()) continue;
+    if (const auto text = counts.find(cell_kind::text); text != counts.end())
+      text->second /= 4;  // junk rows are text too
+    kinds[column] = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  }
+  return kinds;
 }
 
 std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator) {

@@ -27,6 +27,9 @@ struct table_shape {
   [[nodiscard]] std::vector<std::string_view> values(std::size_t column) const;
 };
 
+/// What each column mostly holds, among the rows of that width.
+[[nodiscard]] std::vector<cell_kind> column_kinds(std::span<const table_shape::row> rows, std::size_t width);
+
 /// Empty if no line holds a number. `separator` is found if not given.
 [[nodiscard]] std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator);
 

@@ -5,8 +5,9 @@
 
 namespace tickfit {
 
-/// Ticks come in blocks of about this many.
-inline constexpr std::size_t ticks_per_block = 8192;
+/// Ticks come in blocks of about this many: enough for the first to show a column of ids taken for
+/// symbols, before any series is made.
+inline constexpr std::size_t ticks_per_block = 12288;
 
 class tick_source {
 public:

@@ -47,7 +47,7 @@ void time_merge::enqueue(std::size_t source) {
 
 bool time_merge::repeats(const tick& next, std::size_t source) {
   constexpr std::size_t most_remembered = 4096;
-  if (next.symbol == no_symbol) return false;
+  if (next.symbol >= unwanted_symbol) return false;
   if (next.symbol >= latest_.size()) latest_.resize(std::size_t{next.symbol} + 1);
   latest_ticks& latest = latest_[next.symbol];
   if (next.time != latest.time) {

@@ -12,6 +12,7 @@ input_counts& input_counts::operator+=(const input_counts& more) {
   no_price += more.no_price;
   other += more.other;
   crossed += more.crossed;
+  untimed += more.untimed;
   overlapping += more.overlapping;
   missing += more.missing;
   gaps += more.gaps;

@@ -4,6 +4,7 @@
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <simdjson.h>
 #include <vector>
 
@@ -39,10 +40,18 @@ std::string unescaped_token(std::string_view token) {
   return key;
 }
 
+std::string escaped_token(std::string_view key) {
+  std::string token;
+  for (const char c : key) token += c == '/' ? "~1" : c == '~' ? "~0" : std::string(1, c);
+  return token;
+}
+
 }  // namespace
 
 class json_fields::walker {
 public:
+  explicit walker(std::string envelope) : envelope_(std::move(envelope)) {}
+
   std::size_t want(std::string_view pointer) {
     path_node* node = &root_;
     for (bool more = true, is_pointer = consume(pointer, "/"); more;) {
@@ -78,6 +87,12 @@ private:
     const char first = record[record.find_first_not_of(blank)];
     const char last = record[record.find_last_not_of(blank)];
     return (first == '{' && last == '}') || (first == '[' && last == ']');
+  }
+
+  [[nodiscard]] const path_node* node_below(const path_node* node, std::string_view key,
+                                            std::size_t depth) const noexcept {
+    if (depth == 1 && !envelope_.empty() && key == envelope_) return &root_;
+    return node != nullptr ? node->child(key) : nullptr;
   }
 
   // NOLINTBEGIN(misc-no-recursion): bounded by max_json_depth
@@ -116,7 +131,7 @@ private:
       std::string_view key;
       simdjson::ondemand::value inner;
       if (member.unescaped_key().get(key) != simdjson::SUCCESS || member.value().get(inner) != simdjson::SUCCESS ||
-          !walk(inner, node != nullptr ? node->child(key) : nullptr, depth + 1)) {
+          !walk(inner, node_below(node, key, depth), depth + 1)) {
         return false;
       }
     }
@@ -140,12 +155,13 @@ private:
 
   // NOLINTEND(misc-no-recursion)
 
+  std::string envelope_;
   simdjson::ondemand::parser parser_;
   path_node root_;
   std::vector<std::string_view> fields_{1};
 };
 
-json_fields::json_fields() : walker_(std::make_unique<walker>()) {}
+json_fields::json_fields(std::string envelope) : walker_(std::make_unique<walker>(std::move(envelope))) {}
 json_fields::~json_fields() = default;
 
 std::size_t json_fields::want(std::string_view pointer) {
@@ -158,6 +174,30 @@ bool json_fields::read(std::string_view padded_record) {
 
 std::string_view* json_fields::fields() noexcept {
   return walker_->fields();
+}
+
+std::vector<std::string> json_fields::pointers_in(std::string_view record) {
+  constexpr std::size_t most = 256;
+  std::vector<std::string> pointers;
+  simdjson::dom::parser parser;
+  std::deque<std::pair<std::string, simdjson::dom::element>> unseen(1);
+  if (parser.parse(record.data(), record.size()).get(unseen.front().second) != simdjson::SUCCESS) return pointers;
+  for (std::size_t seen = 0; !unseen.empty() && seen < most; unseen.pop_front(), ++seen) {
+    const auto& [pointer, value] = unseen.front();
+    simdjson::dom::object object;
+    simdjson::dom::array array;
+    if (value.get(object) == simdjson::SUCCESS) {
+      for (auto member = object.begin(); member != object.end() && unseen.size() < most; ++member)
+        unseen.emplace_back(pointer + '/' + escaped_token(member.key()), member.value());
+    } else if (value.get(array) == simdjson::SUCCESS) {
+      std::size_t index = 0;
+      for (auto item = array.begin(); item != array.end() && unseen.size() < most; ++item)
+        unseen.emplace_back(pointer + '/' + std::to_string(index++), *item);
+    } else if (!pointer.empty()) {
+      pointers.push_back(pointer);
+    }
+  }
+  return pointers;
 }
 
 }  // namespace tickfit

@@ -1,16 +1,27 @@
 #pragma once
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickfit {
 
 inline constexpr std::size_t max_json_depth = 32;
 
+/// Parts a line into what a recorder has put before its JSON, such as a time or a topic, and the JSON.
+[[nodiscard]] inline std::pair<std::string_view, std::string_view> split_before_json(std::string_view line) noexcept {
+  const std::size_t start = line.starts_with('{') || line.starts_with('[') ? 0 : line.find('{');
+  if (start == 0 || start == std::string_view::npos) return {{}, line};
+  const std::string_view before = line.substr(0, start);
+  return {before.substr(0, before.find_last_not_of(": \t") + 1), line.substr(start)};
+}
+
 /// Picks the text of chosen values out of a JSON record, in one pass that checks all of it. Numbers
 /// keep their digits as written.
 class json_fields {
 public:
-  json_fields();
+  /// A record may be wrapped in the top-level key `envelope`, which pointers then leave out.
+  explicit json_fields(std::string envelope = {});
   ~json_fields();
 
   /// Asks for the value at a JSON pointer such as "/data/0"; a bare name is a key at the top.
@@ -23,6 +34,9 @@ public:
 
   /// Empty where a value is null, and with no data either where it is absent. Entry 0 is free for the caller.
   [[nodiscard]] std::string_view* fields() noexcept;
+
+  /// The pointer of each plain value of a record, in order, up to a few hundred; none if it is not JSON.
+  [[nodiscard]] static std::vector<std::string> pointers_in(std::string_view record);
 
 private:
   class walker;

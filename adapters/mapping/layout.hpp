@@ -33,7 +33,7 @@ inline constexpr std::string_view topic_field = "topic";
 struct record_layout {
   struct condition {
     std::string field;
-    std::vector<std::string> values;  ///< the field must equal one of these
+    std::vector<std::string> values;  ///< globs, one of which the field must match
   };
 
   std::vector<condition> where;
@@ -44,6 +44,10 @@ struct record_layout {
   std::string bid;
   std::string ask;
   std::string seq;
+  /// With this the record gives no tick, but the seconds by which later times are ahead of UTC; and its
+  /// symbol is that of later records that have none.
+  std::string utc_offset;
+  std::string venue;   ///< its text is added to the symbol, after a dot
   std::string name;    ///< the symbol, if no field gives it
   std::string suffix;  ///< added to the symbol
 };
@@ -58,13 +62,16 @@ struct layout {
   std::size_t min_columns = 0;         ///< a row with fewer is malformed,
   std::size_t max_columns = SIZE_MAX;  ///< and so is one with text in more
   char decimal_mark = '.';
+  double price_divisor = 1;
+  std::string envelope;               ///< a top-level JSON key that may wrap the whole record
+  std::vector<std::string> comments;  ///< what records that hold no data begin with
 
-  std::vector<std::string> topic_separators;  ///< what ends the topic in a single frame
+  std::vector<std::string> topic_separators;  ///< what ends the topic in a single frame; in JSON, else the first '{'
   std::string topic_prefix;                   ///< required, and no part of the topic field
   bool escaped_topic = false;                 ///< the topic has percent escapes
 
   tickfit::time_format time_format = time_format::automatic;
-  tickfit::date_order date_order = date_order::day_first;
+  std::optional<tickfit::date_order> date_order;
   std::string zone = "UTC";    ///< of times that carry no offset and are not epoch numbers
   std::chrono::sys_days date;  ///< of times that have none
   bool newest_first = false;   ///< settles the hour that a change of clocks repeats

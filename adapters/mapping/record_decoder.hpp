@@ -2,6 +2,7 @@
 #include "adapters/mapping/input_counts.hpp"
 #include "adapters/mapping/json_fields.hpp"
 #include "adapters/mapping/layout.hpp"
+#include "adapters/mapping/row_index.hpp"
 #include "adapters/mapping/row_splitter.hpp"
 #include "adapters/mapping/symbol_table.hpp"
 #include "adapters/mapping/time_reader.hpp"
@@ -25,8 +26,24 @@ public:
   /// The same, for a topic that came in a frame of its own.
   [[nodiscard]] const char* decode(std::string_view topic, std::string_view record, std::vector<tick>& out);
 
+  /// Whether `decode_plain` can apply at all.
+  [[nodiscard]] bool has_plain_rows() const noexcept { return has_plain_rows_; }
+  /// A short cut for the commonest rows: one tick each, of a known symbol, with nothing to count. It
+  /// decodes them from `first` on, and returns the first row that needs `decode`, if any does.
+  [[nodiscard]] std::size_t decode_plain(const row_index& rows, std::size_t first, std::vector<tick>& out);
+
   /// From now on a record with no time gets this one, rather than being malformed.
   void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
+
+  /// What became of one symbol's records.
+  struct symbol_counts {
+    std::uint64_t malformed = 0;
+    std::uint64_t no_price = 0;
+    std::uint64_t crossed = 0;
+  };
+  [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept {
+    return symbol < states_.size() ? states_[symbol].counts : symbol_counts{};
+  }
 
 private:
   static constexpr std::size_t absent = SIZE_MAX;
@@ -39,7 +56,7 @@ private:
       std::vector<std::string> values;
     };
     std::vector<condition> where;
-    std::size_t time, date, symbol, price, bid, ask, seq;
+    std::size_t time, date, symbol, price, bid, ask, seq, utc_offset, venue;
     std::string name;
     std::string suffix;
     symbol_id named_symbol = no_symbol;
@@ -50,15 +67,21 @@ private:
     double bid = no_quote;
     double ask = no_quote;
     std::optional<std::uint64_t> seq;
+    symbol_counts counts;
   };
 
   std::size_t place_of(const std::string& field);
   [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);
   [[nodiscard]] const char* split(std::string_view record);
   [[nodiscard]] const char* decode_as(record_kind& kind, std::vector<tick>& out);
+  [[nodiscard]] const char* take_context(const record_kind& kind);
+  [[nodiscard]] const char* read_tick(const record_kind& kind, symbol_id symbol, std::vector<tick>& out);
   [[nodiscard]] const char* find_symbol(record_kind& kind, symbol_id& symbol);
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
+  [[nodiscard]] bool read_usable(std::string_view text, double& value) const noexcept;
+  [[nodiscard]] bool read_plain_price(const record_kind& kind, const row_index& rows, std::size_t row,
+                                      symbol_state& state, double& price) const noexcept;
   [[nodiscard]] const char* read_value(std::string_view text, double& value) const;
   [[nodiscard]] const char* follow_sequence(std::string_view text, symbol_state& state, bool& after_gap);
 
@@ -73,10 +96,13 @@ private:
   std::unique_ptr<json_fields> json_;
   time_reader times_;
   std::vector<record_kind> kinds_;
+  bool has_plain_rows_ = false;
   std::vector<symbol_state> states_;
   std::string_view* fields_ = nullptr;
   std::size_t columns_ = 0;
   std::optional<timestamp> untimed_;
+  duration utc_offset_{};
+  timestamp last_time_ = earliest_time;  // stamps the ticks that are only to be counted, so that they merge in place
   std::string topic_buffer_;
   std::string name_buffer_;
 };

@@ -2,77 +2,37 @@
 
 #include "adapters/text/strings.hpp"
 
-#include <bit>
-#include <cstring>
-
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 namespace tickfit {
-namespace {
-
-/// A bit for each of `record_padding` bytes.
-struct byte_classes {
-  std::uint64_t separators = 0;
-  std::uint64_t quotes = 0;
-  std::uint64_t blanks = 0;
-};
-
-byte_classes classify(const char* bytes, char separator) noexcept {
-  byte_classes found;
-#ifdef __AVX2__
-  for (std::size_t at = 0; at < record_padding; at += sizeof(__m256i)) {
-    __m256i chunk;
-    std::memcpy(&chunk, bytes + at, sizeof chunk);
-    const auto bits = [&](char wanted) {
-      return std::uint64_t{
-                 static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(chunk, _mm256_set1_epi8(wanted))))}
-             << at;
-    };
-#else
-  for (std::size_t at = 0; at < record_padding; at += sizeof(std::uint64_t)) {
-    static_assert(std::endian::native == std::endian::little);
-    std::uint64_t chunk = 0;
-    std::memcpy(&chunk, bytes + at, sizeof chunk);
-    const auto bits = [&](char wanted) {
-      constexpr std::uint64_t every_byte = 0x0101010101010101;
-      constexpr std::uint64_t low_bits = 0x7f * every_byte;
-      constexpr std::uint64_t gather_top_bits = 0x0002040810204081;
-      const std::uint64_t difference = chunk ^ (static_cast<unsigned char>(wanted) * every_byte);
-      return ((~(((difference & low_bits) + low_bits) | difference | low_bits) * gather_top_bits) >> 56U) << at;
-    };
-#endif
-    found.separators |= bits(separator);
-    found.quotes |= bits('"');
-    found.blanks |= bits(' ') | bits('\t');
-  }
-  return found;
-}
-
-}  // namespace
 
 std::size_t row_splitter::split(std::string_view padded_row) {
   if (separator_ == ' ') return split_with_quotes(trimmed(padded_row));
   const char* start = padded_row.begin();
   std::size_t columns = 0;
   std::uint64_t blanks = 0;
+  int quotes = 0;
   for (std::size_t at = 0; at < padded_row.size(); at += record_padding) {
     if (columns + record_padding + 2 > fields_.size() && !make_room(columns)) return 0;
     const char* const place = &padded_row[at];
-    const std::size_t left = padded_row.size() - at;
-    const std::uint64_t inside = left < record_padding ? (std::uint64_t{1} << left) - 1 : UINT64_MAX;
-    const byte_classes found = classify(place, separator_);
-    if ((found.quotes & inside) != 0) return split_with_quotes(padded_row);
-    blanks |= found.blanks & ~found.separators & inside;
+    const std::uint64_t inside = first_bytes(padded_row.size() - at);
+    const std::uint64_t separators = byte_mask(place, separator_) & inside;
+    quotes += std::popcount(byte_mask(place, '"') & inside);
+    blanks |= (byte_mask(place, ' ') | byte_mask(place, '\t')) & ~separators & inside;
     std::string_view* const fields = fields_.data();
-    for (std::uint64_t rest = found.separators & inside; rest != 0; rest &= rest - 1) {
+    for (std::uint64_t rest = separators; rest != 0; rest &= rest - 1) {
       const char* const end = place + std::countr_zero(rest);
       fields[++columns] = {start, end};
       start = end + 1;
     }
   }
   fields_[++columns] = {start, padded_row.end()};
+  // Mostly, quotes stand only at both ends of fields that hold no separator.
+  for (std::size_t column = 1; quotes > 0 && column <= columns; ++column) {
+    std::string_view& field = fields_[column];
+    if (field.size() < 2 || field.front() != '"' || field.back() != '"') continue;
+    field = {field.begin() + 1, field.end() - 1};
+    quotes -= 2;
+  }
+  if (quotes != 0) return split_with_quotes(padded_row);
   if (blanks != 0) {
     for (std::size_t column = 1; column <= columns; ++column) fields_[column] = trimmed(fields_[column]);
   }

@@ -1,12 +1,11 @@
 #pragma once
+#include "adapters/mapping/byte_mask.hpp"
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickfit {
-
-/// Records are scanned this many bytes at a time, so as many past their end must be readable.
-inline constexpr std::size_t record_padding = 64;
 
 inline constexpr std::size_t max_row_columns = 16384;
 

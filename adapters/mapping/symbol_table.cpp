@@ -10,7 +10,9 @@ bool valid_symbol(std::string_view name) noexcept {
 
 symbol_id symbol_table::add(std::string_view name) {
   constexpr std::size_t slots_per_name = 8;
-  if (names_.size() >= max_symbols_ || !valid_symbol(name)) return no_symbol;
+  if (!valid_symbol(name)) return no_symbol;
+  if (!choice_.uses(name)) return unwanted_symbol;
+  if (names_.size() >= max_symbols_) return no_symbol;
   const auto id = static_cast<symbol_id>(names_.size());
   names_.emplace_back(name);
   if (names_.size() * slots_per_name > slots_.size()) {

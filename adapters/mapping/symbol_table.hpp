@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/engine/tick.hpp"
+#include "tickfit/engine/settings.hpp"
 
 #include <cstring>
 #include <string>
@@ -16,21 +16,29 @@ inline constexpr std::size_t max_symbol_bytes = 128;
 /// Numbers symbols in order of first appearance.
 class symbol_table {
 public:
-  explicit symbol_table(std::size_t max_symbols) : max_symbols_(max_symbols), slots_(initial_slots) {}
+  explicit symbol_table(std::size_t max_symbols, symbol_choice choice = {})
+      : max_symbols_(max_symbols), choice_(std::move(choice)), slots_(initial_slots) {}
 
-  /// `no_symbol` if the name is not a valid symbol, or is new and the table is full.
+  /// `no_symbol` if the name is not a valid symbol, or is new and the table is full;
+  /// `unwanted_symbol` if it is not chosen, in which case it takes no room.
   [[nodiscard]] symbol_id intern(std::string_view name) {
+    const symbol_id known = find(name);
+    return known != no_symbol ? known : add(name);
+  }
+
+  /// `no_symbol` if the name has no number yet.
+  [[nodiscard]] symbol_id find(std::string_view name) const noexcept {
     const std::uint64_t key = key_of(name);
     for (std::size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
       const slot& probed = slots_[at];
-      if (probed.id == no_symbol) [[unlikely]]
-        return add(name);
+      if (probed.id == no_symbol) return no_symbol;
       if (probed.key == key && probed.size == name.size() && (name.size() <= sizeof key || names_[probed.id] == name)) {
         return probed.id;
       }
     }
   }
 
+  [[nodiscard]] std::size_t max_symbols() const noexcept { return max_symbols_; }
   [[nodiscard]] const std::vector<std::string>& names() const noexcept { return names_; }
 
 private:
@@ -66,6 +74,7 @@ private:
   void place(symbol_id id) noexcept;
 
   std::size_t max_symbols_;
+  symbol_choice choice_;
   std::vector<std::string> names_;
   std::vector<slot> slots_;  // open addressing, at most an eighth full
 };

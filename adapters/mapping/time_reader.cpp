@@ -58,9 +58,13 @@ time_format epoch_format_for(double magnitude) noexcept {
 
 time_reader::time_reader(const layout& source)
     : format_(source.time_format), order_(source.date_order), newest_first_(source.newest_first),
-      default_date_(source.date), zone_(source.zone) {}
+      default_date_(source.date), zone_(source.zone) {
+  if (format_ < time_format::seconds || format_ > time_format::nanoseconds) return;
+  epoch_unit_ = static_cast<std::uint64_t>(unit_of(format_).count());
+  epoch_limit_ = static_cast<std::uint64_t>(latest_time.time_since_epoch() / unit_of(format_));
+}
 
-bool time_reader::read(std::string_view date, std::string_view text, history& past, timestamp& time) {
+bool time_reader::read_any(std::string_view date, std::string_view text, history& past, timestamp& time) {
   duration count{};
   switch (format_) {
   case time_format::automatic: return read_epoch_by_size(text, time) || read_text(date, text, past, time);
@@ -112,9 +116,13 @@ bool time_reader::read_text(std::string_view date, std::string_view text, histor
   } else if (default_date_ == std::chrono::sys_days{} || text.find(':') > 2 || !read_clock(text, clock)) {
     return false;
   }
-  if (!clock.utc_offset) return from_local(local_time{day.time_since_epoch() + clock.since_midnight}, past, time);
-  time = day + clock.since_midnight - *clock.utc_offset;
-  return in_range(time);
+  const local_time local{day.time_since_epoch() + clock.since_midnight};
+  time = day + clock.since_midnight - clock.utc_offset.value_or(0min);
+  if (!clock.utc_offset && !from_local(local, past, time)) return false;
+  if (!in_range(time) || !in_range(time + 1h)) return false;
+  if (date.empty() && clock.since_midnight < 24h && (clock.utc_offset || zone_.steady_in_hour_of(local)))
+    hour_.learn(text, time, clock.since_midnight % 1h);
+  return true;
 }
 
 bool time_reader::from_local(local_time local, history& past, timestamp& time) {

@@ -9,11 +9,20 @@
 namespace tickfit {
 namespace {
 
+void append_cell(std::string& row, std::optional<double> value) {
+  row += ',';
+  if (value) append_number(row, *value);
+}
+
 class csv_writer final : public estimate_writer {
 public:
   csv_writer(output_file& out, const engine_settings& settings) : out_(&out) {
     add_columns(settings.defaults, 1);
-    for (const group_settings& group : settings.groups) add_columns(group.settings, group.legs.size());
+    for (const symbol_rule& rule : settings.rules) add_columns(rule.settings, 1);
+    for (const composite_settings& each : settings.composites) {
+      add_columns(each.settings, each.dimension());
+      if (each.kind == composite::hedged_spread) hedge_ratios_ = std::max(hedge_ratios_, each.legs.size() - 1);
+    }
     write_header();
   }
 
@@ -33,6 +42,10 @@ public:
       const auto found = std::ranges::find(solve.estimates, columns.fit, &estimate::fit);
       append_fit(row, columns, found == solve.estimates.end() ? nullptr : &*found);
     }
+    for (std::size_t i = 0; i < hedge_ratios_; ++i)
+      append_cell(row, i < solve.hedge.ratios.size() ? std::optional{solve.hedge.ratios[i]} : std::nullopt);
+    if (hedge_ratios_ > 0)
+      append_cell(row, solve.hedge.ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
     row += '\n';
     out_->spill();
   }
@@ -64,7 +77,8 @@ private:
         if (each.has_interval) header += fmt::format(",{0}_{1}_se,{0}_{1}_low,{0}_{1}_high", fit->name, each.name);
       }
     }
-    header += '\n';
+    for (std::size_t i = 1; i <= hedge_ratios_; ++i) header += fmt::format(",hedge_ratio_{}", i);
+    header += hedge_ratios_ > 0 ? ",hedge_offset\n" : "\n";
   }
 
   /// `result` is null if the series does not have this fit.
@@ -77,21 +91,18 @@ private:
       row += ',';
       result->flags.for_each([&row](flag raised) { row.append(row.back() == ',' ? "" : " ").append(name(raised)); });
     }
-    const auto cell = [&row](std::optional<double> value) {
-      row += ',';
-      if (value) append_number(row, *value);
-    };
     for (const parameter_declaration& each : columns.parameters) {
       const parameter number = result != nullptr ? (*result)[each.name] : std::nullopt;
-      cell(number ? std::optional{number->value} : std::nullopt);
+      append_cell(row, number ? std::optional{number->value} : std::nullopt);
       if (!each.has_interval) continue;
       for (const auto part : {&quantity::se, &quantity::low, &quantity::high})
-        cell(number ? *number.*part : std::nullopt);
+        append_cell(row, number ? *number.*part : std::nullopt);
     }
   }
 
   output_file* out_;
   std::vector<fit_columns> fits_;
+  std::size_t hedge_ratios_ = 0;
   std::vector<timestamp> last_rows_;
 };
 

@@ -20,6 +20,8 @@ constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_
     {"too_fast", "it reverts within one step; try a shorter --step"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
     {"gap", "ticks were lost within the window"},
+    {"uneven_volatility", "the moves grow with the level, which can fake reversion; try --transform log"},
+    {"spans_break", "the window reaches across a night or a halt; a change of level there weakens reversion"},
     {"step_too_fine", "few steps have a tick; try a longer --step"},
     {"overflow", "part of the window lies off the grid (wild prints or a jump)"},
     {"off_grid", "the newest sample lies off the grid"},
@@ -39,19 +41,22 @@ std::optional<double> number_at(simdjson::dom::element object, std::string_view 
   return object[key].get(number) == simdjson::SUCCESS ? std::optional{number} : std::nullopt;
 }
 
+std::string hedge_text(simdjson::dom::element estimate) {
+  std::string text;
+  simdjson::dom::object ratios;
+  if (estimate["hedge"]["ratios"].get(ratios) != simdjson::SUCCESS) return text;
+  for (const auto& [leg, ratio] : ratios) {
+    if (double value = 0; ratio.get(value) == simdjson::SUCCESS)
+      text += fmt::format("{}{:.4g} {}", text.empty() ? "" : ", ", value, printable(leg));
+  }
+  return text;
+}
+
 /// A declared unit with the series' own left out: "X/√T" in seconds is "/√s".
 std::string unit_text(std::string_view declared, const std::string& time_unit) {
   std::string text;
   for (const char c : declared) text += c == 'T' ? time_unit : std::string(c == 'X' || c == '1' ? 0 : 1, c);
   return text;
-}
-
-/// 2026-01-01T10:00:00Z as "2026-01-01 10:00:00", or as its date if that is midnight.
-std::string short_time(std::string time) {
-  constexpr std::size_t date_size = 10;
-  if (time.ends_with("T00:00:00Z")) return time.substr(0, date_size);
-  std::ranges::replace(time, 'T', ' ');
-  return time.substr(0, time.find_first_of(".Z"));
 }
 
 /// A number with no standard error is shown to four digits.
@@ -99,7 +104,8 @@ bool estimate_table::update(std::string_view payload) {
       find_fit(text_at(root, "fit")) == nullptr) {
     return false;
   }
-  entry latest{text_at(root, "verdict"), text_at(root, "unit"), short_time(text_at(root, "as_of")), 0, {}, {}};
+  entry latest{
+      text_at(root, "verdict"), text_at(root, "unit"), short_time(text_at(root, "as_of")), 0, {}, hedge_text(root), {}};
   if (latest.state.empty()) latest.state = text_at(root, "status");
   if (root["n"].get(latest.n) != simdjson::SUCCESS) return false;
   for (const simdjson::dom::element each : flags) {
@@ -149,6 +155,7 @@ std::string estimate_table::render_fit(std::string_view fit_name, const entries&
     rows[1].push_back(unit);
   }
   std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
+  std::string hedges;
   std::string_view newest;
   std::size_t shown = 0;
   for (const auto& [name, latest] : series) {
@@ -166,14 +173,16 @@ std::string estimate_table::render_fit(std::string_view fit_name, const entries&
       intervals[1] = "  95%";
       rows.push_back(intervals);
     }
+    if (!latest.hedge.empty()) hedges += fmt::format("  {} is hedged with {}\n", name, latest.hedge);
     users_of.try_emplace(latest.state);
     for (const std::string& word : latest.flags) users_of[word].push_back(name);
     newest = std::max<std::string_view>(newest, latest.as_of);
   }
 
+  if (std::ranges::all_of(rows[1], &std::string::empty)) rows.erase(rows.begin() + 1);
   std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest, aligned(rows, 2));
   if (series.size() > max_series) text += fmt::format("and {} more series\n", with_commas(series.size() - max_series));
-  return text + explain(users_of);
+  return text + hedges + explain(users_of);
 }
 
 }  // namespace tickfit

@@ -23,6 +23,7 @@ private:
     std::string as_of;
     std::uint64_t n = 0;
     std::vector<std::string> flags;
+    std::string hedge;  // in words
     std::map<std::string, quantity, std::less<>> parameters;
   };
   using entries = std::map<std::string, entry>;  // by series

@@ -53,4 +53,11 @@ std::string rounded(double value, double uncertainty) {
   return text.find_first_of("123456789") == std::string::npos && text.front() == '-' ? text.substr(1) : text;
 }
 
+std::string short_time(std::string time) {
+  constexpr std::size_t date_size = 10;
+  if (time.ends_with("T00:00:00Z")) return time.substr(0, date_size);
+  std::ranges::replace(time, 'T', ' ');
+  return time.substr(0, time.find_first_of(".Z"));
+}
+
 }  // namespace tickfit

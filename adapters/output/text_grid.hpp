@@ -10,4 +10,7 @@ namespace tickfit {
 /// `value` to the digits that an error of `uncertainty` leaves meaningful; up to nine if that is 0.
 [[nodiscard]] std::string rounded(double value, double uncertainty);
 
+/// 2026-01-01T10:00:00Z as "2026-01-01 10:00:00", or as its date if that is midnight.
+[[nodiscard]] std::string short_time(std::string time);
+
 }  // namespace tickfit

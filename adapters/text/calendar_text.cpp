@@ -1,12 +1,12 @@
 #include "adapters/text/calendar_text.hpp"
 
+#include "adapters/text/digit_words.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <fast_float/fast_float.h>
 
 namespace tickfit {
 namespace {
@@ -23,8 +23,10 @@ digits take_digits(std::string_view& text, std::size_t most) noexcept {
   constexpr std::uint64_t ten_to_the_eight = 100'000'000;
   digits taken;
   most = std::min(most, text.size());
-  for (; taken.count + 8 <= most && fast_float::is_made_of_eight_digits_fast(&text[taken.count]); taken.count += 8) {
-    taken.value = taken.value * ten_to_the_eight + fast_float::parse_eight_digits_unrolled(&text[taken.count]);
+  for (; taken.count + 8 <= most && digit_words::all_digits(digit_words::load<std::uint64_t>(&text[taken.count]));
+       taken.count += 8) {
+    taken.value =
+        taken.value * ten_to_the_eight + digit_words::value_of(digit_words::load<std::uint64_t>(&text[taken.count]));
   }
   for (; taken.count < most && is_digit(text[taken.count]); ++taken.count) {
     taken.value = taken.value * 10 + static_cast<std::uint64_t>(text[taken.count] - '0');
@@ -130,7 +132,7 @@ bool take_meridiem(std::string_view& text, std::uint64_t& hour) noexcept {
 
 }  // namespace
 
-std::optional<std::chrono::sys_days> take_date(std::string_view& text, date_order order) noexcept {
+std::optional<std::chrono::sys_days> take_date(std::string_view& text, std::optional<date_order> order) noexcept {
   static constexpr auto weekdays =
       std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
   if (take_name(text, weekdays) != 0) take_date_separator(text, true);
@@ -141,6 +143,7 @@ std::optional<std::chrono::sys_days> take_date(std::string_view& text, date_orde
     return day.count == 2 ? make_date(first.number, month, day) : std::nullopt;
   }
   const bool dashed = text.starts_with('-');
+  const bool dotted = text.starts_with('.');
   const bool name_follows =
       text.size() > 1 && (is_letter(text[0]) || is_letter(text[1]) || (text.size() > 2 && is_letter(text[2])));
   if (first.number.count == 0 || !take_date_separator(text, first.named_month || name_follows)) return std::nullopt;
@@ -155,6 +158,7 @@ std::optional<std::chrono::sys_days> take_date(std::string_view& text, date_orde
     return std::nullopt;
   const digits third = take_digits(text, 4);
   if (first.number.count == 4) return make_date(first.number, second.number, third);
+  if (!order && !dotted && !first.named_month && !second.named_month) return std::nullopt;
   const bool month_first = first.named_month || (!second.named_month && order == date_order::month_first);
   return month_first ? make_date(third, first.number, second.number) : make_date(third, second.number, first.number);
 }

@@ -11,7 +11,9 @@ enum class date_order : std::uint8_t { day_first, month_first };
 
 /// Takes a date off the front of `text`: 2024-01-31, 2024.01.31, 20240131, 2024-01, 31.01.2024, 1/31/24,
 /// 31-Jan-2024, Jan 31, 2024 and the like, perhaps after a weekday. Two-digit years are 1950 to 2049.
-[[nodiscard]] std::optional<std::chrono::sys_days> take_date(std::string_view& text, date_order order) noexcept;
+/// With no order given, dots put the day first, and a date that needs an order is refused.
+[[nodiscard]] std::optional<std::chrono::sys_days> take_date(std::string_view& text,
+                                                             std::optional<date_order> order) noexcept;
 
 struct clock_reading {
   duration since_midnight{};

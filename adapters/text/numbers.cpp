@@ -18,6 +18,7 @@ bool read_plain(std::string_view text, char decimal_mark, double& value) noexcep
 constexpr std::string_view no_break_space = "\u00a0";
 
 std::string_view without_unit(std::string_view text) noexcept {
+  if (!text.empty() && is_digit(text.front()) && is_digit(text.back())) return text;
   for (const std::string_view unit : std::to_array<std::string_view>({"$", "€", "£", "¥", "%", no_break_space})) {
     consume(text, unit);
     if (text.ends_with(unit)) text.remove_suffix(unit.size());
@@ -27,6 +28,7 @@ std::string_view without_unit(std::string_view text) noexcept {
 }
 
 bool consume_group_mark(std::string_view& text, char decimal_mark) noexcept {
+  if (text.empty() || text.front() == decimal_mark) return false;
   const std::array<std::string_view, 6> marks{decimal_mark == '.' ? "," : ".", " ", "'", "’", no_break_space, "\u202f"};
   return std::ranges::any_of(marks, [&text](std::string_view mark) { return consume(text, mark); });
 }
@@ -72,7 +74,8 @@ bool is_missing_mark(std::string_view text) {
       std::to_array<std::string_view>({"", ".", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "#n/a n/a",
                                        "<na>", "nd", "nan", "null", "none", "\\n"});
   constexpr std::size_t longest_mark = 8;
-  return text.size() <= longest_mark && std::ranges::count(marks, lower_case(text)) > 0;
+  return text.size() <= longest_mark && (text.empty() || !is_digit(text.back())) &&
+         std::ranges::count(marks, lower_case(text)) > 0;
 }
 
 std::optional<char> proven_decimal_mark(std::string_view text) noexcept {

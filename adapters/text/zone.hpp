@@ -29,6 +29,11 @@ public:
     return {utc, utc};
   }
 
+  /// Whether one offset is known to hold through the whole hour of a time just converted.
+  [[nodiscard]] bool steady_in_hour_of(local_time time) const noexcept {
+    return time >= steady_from_ && time < steady_until_;
+  }
+
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
 private:

@@ -84,6 +84,15 @@ void append_estimate(std::string& out, const solve_result& solve, const estimate
       append_quantity(out, *value);
     }
   }
+  if (!solve.hedge.legs.empty()) {
+    out += R"(},"hedge":{"ratios":{)";
+    for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i) {
+      separate(out);
+      append_json_string(out, solve.hedge.legs[i]);
+      append_number(out += ':', solve.hedge.ratios[i]);
+    }
+    append_number(out.append(R"(},"offset":)"), solve.hedge.offset);
+  }
   if (with_curves) {
     json_curves curves(out.append(R"(},"curves":{)"));
     result.write_curves(curves);

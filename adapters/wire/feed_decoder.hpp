@@ -9,11 +9,17 @@ namespace tickfit {
 /// What a message says beside its ticks.
 enum class feed_event : std::uint8_t { none, gap, recording_begins, recording_ends };
 
+/// The layout of tickfit's own JSON ticks.
+[[nodiscard]] layout native_layout();
+
+/// The topic prefixes that bring the chosen symbols, and as little else as the layout allows.
+[[nodiscard]] std::vector<std::string> subscriptions_for(const layout& messages, const symbol_choice& choice);
+
 /// Turns the messages of one feed into ticks. Malformed ones are counted.
 class feed_decoder {
 public:
   /// `name` places malformed messages. `symbols` must outlive the decoder.
-  feed_decoder(std::string name, symbol_table& symbols);
+  feed_decoder(std::string name, const layout& messages, symbol_table& symbols);
 
   /// Appends a message's ticks to `out`. `second` is its second frame, if it has one; `received` stamps
   /// a tick that has no time.
@@ -32,6 +38,8 @@ private:
                                          feed_event& event);
 
   std::string name_;
+  bool native_;  // so that batches and recordings may come too
+  std::string suffix_;
   symbol_table* symbols_;
   input_counts counts_;
   record_decoder records_;

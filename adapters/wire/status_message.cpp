@@ -17,11 +17,14 @@ std::vector<named_count> irregular_counts(const input_counts& input, const tick_
       {"other", "of a kind that the layout does not read, skipped", input.other},
       {"no_price", "with no price, skipped", input.no_price},
       {"crossed", "crossed quotes, used at their mid", input.crossed},
+      {"untimed", "with no time, stamped on receipt", input.untimed},
       {"repeated", "repeated, skipped", input.overlapping + ticks.repeated},
+      {"unwanted", "of symbols that no series uses, skipped", ticks.unwanted},
       {"refused", "of symbols past --max-symbols, skipped", ticks.refused},
       {"invalid", "with a price or time out of range, skipped", ticks.invalid},
       {"late", "late (older than their symbol's newest), skipped", ticks.late},
       {"wild_time", "with a time far ahead of their neighbours', skipped", ticks.wild_time},
+      {"closed", "outside trading hours, skipped", ticks.closed},
       {"nonpositive", "at or below zero, which have no logarithm, skipped", ticks.nonpositive},
   };
 }

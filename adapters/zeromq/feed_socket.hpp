@@ -1,6 +1,7 @@
 #pragma once
-#include "adapters/zeromq/sockets.hpp"
+#include "adapters/zeromq/link_monitor.hpp"
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,7 @@ inline constexpr std::int64_t max_frame_bytes = std::int64_t{1} << 20U;
 struct feed_address {
   std::string endpoint;
   bool bind = false;
+  bool pull = false;  ///< a PULL rather than a SUB
   std::vector<std::string> subscriptions;
 };
 
@@ -26,9 +28,6 @@ public:
 
   /// The context must outlive it.
   feed_socket(zmq::context_t& context, feed_address address);
-  ~feed_socket();
-  feed_socket(const feed_socket&) = delete;
-  feed_socket& operator=(const feed_socket&) = delete;
 
   /// Empty when nothing is waiting. Frames after the second are discarded.
   [[nodiscard]] std::optional<message> receive();
@@ -55,20 +54,14 @@ public:
   }
 
 private:
-  void open();
-  /// Due before the monitor closes: ZeroMQ's I/O thread would block on one with no reader.
-  void stop_monitor() noexcept;
-
   zmq::context_t* context_;
   feed_address address_;
-  zmq::socket_t monitor_;
   zmq::socket_t socket_;
+  std::unique_ptr<link_monitor> monitor_;
   std::optional<binding> binding_;
   zmq::message_t first_;
   zmq::message_t second_;
   zmq::message_t discarded_;
-  int peers_ = 0;
-  bool awaiting_retry_ = false;
 };
 
 }  // namespace tickfit

@@ -3,6 +3,7 @@
 #include "adapters/wire/topics.hpp"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -20,7 +21,8 @@ bool overlaps(std::string_view prefix, std::string_view topic) noexcept {
 }  // namespace
 
 recording_socket::recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind)
-    : socket_(context, zmq::socket_type::xpub), endpoint_(endpoint) {
+    : socket_(context, zmq::socket_type::xpub), monitor_(std::make_unique<link_monitor>(context, socket_)),
+      endpoint_(endpoint) {
   socket_.set(zmq::sockopt::xpub_nodrop, true);
   socket_.set(zmq::sockopt::xpub_verboser, true);
   socket_.set(zmq::sockopt::linger, 0);  // until the end is sent, so that a failure can exit
@@ -33,9 +35,13 @@ recording_socket::recording_socket(zmq::context_t& context, const std::string& e
 }
 
 void recording_socket::begin(std::size_t readers) {
-  while (std::max(batch_readers_, plain_readers_) < readers) take_subscriptions(1s);
-  while (take_subscriptions(50ms)) {
-  }  // a reader's subscriptions come one by one
+  for (bool settled = false; !settled;) {
+    const bool quiet = !take_subscriptions(50ms);  // a reader's subscriptions come one by one
+    settled = !monitor_->update() && quiet && std::cmp_greater_equal(monitor_->peers(), readers) &&
+              batch_readers_ + tick_subscriptions_ >= readers;
+  }
+  all_take_batches_ = std::cmp_greater_equal(batch_readers_, monitor_->peers());
+  monitor_.reset();
   begun_ = true;
   send_blocking(begin_marker());
 }
@@ -82,8 +88,7 @@ bool recording_socket::take_subscriptions(std::chrono::milliseconds wait) {
     } else if (prefix.starts_with(topics::batch)) {
       count(batch_readers_);
     } else if (overlaps(prefix, topics::tick)) {
-      count(plain_readers_);
-      catch_all_ = catch_all_ || prefix.empty();
+      count(tick_subscriptions_);
     }
   }
   return true;

@@ -1,6 +1,7 @@
 #pragma once
-#include "adapters/zeromq/sockets.hpp"
+#include "adapters/zeromq/link_monitor.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace tickfit {
@@ -12,12 +13,10 @@ public:
   /// With `bind` false it connects, to a daemon that binds.
   recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind);
 
-  /// Blocks until `readers` subscriptions to ticks have come, then marks the stream as a recording.
+  /// Blocks until `readers` are connected and ticks are subscribed to, then marks the stream as a recording.
   void begin(std::size_t readers);
   /// Whether every reader so far has asked for batches by name.
-  [[nodiscard]] bool readers_take_batches() const noexcept {
-    return batch_readers_ >= std::max<std::size_t>(1, plain_readers_) && !catch_all_;
-  }
+  [[nodiscard]] bool readers_take_batches() const noexcept { return all_take_batches_; }
 
   /// Blocks while any reader is backed up.
   void send(std::string_view message);
@@ -33,13 +32,14 @@ private:
   void send_blocking(std::string_view message);
 
   zmq::socket_t socket_;
+  std::unique_ptr<link_monitor> monitor_;  // until the recording begins
   std::optional<binding> binding_;
   std::string endpoint_;
   std::size_t batch_readers_ = 0;
-  std::size_t plain_readers_ = 0;
+  std::size_t tick_subscriptions_ = 0;
   std::size_t subscriptions_ = 0;
   std::size_t daemons_ = 0;  // readers of the `recording` topic that have yet to acknowledge
-  bool catch_all_ = false;
+  bool all_take_batches_ = false;
   bool begun_ = false;
   bool ended_ = false;
   unsigned sent_since_look_ = 0;

@@ -46,8 +46,8 @@ bool try_send(zmq::socket_t& socket, std::string_view frame) {
   return uninterrupted([&] { return socket.send(zmq::buffer(frame), zmq::send_flags::dontwait).has_value(); });
 }
 
-zmq::socket_t make_subscriber(zmq::context_t& context) {
-  zmq::socket_t socket(context, zmq::socket_type::sub);
+zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type) {
+  zmq::socket_t socket(context, type);
   socket.set(zmq::sockopt::sndhwm, 0);  // subscriptions count against it
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::tcp_keepalive, 1);  // ZeroMQ's own heartbeats can abort a backed-up process

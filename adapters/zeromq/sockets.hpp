@@ -22,8 +22,8 @@ template <class Call> auto uninterrupted(Call call) {
 /// False if the socket would have to wait.
 [[nodiscard]] bool try_send(zmq::socket_t& socket, std::string_view frame);
 
-/// A SUB that keeps all its subscriptions, however many, and drops nothing at closing but those.
-[[nodiscard]] zmq::socket_t make_subscriber(zmq::context_t& context);
+/// A SUB or PULL that notices a dead peer, closes at once, and keeps all its subscriptions.
+[[nodiscard]] zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type);
 
 /// Throws usage_error if the endpoint is malformed.
 void connect(zmq::socket_t& socket, const std::string& endpoint);

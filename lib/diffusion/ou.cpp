@@ -1,6 +1,7 @@
 #include "tickfit/diffusion/ou.hpp"
 
 #include "diffusion/lag_choice.hpp"
+#include "diffusion/uneven_volatility.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -11,13 +12,18 @@ namespace {
 
 /// The Dickey-Fuller 5% point for a regression with a constant.
 constexpr double critical_score = -2.9;
+/// A second test, with rows weighted by their variance, is there only to catch clear failures of the first.
+constexpr double critical_weighted_score = -2.5;
+/// The leading bias of kappa in an autoregression with a fitted mean, times the span.
+constexpr double bias_times_span = 4;
 /// Shorter windows of ticks take passing swings for reversion.
 constexpr std::size_t advised_tick_window = 3600;
 
 quantity reversion_rate(const lag_fit& fit, double dt) noexcept {
-  constexpr double bias_times_span = 4;  // the leading bias of an autoregression with a fitted mean
-  return quantity::symmetric((fit.rate() - bias_times_span / fit.pairs) / dt,
-                             fit.slope_se / (fit.persistence() * fit.lag * dt));
+  const double se = fit.slope_se / (fit.persistence() * fit.lag);
+  // Where a trend or a jump spreads the levels wider than any walk would, the bias shrinks with the variance.
+  const double bias = std::min(bias_times_span / fit.pairs, se * se * fit.pairs / 2);
+  return quantity::symmetric((fit.rate() - bias) / dt, se / dt);
 }
 
 /// Quote noise adds the same variance at every lag, so the difference between two lags cancels it.
@@ -100,9 +106,14 @@ ou_estimate ou_estimator::solve(const sample_ring& ring) const noexcept {
   result.misfit = quantity{fit.misfit};
 
   result.verdict = verdict::no_evidence;
-  if (score >= critical_score || kappa.value <= 0) return result;
+  // A window of only a few relaxation times cannot tell reversion from a bending trend.
+  if (score >= critical_score || fit.rate() * fit.pairs <= bias_times_span) return result;
   if (choice.smooth()) {
     result.flags.set(flag::smooth);
+    return result;
+  }
+  if (uneven_volatility_explains(choice.table(), critical_weighted_score)) {
+    result.flags.set(flag::uneven_volatility);
     return result;
   }
   const quantity mean = long_run_mean(fit);

@@ -10,25 +10,25 @@ namespace tickfit {
 
 class engine::router {
 public:
-  router(engine_settings settings, estimate_sink& sink) : settings_(std::move(settings)), sink_(&sink) {
+  router(engine_settings settings, estimate_sink& sink)
+      : settings_(std::move(settings)), choice_(settings_.chosen_symbols()), sink_(&sink) {
     settings_.defaults.check();
-    for (const group_settings& group : settings_.groups) add_group(group);
+    for (const symbol_rule& rule : settings_.rules) rule.settings.check();
+    for (const composite_settings& each : settings_.composites) add_composite(each);
   }
 
   symbol_id symbol(std::string_view name) {
     if (const auto known = ids_.find(name); known != ids_.end()) return known->second;
-    if (symbols_.size() >= settings_.max_symbols) return no_symbol;
-    const auto id = static_cast<symbol_id>(symbols_.size());
-    symbols_.push_back({time_gate(settings_.defaults), {{add_series(std::string(name), settings_.defaults, 1), 0}}});
-    ids_.emplace(name, id);
-    return id;
+    // A spread's name is its own, also where a feed has a symbol of that name.
+    const bool taken = std::ranges::count(settings_.composites, name, &composite_settings::name) > 0;
+    return choice_.has_series(name) && !taken ? add_symbol(name, settings_.settings_for(name)) : unwanted_symbol;
   }
 
   void push(std::span<const tick> ticks) {
     counts_.ticks += ticks.size();
     for (const tick& next : ticks) {
       if (next.symbol >= symbols_.size()) [[unlikely]] {
-        ++counts_.refused;
+        ++(next.symbol == unwanted_symbol ? counts_.unwanted : counts_.refused);
         continue;
       }
       symbol_state& symbol = symbols_[next.symbol];
@@ -39,7 +39,11 @@ public:
         ++counts_.invalid;
         continue;
       }
-      symbol.gate.push(next, counts_, [&](const tick& passed, timestamp known) { deliver(symbol, passed, known); });
+      const auto rewind = [&] {
+        for (const route& to : symbol.routes) to.target->rewind();
+      };
+      symbol.gate.push(
+          next, counts_, [&](const tick& passed, timestamp known) { deliver(symbol, passed, known); }, rewind);
     }
   }
 
@@ -57,7 +61,7 @@ public:
 
   [[nodiscard]] tick_counts counts() const noexcept {
     tick_counts counts = counts_;
-    for (const auto& each : series_) counts.nonpositive += each->nonpositive();
+    for (const auto& each : series_) each->add_counts(counts);
     return counts;
   }
 
@@ -78,24 +82,35 @@ private:
     for (const route& to : symbol.routes) to.target->push(to.leg, passed, known, *sink_);
   }
 
-  series* add_series(std::string name, const series_settings& settings, std::size_t legs) {
-    return series_.emplace_back(std::make_unique<series>(std::move(name), series_.size(), settings, legs)).get();
+  series* add_series(std::string_view name, const series_settings& settings, const composite_settings* legs) {
+    return series_.emplace_back(std::make_unique<series>(std::string(name), series_.size(), settings, legs)).get();
   }
 
-  void add_group(const group_settings& group) {
-    if (group.legs.empty() || group.legs.size() > max_legs) {
-      throw std::invalid_argument(group.name + " must have 1 to " + std::to_string(max_legs) + " legs");
+  symbol_id add_symbol(std::string_view name, const series_settings& clock) {
+    if (symbols_.size() >= settings_.max_symbols) return no_symbol;
+    symbol_state state{time_gate(clock), {}};
+    if (choice_.has_series(name)) state.routes.push_back({add_series(name, settings_.settings_for(name), nullptr), 0});
+    symbols_.push_back(std::move(state));
+    return ids_[std::string(name)] = static_cast<symbol_id>(symbols_.size() - 1);
+  }
+
+  void add_composite(const composite_settings& made) {
+    made.check();
+    if (std::ranges::count(choice_.legs, made.name) > 0 ||
+        std::ranges::count(settings_.composites, made.name, &composite_settings::name) > 1) {
+      throw std::invalid_argument(made.name + " is the name of a leg, or of two series; legs are symbols");
     }
-    group.settings.check(group.legs.size());
-    series* const made = add_series(group.name, group.settings, group.legs.size());
-    for (std::size_t leg = 0; leg < group.legs.size(); ++leg) {
-      const symbol_id id = symbol(group.legs[leg]);
-      if (id == no_symbol) throw std::invalid_argument("max_symbols leaves no room for the legs of " + group.name);
-      symbols_[id].routes.push_back({made, leg});
+    series* const target = add_series(made.name, made.settings, &made);
+    for (std::size_t leg = 0; leg < made.legs.size(); ++leg) {
+      symbol_id id = symbol(made.legs[leg]);
+      if (id == unwanted_symbol) id = add_symbol(made.legs[leg], made.settings);
+      if (id == no_symbol) throw std::invalid_argument("max_symbols leaves no room for the legs of " + made.name);
+      symbols_[id].routes.push_back({target, leg});
     }
   }
 
   engine_settings settings_;
+  symbol_choice choice_;
   estimate_sink* sink_;
   std::map<std::string, symbol_id, std::less<>> ids_;
   std::vector<symbol_state> symbols_;

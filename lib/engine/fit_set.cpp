@@ -34,7 +34,7 @@ void fit_set::advance() noexcept {
 }
 
 void fit_set::load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept {
-  const std::size_t dimension = samples.size() / marks.size();
+  const std::size_t dimension = samples.size() / std::max<std::size_t>(1, marks.size());
   for (std::size_t i = 0; i < marks.size(); ++i) ring_.push(samples.subspan(i * dimension, dimension), marks[i]);
   for (const member& each : members_) each.solver->rebuild(ring_);
 }

@@ -13,9 +13,18 @@ leg_aligner::leg_aligner(const series_settings& settings, std::size_t legs, std:
   open_prices_.reserve(most_open * legs);
 }
 
-void leg_aligner::record(std::size_t leg, std::int64_t key, double price) noexcept {
+void leg_aligner::clear() noexcept {
+  std::ranges::fill(legs_, leg_state{});
+  open_keys_.clear();
+  open_prices_.clear();
+  closed_ = emitted_ = newest_ = no_key;
+  newest_time_ = timestamp::min();
+}
+
+void leg_aligner::record(std::size_t leg, std::int64_t key, quote latest) noexcept {
   if (key <= closed_) {  // the leg had been given up as stale; with no clock its age is unknown
-    prices_[leg] = price;
+    prices_[leg] = latest.price;
+    legs_[leg].price_time = latest.time;
     legs_[leg].age = step_ ? closed_ - key : (key == closed_ ? 0 : no_price_age);
     return;
   }
@@ -23,9 +32,10 @@ void leg_aligner::record(std::size_t leg, std::int64_t key, double price) noexce
   const auto offset = (place - open_keys_.begin()) * std::ssize(legs_);
   if (place == open_keys_.end() || *place != key) {
     open_keys_.insert(place, key);
-    open_prices_.insert(open_prices_.begin() + offset, legs_.size(), std::numeric_limits<double>::quiet_NaN());
+    open_prices_.insert(open_prices_.begin() + offset, legs_.size(),
+                        quote{{}, std::numeric_limits<double>::quiet_NaN()});
   }
-  open_prices_[static_cast<std::size_t>(offset) + leg] = price;
+  open_prices_[static_cast<std::size_t>(offset) + leg] = latest;
 }
 
 std::optional<price_sample> leg_aligner::close_next(bool finishing) noexcept {
@@ -37,7 +47,10 @@ std::optional<price_sample> leg_aligner::close_next(bool finishing) noexcept {
     if (oldest_age() > max_age_) continue;
     const bool after_break = step_ && emitted_ != no_key && key != emitted_ + 1;
     emitted_ = key;
-    return price_sample{time_of(key), prices_, {.after_break = after_break, .carried = !ticked}};
+    return price_sample{time_of(key),
+                        std::ranges::min(legs_, {}, &leg_state::price_time).price_time,
+                        prices_,
+                        {.after_break = after_break, .carried = !ticked}};
   }
   return std::nullopt;
 }
@@ -55,8 +68,11 @@ bool leg_aligner::advance_to(std::int64_t key) noexcept {
   closed_ = key;
   const bool ticked = open_keys_.front() == key;
   for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
-    const bool fresh = ticked && !std::isnan(open_prices_[leg]);
-    if (fresh) prices_[leg] = open_prices_[leg];
+    const bool fresh = ticked && !std::isnan(open_prices_[leg].price);
+    if (fresh) {
+      prices_[leg] = open_prices_[leg].price;
+      legs_[leg].price_time = open_prices_[leg].time;
+    }
     legs_[leg].age = fresh ? 0 : legs_[leg].age + steps;
   }
   if (ticked) {

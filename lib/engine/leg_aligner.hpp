@@ -20,7 +20,7 @@ public:
     legs_[leg].newest = key;
     newest_ = std::max(newest_, key);
     newest_time_ = std::max(newest_time_, time);
-    record(leg, key, price);
+    record(leg, key, {time, price});
     while (const auto sample = close_next(false)) emit(*sample);
   }
 
@@ -29,16 +29,24 @@ public:
     while (const auto sample = close_next(true)) emit(*sample);
   }
 
+  void clear() noexcept;
+
 private:
   static constexpr std::int64_t no_key = INT64_MIN;
   static constexpr std::int64_t no_price_age = INT64_MAX / 2;
 
+  struct quote {
+    timestamp time;
+    double price;  // NaN if the leg did not tick
+  };
+
   struct leg_state {
     std::int64_t newest = no_key;     // keys are step numbers on a clock, else times
     std::int64_t age = no_price_age;  // of its entry in `prices_`, in steps
+    timestamp price_time;
   };
 
-  void record(std::size_t leg, std::int64_t key, double price) noexcept;
+  void record(std::size_t leg, std::int64_t key, quote latest) noexcept;
   [[nodiscard]] std::optional<price_sample> close_next(bool finishing) noexcept;
   [[nodiscard]] bool may_close(std::int64_t key) const noexcept;
   /// Moves `prices_` on to `key`, and says whether any leg ticked there.
@@ -53,9 +61,9 @@ private:
   std::int64_t max_age_;
   std::vector<leg_state> legs_;
   std::vector<double> prices_;  // as of `closed_`
-  // The open steps that have ticks, in order, each with a price for every leg: NaN if it did not tick.
+  // The open steps that have ticks, in order, each with an entry for every leg.
   std::vector<std::int64_t> open_keys_;
-  std::vector<double> open_prices_;
+  std::vector<quote> open_prices_;
   std::int64_t closed_ = no_key;
   std::int64_t emitted_ = no_key;
   std::int64_t newest_ = no_key;

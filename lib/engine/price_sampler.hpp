@@ -8,6 +8,7 @@ namespace tickfit {
 /// Prices at one step of a series' clock, before the transform.
 struct price_sample {
   timestamp time;
+  timestamp oldest_tick;  ///< of those that gave the prices
   std::span<const double> prices;
   sample_marks marks;
 };
@@ -29,7 +30,7 @@ public:
   template <class Emit> void push(timestamp time, double price, Emit emit) {
     if (time > open_) {
       if (step_ == duration::zero()) {
-        emit(price_sample{time, {&price, 1}, {}});
+        emit(price_sample{time, time, {&price, 1}, {}});
         return;
       }
       close_before(time, emit);
@@ -40,20 +41,21 @@ public:
 
   /// Closes the open sample if the input has reached its time.
   template <class Emit> void finish(Emit emit) {
-    if (open_ != never && last_tick_ == open_) emit(price_sample{open_, {&price_, 1}, marks_});
+    if (open_ != never && last_tick_ == open_) emit(price_sample{open_, last_tick_, {&price_, 1}, marks_});
   }
 
 private:
   template <class Emit> void close_before(timestamp time, Emit& emit) {
     if (open_ != never) {
-      emit(price_sample{open_, {&price_, 1}, marks_});
+      emit(price_sample{open_, last_tick_, {&price_, 1}, marks_});
       marks_ = {.after_break = time > last_tick_ + max_silence_};
     }
     if (open_ == never || marks_.after_break) {
       open_ = timestamp{step_at_or_after(time, step_) * step_};
       return;
     }
-    for (open_ += step_; open_ < time; open_ += step_) emit(price_sample{open_, {&price_, 1}, {.carried = true}});
+    for (open_ += step_; open_ < time; open_ += step_)
+      emit(price_sample{open_, last_tick_, {&price_, 1}, {.carried = true}});
   }
 
   static constexpr timestamp never = timestamp::min();

@@ -1,51 +1,38 @@
 #pragma once
-#include "engine/price_sampler.hpp"
+#include "engine/spread_combiner.hpp"
 
-#include <cmath>
+#include <memory>
 #include <vector>
 
 namespace tickfit {
 
-[[nodiscard]] inline bool takes_logarithm(transform kind) noexcept {
-  return kind == transform::log || kind == transform::log_return || kind == transform::absolute_return;
-}
-
-/// Turns the prices at each step into a sample.
+/// Turns the prices at each step into a sample: logarithms, then a spread's weights, then differences.
 class sample_transform {
 public:
-  sample_transform(const series_settings& settings, std::size_t dimension)
-      : kind_(settings.transform), dt_(settings.step_length()), prices_(dimension), levels_(dimension),
-        sample_(dimension) {}
+  /// `legs` is null for one symbol, and otherwise must outlive this.
+  sample_transform(const series_settings& settings, const composite_settings* legs);
 
-  /// Empty where a difference would span a break; the break then moves to the next sample's `marks`.
+  /// Empty where there is no sample, as where a difference would span a break; the break then moves to
+  /// the next sample's `marks`.
   [[nodiscard]] std::span<const double> apply(std::span<const double> prices, sample_marks& marks) noexcept {
-    if (kind_ == transform::level) return prices;
-    for (std::size_t i = 0; i < prices.size(); ++i) {
-      prices_[i] = settle(prices[i], prices_[i], prices_[i]);
-      const double level = takes_logarithm(kind_) ? std::log(prices_[i]) : prices_[i];
-      const double change = level - levels_[i];
-      levels_[i] = level;
-      sample_[i] = kind_ == transform::velocity          ? std::clamp(change / dt_, -max_magnitude, max_magnitude)
-                   : kind_ == transform::absolute_return ? std::abs(change)
-                                                         : change;
-    }
-    if (kind_ == transform::log) return levels_;
-    if (marks.after_break || !started_) {
-      break_pending_ = started_;
-      started_ = true;
-      return {};
-    }
-    marks.after_break = break_pending_;
-    break_pending_ = false;
-    return sample_;
+    return kind_ == transform::level && !spread_ ? prices : transformed(prices, marks);
   }
 
+  [[nodiscard]] bool awaits_ratios() const noexcept { return spread_ && !spread_->has_weights(); }
+  [[nodiscard]] hedge_ratios hedge() const noexcept { return spread_ ? spread_->hedge() : hedge_ratios{}; }
+
 private:
+  std::span<const double> transformed(std::span<const double> prices, sample_marks& marks) noexcept;
+  std::span<const double> differences(std::span<const double> levels, sample_marks& marks) noexcept;
+
   transform kind_;
   double dt_;
-  std::vector<double> prices_;
-  std::vector<double> levels_;
-  std::vector<double> sample_;
+  std::unique_ptr<spread_combiner> spread_;
+  std::vector<double> prices_;  // these two have a value for each leg
+  std::vector<double> logarithms_;
+  double spread_level_ = 0;
+  std::vector<double> previous_;  // and these for each coordinate
+  std::vector<double> changes_;
   bool started_ = false;
   bool break_pending_ = false;
 };

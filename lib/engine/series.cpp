@@ -17,27 +17,45 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
 
 }  // namespace
 
-series::series(std::string name, std::size_t index, const series_settings& settings, std::size_t legs)
-    : sampler_(settings),
-      aligner_(legs > 1 ? std::make_unique<leg_aligner>(settings, legs, settings.max_gap) : nullptr),
-      needs_positive_(takes_logarithm(settings.transform)), settings_(&settings), transform_(settings, legs),
-      name_(std::move(name)), index_(index),
+series::series(std::string name, std::size_t index, const series_settings& settings, const composite_settings* legs)
+    : sampler_(settings), needs_positive_(takes_logarithm(settings.transform)), settings_(&settings),
+      transform_(settings, legs), dimension_(legs != nullptr ? legs->dimension() : 1), name_(std::move(name)),
+      index_(index),
       solve_offset_(settings.stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings.every) : 0) {
-  if (settings.window) fits_.emplace(settings, *settings.window, legs);
+  if (legs != nullptr)
+    aligner_ = std::make_unique<leg_aligner>(settings, legs->legs.size(), legs->max_age.value_or(settings.max_gap));
+  if (settings.hours)
+    hours_ = std::make_unique<trading_hours>(
+        trading_hours{session_filter(*settings.hours), session_filter(*settings.hours)});
+  if (settings.window) fits_.emplace(settings, *settings.window, dimension_);
+}
+
+void series::rewind() noexcept {
+  sampler_ = price_sampler(*settings_);
+  if (aligner_) aligner_->clear();
+  known_ = timestamp::min();
+  rewound_ = true;
 }
 
 void series::take(const price_sample& prices, estimate_sink& sink) {
   sample_marks marks = prices.marks;
+  if (hours_ && !hours_->samples.admits(prices, marks)) return;
+  marks.after_break = std::exchange(rewound_, false) || marks.after_break;
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
-  if (sample.empty()) return;
-  marks.after_gap = std::exchange(gap_pending_, false);
+  // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
+  if (sample.empty() && !transform_.awaits_ratios()) return;
   as_of_ = prices.time;
-  ++samples_;
-  if (fits_) {
-    fits_->push(sample, marks);
-    if (solve_due(prices.time)) solve(*fits_, sink);
+  ++steps_;
+  marks.after_gap = !sample.empty() && std::exchange(gap_pending_, false);
+  if (!fits_) {
+    if (!sample.empty()) keep(sample, marks);
     return;
   }
+  if (!sample.empty()) fits_->push(sample, marks);
+  if (solve_due(prices.time)) solve(*fits_, sink);
+}
+
+void series::keep(std::span<const double> sample, sample_marks marks) {
   if (all_marks_.size() == max_window) {
     throw std::length_error(name_ + " has more than " + std::to_string(max_window) +
                             " samples, the most that one window holds; use a longer step");
@@ -47,12 +65,13 @@ void series::take(const price_sample& prices, estimate_sink& sink) {
 }
 
 bool series::solve_due(timestamp sample_time) const noexcept {
-  const std::int64_t step = settings_->step ? sample_time.time_since_epoch() / *settings_->step : samples_;
+  const std::int64_t step = settings_->step ? sample_time.time_since_epoch() / *settings_->step : steps_;
   return !closing_ && (step - solve_offset_) % static_cast<std::int64_t>(settings_->every) == 0;
 }
 
 void series::solve(fit_set& fits, estimate_sink& sink) {
-  sink.take({name_, index_, ++solves_, known_, as_of_, settings_->time_unit(), fits.solve(closing_)});
+  sink.take(
+      {name_, index_, ++solves_, known_, as_of_, settings_->time_unit(), fits.solve(closing_), transform_.hedge()});
 }
 
 void series::finish(estimate_sink& sink) {
@@ -62,12 +81,12 @@ void series::finish(estimate_sink& sink) {
   } else {
     sampler_.finish(emit);
   }
-  if (samples_ == 0) return;
+  if (steps_ == 0) return;
   if (fits_) {
     solve(*fits_, sink);
     return;
   }
-  fit_set whole(*settings_, std::max(all_marks_.size(), min_samples), all_samples_.size() / all_marks_.size());
+  fit_set whole(*settings_, std::max(all_marks_.size(), min_samples), dimension_);
   whole.load(all_samples_, all_marks_);
   solve(whole, sink);
 }

@@ -3,6 +3,7 @@
 #include "engine/leg_aligner.hpp"
 #include "engine/price_sampler.hpp"
 #include "engine/sample_transform.hpp"
+#include "engine/session_filter.hpp"
 
 #include <memory>
 #include <optional>
@@ -14,8 +15,8 @@ namespace tickfit {
 /// each may run on its own thread, with its own sink.
 class series {
 public:
-  /// `settings` must outlive it. With more than one leg its samples are vectors.
-  series(std::string name, std::size_t index, const series_settings& settings, std::size_t legs);
+  /// `legs` is null for one symbol. It and `settings` must outlive the series.
+  series(std::string name, std::size_t index, const series_settings& settings, const composite_settings* legs);
 
   /// `known` is when the tick became known, which is later than its time if the gate held it.
   void push(std::size_t leg, const tick& next, timestamp known, estimate_sink& sink) {
@@ -23,6 +24,8 @@ public:
       ++nonpositive_;
       return;
     }
+    // Such a tick still closes the session's last samples; those that it would make are dropped.
+    if (hours_ && !hours_->ticks.is_open(next.time)) ++closed_;
     known_ = std::max(known_, known);
     const auto emit = [&](const price_sample& sample) { take(sample, sink); };
     if (aligner_) {
@@ -32,23 +35,37 @@ public:
     }
   }
 
+  /// Forgets the open samples, so that earlier times may follow; the next sample follows a break.
+  void rewind() noexcept;
   void mark_gap() noexcept { gap_pending_ = true; }
 
   /// From now on no solve falls due: only the closing one is left.
   void begin_closing() noexcept { closing_ = true; }
   void finish(estimate_sink& sink);
 
-  [[nodiscard]] std::uint64_t nonpositive() const noexcept { return nonpositive_; }
+  void add_counts(tick_counts& counts) const noexcept {
+    counts.nonpositive += nonpositive_;
+    counts.closed += closed_;
+  }
 
 private:
+  /// Samples close after their ticks, so each has its own place in the calendar.
+  struct trading_hours {
+    session_filter ticks;
+    session_filter samples;
+  };
+
   void take(const price_sample& prices, estimate_sink& sink);
+  void keep(std::span<const double> sample, sample_marks marks);
   [[nodiscard]] bool solve_due(timestamp sample_time) const noexcept;
   void solve(fit_set& fits, estimate_sink& sink);
 
   price_sampler sampler_;
   std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
+  std::unique_ptr<trading_hours> hours_;
   bool needs_positive_;
   bool gap_pending_ = false;
+  bool rewound_ = false;
   bool closing_ = false;
   timestamp known_ = timestamp::min();
 
@@ -58,12 +75,14 @@ private:
   std::vector<double> all_samples_;
   std::vector<sample_marks> all_marks_;
 
+  std::size_t dimension_;
   std::string name_;
   std::size_t index_;
   std::int64_t solve_offset_;
-  std::int64_t samples_ = 0;
+  std::int64_t steps_ = 0;
   std::uint64_t solves_ = 0;
   std::uint64_t nonpositive_ = 0;
+  std::uint64_t closed_ = 0;
   timestamp as_of_;
 };
 

@@ -1,5 +1,7 @@
 #include "tickfit/engine/settings.hpp"
 
+#include "tickfit/engine/glob.hpp"
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -37,6 +39,45 @@ void series_settings::check(std::size_t dimension) const {
             "the fit " + name + " does not apply to a series of dimension " + std::to_string(dimension));
     declaration->make({{min_samples, step_length(), bars}, dimension, options});
   }
+}
+
+void composite_settings::check() const {
+  const std::size_t most = kind == composite::hedged_spread ? max_hedged_legs : max_legs;
+  require(legs.size() >= 2 && legs.size() <= most, name + " must have 2 to " + std::to_string(most) + " legs");
+  require(std::ranges::all_of(
+              legs, [this](const std::string& leg) { return leg != name && std::ranges::count(legs, leg) == 1; }),
+          "the legs of " + name + " must differ from each other and from its name");
+  require(kind != composite::spread || (weights.size() == legs.size() && std::ranges::all_of(weights, usable)),
+          name + " must have a weight for each leg");
+  require(hedge_window >= min_samples && hedge_window <= max_window,
+          "the hedge_window of " + name + " is out of range");
+  require(max_age.value_or(0) <= longest_max_gap, "the max_age of " + name + " is out of range");
+  settings.check(dimension());
+}
+
+bool symbol_choice::has_series(std::string_view symbol) const noexcept {
+  return std::ranges::any_of(patterns, [symbol](const std::string& pattern) { return glob_matches(pattern, symbol); });
+}
+
+bool symbol_choice::uses(std::string_view symbol) const noexcept {
+  return has_series(symbol) || std::ranges::count(legs, symbol) > 0;
+}
+
+const series_settings& engine_settings::settings_for(std::string_view symbol) const noexcept {
+  auto rule = std::ranges::find(rules, symbol, &symbol_rule::pattern);
+  if (rule == rules.end())
+    rule =
+        std::ranges::find_if(rules, [symbol](const symbol_rule& each) { return glob_matches(each.pattern, symbol); });
+  return rule == rules.end() ? defaults : rule->settings;
+}
+
+symbol_choice engine_settings::chosen_symbols() const {
+  symbol_choice choice{symbols, {}};
+  for (const composite_settings& each : composites)
+    choice.legs.insert(choice.legs.end(), each.legs.begin(), each.legs.end());
+  std::ranges::sort(choice.legs);
+  choice.legs.erase(std::ranges::unique(choice.legs).begin(), choice.legs.end());
+  return choice;
 }
 
 }  // namespace tickfit

@@ -16,6 +16,7 @@ namespace tickfit {
 
 /// Keeps one symbol's ticks in order of time. A late tick is dropped. The first tick, and one that leaps
 /// ahead, is held until the next confirms it, so that one wild time cannot make all later ticks late.
+/// If a short burst of wild times does get through, it goes back once the true ones have resumed.
 class time_gate {
 public:
   explicit time_gate(const series_settings& settings) noexcept
@@ -23,10 +24,18 @@ public:
         leap_(span_of(max_gap_, settings.step.value_or(std::chrono::seconds{1}))) {}
 
   /// Calls `pass(tick, known)` for each tick let through; `known` is the time of the tick that freed it.
-  template <class Pass> void push(const tick& next, tick_counts& counts, Pass pass) {
-    if (next.time < newest_) {
-      ++counts.late;
-      return;
+  /// Calls `rewind()` before one that is earlier than the last.
+  template <class Pass, class Rewind> void push(const tick& next, tick_counts& counts, Pass pass, Rewind rewind) {
+    if (next.time < newest_) [[unlikely]] {
+      if (!resumes_before_leap(next.time)) {
+        ++counts.late;
+        return;
+      }
+      counts.wild_time += since_leap_ + std::uint64_t{held_.has_value()};
+      held_.reset();
+      since_leap_ = max_burst + 1;
+      newest_ = next.time;
+      rewind();
     }
     if (drops_repeats_) {
       const tick previous = std::exchange(previous_, next);
@@ -66,6 +75,8 @@ private:
   template <class Pass> void release(timestamp known, Pass& pass) {
     const tick freed = held_.value_or(tick{});
     held_.reset();
+    before_leap_ = since_leap_ > max_burst || before_leap_ == before_all ? newest_ : before_leap_;
+    since_leap_ = 0;
     accept(freed.time);
     pass(freed, known);
   }
@@ -80,9 +91,20 @@ private:
       }
     }
     newest_ = time;
+    ++since_leap_;
+    resumed_ = 0;
+  }
+
+  /// Whether this is the third late tick in a row that falls far inside a leap just made.
+  bool resumes_before_leap(timestamp time) noexcept {
+    constexpr int ticks_to_convince = 3;
+    resumed_ = since_leap_ <= max_burst && time >= before_leap_ && time + leap_ < newest_ ? resumed_ + 1 : 0;
+    return resumed_ == ticks_to_convince;
   }
 
   static constexpr timestamp before_all = timestamp::min();
+
+  static constexpr std::uint64_t max_burst = 64;
 
   std::size_t max_gap_;
   bool learns_;
@@ -90,6 +112,9 @@ private:
   duration leap_;
   duration longest_silence_{};
   timestamp newest_ = before_all;
+  timestamp before_leap_ = before_all;
+  std::uint64_t since_leap_ = 0;  // ticks accepted
+  int resumed_ = 0;
   std::optional<tick> held_;
   tick previous_{before_all};
 };

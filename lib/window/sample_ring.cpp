@@ -79,6 +79,7 @@ outcome sample_ring::assess() const noexcept {
   outcome result;
   result.n = size();
   result.flags.set(flag::gap, gaps_ > 0);
+  result.flags.set(flag::spans_break, breaks_ > 0);
   if (result.n < min_samples) return result;
   const auto n = static_cast<double>(result.n);
   result.flags.set(flag::step_too_fine, carried_ > max_carried_share * n || breaks_ > max_break_share * n);

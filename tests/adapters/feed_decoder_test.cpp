@@ -15,7 +15,7 @@ struct feed {
   feed_event send(std::string_view message) { return decoder.decode(message, std::nullopt, received, ticks); }
 
   symbol_table symbols{100};
-  feed_decoder decoder{"feed", symbols};
+  feed_decoder decoder{"feed", native_layout(), symbols};
   std::vector<tick> ticks;
 };
 

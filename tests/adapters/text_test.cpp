@@ -5,6 +5,7 @@
 #include "adapters/text/time_text.hpp"
 
 #include <doctest/doctest.h>
+#include <random>
 #include <tuple>
 
 namespace tickfit {
@@ -53,7 +54,7 @@ TEST_CASE("the usual spellings of one moment") {
                                       "2024.01.31 14:30:00",
                                       "20240131 143000000",
                                       "31.01.2024 14:30",
-                                      "31/1/24 2:30 PM",
+                                      "31.1.24 2:30 PM",
                                       "31-Jan-2024 14:30:00",
                                       "January 31, 2024 2:30:00 pm",
                                       "Wed, 31 Jan 2024 14:30:00 GMT",
@@ -77,7 +78,7 @@ TEST_CASE("the usual spellings of one moment") {
 TEST_CASE("what is no time is refused") {
   for (const std::string_view text :
        {"2023-02-29", "2024-13-01", "2024-01-31 25:00", "2024-01-31 14:30 EST", "2024-01-31x", "1600-01-01",
-        "9999-01-01", "99999999999999999999", "1.70671E+12", "14:30", "soon"}) {
+        "9999-01-01", "99999999999999999999", "1.70671E+12", "14:30", "01/02/2024", "soon"}) {
     CAPTURE(text);
     CHECK(read_time(text) == "refused");
   }
@@ -96,6 +97,44 @@ TEST_CASE("local times cross both changes of clocks, and file order settles the 
       {"2024-11-03 02:00", "2024-11-03T07:00:00Z"}, {"2025-11-02 00:00", "2025-11-02T04:00:00Z"},
       {"2025-11-02 01:00", "2025-11-02T05:00:00Z"}, {"2025-11-02 01:00", "2025-11-02T06:00:00Z"}};
   for (const auto& [text, expected] : rows) CHECK(read_time(reader, past, text) == expected);
+}
+
+TEST_CASE("the short cuts for prices and times agree with the general readers on any text") {
+  std::mt19937_64 random(1);
+  const auto garbled = [&](std::string text) {
+    constexpr std::string_view characters = "0123456789.,:Z+- /";
+    for (auto edits = random() % 3; edits > 0 && !text.empty(); --edits) {
+      const std::size_t at = random() % text.size();
+      text.replace(at, random() % 2, random() % 2, characters[random() % characters.size()]);
+    }
+    return text;
+  };
+  int short_prices = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    const std::string text = garbled(std::to_string(random() % 1000) + '.' + std::to_string(random() % 10'000));
+    double quick = 0;
+    double general = 0;
+    if (!digit_words::read_short_decimal(text, '.', quick)) continue;
+    REQUIRE((read_number(text, '.', general) && quick == general));
+    ++short_prices;
+  }
+  CHECK(short_prices > 10'000);
+
+  layout form;
+  form.zone = "UTC+05:30";
+  for (const std::string text : {"2024-01-31 14:30:15.123456", "2024-01-31T14:30:15.123456789Z", "2024-01-31 14:59:60",
+                                 "31.01.2024 02:30:15,5 PM", "2024-01-31 24:00:00", "2024-01-31 14:30:15+05:30",
+                                 "2024-01-31 14:30+05:30", "1706711400123", "1706711400123456789"}) {
+    form.time_format = text.find(':') == std::string::npos ? time_format::milliseconds : time_format::text;
+    time_reader practised(form);
+    time_reader::history past;
+    for (int round = 0; round < 5000; ++round) {
+      const std::string next = garbled(text);
+      time_reader fresh(form);
+      CAPTURE(next);
+      REQUIRE(read_time(practised, past, next) == read_time(fresh, past, next));
+    }
+  }
 }
 
 TEST_CASE("durations") {

@@ -46,6 +46,11 @@ TEST_CASE("out of sample, the 1% and 5% quantiles are hit as often as they say")
   }
 }
 
+/// The share of a value that is not counted as overflow.
+double on_grid(const axis& grid, double value) {
+  return std::clamp(std::min(grid.node(value), joint_density::nodes - 1 - grid.node(value)), 0.0, 1.0);
+}
+
 TEST_CASE("the joint density is within 5e-3 of the peak of the exact sum") {
   constexpr std::size_t window = 3600;
   for (const auto& samples : {ou_samples(6000, 0.1, 3), level_dependent(6000), fat_tailed(6000)}) {
@@ -68,7 +73,9 @@ TEST_CASE("the joint density is within 5e-3 of the peak of the exact sum") {
         for (const auto& [level, step] : pairs) {
           const double across = (joint.level.value(static_cast<double>(row)) - level) / bandwidth[0];
           const double along = (joint.scaled_step.value(static_cast<double>(column)) - step) / bandwidth[1];
-          if (std::abs(across) < 7 && std::abs(along) < 7) exact += normal_density(across) * normal_density(along);
+          if (std::abs(across) < 7 && std::abs(along) < 7)
+            exact += on_grid(joint.level, level) * on_grid(joint.scaled_step, step) * normal_density(across) *
+                     normal_density(along);
         }
         exact /= bandwidth[0] * bandwidth[1] * static_cast<double>(pairs.size());
         peak = std::max(peak, exact);

@@ -69,6 +69,30 @@ TEST_CASE("random walks are called reverting in at most 6% of windows") {
   }
 }
 
+TEST_CASE("a volatile price that drifts down is not called reverting just because its moves shrink") {
+  int reverting = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    std::vector<double> prices = ou_samples(1000, 0, seed);
+    for (std::size_t i = 0; i < prices.size(); ++i)
+      prices[i] = std::exp(0.05 * prices[i] - 0.00125 * static_cast<double>(i));  // a martingale
+    reverting += int{fitted(prices, {.window = 1000, .bars = true}).verdict == verdict::reverting};
+  }
+  CHECK(reverting <= 60);
+}
+
+TEST_CASE("a trend or a jump in a random walk leaves zero in kappa's interval") {
+  for (const bool jumps : {false, true}) {
+    int covered = 0;
+    for (std::uint64_t seed = 0; seed < 200; ++seed) {
+      std::vector<double> prices = ou_samples(1000, 0, seed);
+      for (std::size_t i = 0; i < prices.size(); ++i)
+        prices[i] += jumps ? 300.0 * (i > 500) : 0.5 * static_cast<double>(i);
+      covered += int{covers(fitted(prices, {.window = 1000}).kappa, 0)};
+    }
+    CHECK(covered >= 180);
+  }
+}
+
 TEST_CASE("fast reversion and short windows are estimated without bias") {
   for (const double kappa : {0.05, 0.5}) {
     const study result = run_study(kappa, {}, 400, 1000);

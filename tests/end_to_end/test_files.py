@@ -90,6 +90,15 @@ def test_a_wide_file_has_a_symbol_in_each_column(tmp_path, expected):
     assert [each["params"] for each in replay(*flags, "--price", "msft")] == [each["params"] for each in expected]
 
 
+@pytest.mark.parametrize(
+    ("header", "prices"),
+    [("last,qty,value", "last"), ("price,open,close", "price"), ("AAPL,LOW,MSFT", "AAPL | LOW | MSFT")],
+)
+def test_the_price_is_told_from_its_neighbours(tmp_path, header, prices):
+    (tmp_path / "a.csv").write_text(table(f"Date,{header}", lambda day, price: f"{day},{price},1,2"))
+    assert f"price = {prices}\n" in tickfit("replay", tmp_path / "a.csv").stderr
+
+
 def test_overlapping_files_in_different_units_merge_by_time(tmp_path, expected):
     rows = list(zip(DAYS, PRICES, strict=True))
     for name, unit, part in [("X-2021-05-01.csv", 10**6, rows[120:]), ("X-2021-01-01.csv", 10**3, rows[:150])]:
@@ -99,9 +108,10 @@ def test_overlapping_files_in_different_units_merge_by_time(tmp_path, expected):
     assert "30 repeated" in tickfit("replay", *files).stderr
 
 
-def test_a_bar_is_not_used_before_it_ends(tmp_path):
+@pytest.mark.parametrize("header", ["time,open,close", "t,v,c", "Datetime,Volume,Close"])
+def test_a_bar_is_not_used_before_it_ends(tmp_path, header):
     rows = "".join(f"2024-01-02 09:{minute}:00,1,{minute}\n" for minute in range(30, 40))
-    assert fitted(tmp_path / "bars.csv", "time,open,close\n" + rows)[-1]["time"] == "2024-01-02T09:40:00Z"
+    assert fitted(tmp_path / "bars.csv", header + "\n" + rows)[-1]["time"] == "2024-01-02T09:40:00Z"
 
 
 def test_malformed_rows_are_skipped_and_shown_with_their_lines(tmp_path, expected):
@@ -130,10 +140,16 @@ AMBIGUOUS_DATES = "date,price\n01/02/2024,1\n01/03/2024,2\n"
         ("time,price\n1,1,5\n2,1,6\n", "the header has 2 columns but the rows have 3"),
         ("time,price\n09:30:00,1\n", "--date"),
         ("time,who,price\n" + "".join(f"{i},A,1\n{i},B,50\n" for i in range(9)), "give --symbol 2"),
+        ("date,price\n200102,1\n200103,2\n", "give --time-format"),
+        ("Time,price\n45366.1,1\n45366.2,2\n", "give --time-format"),
+        (
+            "date,id,close\n" + "".join(f"2024-01-1{i},{j},{j}\n" for i in range(9) for j in (1, 2)),
+            "several prices for a day",
+        ),
         (RESAVED["gzip"][:-200], "damaged or cut short"),
         ("time,price\n1," + "1" * 9 * 2**20, "bad.csv:2: the line is longer than the limit"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_what_cannot_be_read_is_an_error_and_leaves_the_output_alone(tmp_path, content, message):
     (tmp_path / "bad.csv").write_bytes(content.encode() if isinstance(content, str) else content)

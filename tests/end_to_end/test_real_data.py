@@ -5,6 +5,7 @@ import csv
 import datetime as dt
 import gzip
 import itertools
+from statistics import median
 
 import pytest
 from harness import DATA, needs_data, replay, values
@@ -102,3 +103,62 @@ def test_transition_quantiles_hold_in_calm_and_wild_periods(file, window, prices
     assert percent_hit(rows, 2) == pytest.approx(hits[1], abs=0.25)
     assert (percent_hit(rows[:fifth], 1), percent_hit(rows[-fifth:], 1)) == pytest.approx(calm_and_wild, abs=0.35)
     assert losses[0] / losses[1] == pytest.approx(loss, abs=0.02)
+
+
+BROKERS = f"""
+symbols = []
+[[inputs]]
+file = "{DATA}/lean-fxcm-EURUSD-20140505.csv.gz"
+layout = "lean"
+zone = "UTC-5"
+name = "FXCM"
+[[inputs]]
+file = "{DATA}/lean-oanda-EURUSD-20140505.csv"
+layout = "lean"
+name = "OANDA"
+[spreads.brokers]
+legs = ["FXCM", "OANDA"]
+weights = [1, -1]
+"""
+HEDGE = f"""
+symbols = []
+transform = "log"
+[[inputs]]
+file = "{DATA / TRADES}"
+[spreads.hedge]
+legs = ["ETF", "AAA", "BBB"]
+weights = [1, -0.14, -0.69]
+"""
+TAQ = f'transform = "log"\n[[inputs]]\nfile = "{DATA}/taq-trades-XXX.csv.gz"'
+
+
+def intraday(tmp_path, config, every):
+    (tmp_path / "market.toml").write_text(config)
+    return replay("-c", tmp_path / "market.toml", "--fit", "ou", "--every", every)
+
+
+@pytest.mark.parametrize(
+    ("config", "as_of", "mean", "figures"),
+    [
+        (BROKERS, "2014-05-05T14", 2.6e-6, (4, 0.164, 0.024, 6.07e-6, 1.333e-6, -9.74, 0.345)),
+        (HEDGE, "2014-09-17T12", None, (64, 0.0002, 0.0016, 2.677e-5, 3.359e-5, -0.86, 0.0335)),
+        (TAQ, "2018-01-02T12", None, (16, 0.0005, 0.0011, 5.695e-5, 5.587e-5, -1.51, 0.0047)),
+    ],
+    ids=["brokers", "hedge", "taq"],
+)
+def test_ou_on_one_hour_of_ticks(tmp_path, config, as_of, mean, figures):
+    (estimate,) = [each for each in intraday(tmp_path, config, "1h") if each["as_of"] == f"{as_of}:00:00Z"]
+    check_fit(estimate, *figures)
+    assert values(estimate).get("mean") == (mean and pytest.approx(mean, abs=0.2e-6))
+    assert ("noise_not_ruled_out" in estimate["flags"]) == (config is HEDGE)
+
+
+@pytest.mark.parametrize(
+    ("config", "reverting", "sigma_share"), [(BROKERS, 0.90, 2.57), (HEDGE, 0, 0.82)], ids=["brokers", "hedge"]
+)
+def test_ou_on_sliding_windows(tmp_path, config, reverting, sigma_share):
+    full = [each for each in intraday(tmp_path, config, 36) if each["n"] == 3600]
+    fitted = [values(each) for each in full if each["status"] == "ok"]
+    assert len(fitted) > 0.93 * len(full)
+    assert sum("half_life" in each for each in fitted) / len(full) == pytest.approx(reverting, abs=0.05)
+    assert median(each["sigma"] / each["realized_vol"] for each in fitted) == pytest.approx(sigma_share, abs=0.05)

@@ -51,8 +51,8 @@ TEST_CASE("one tick feeds its own series and a group's vector samples") {
     std::map<std::string, int> solves;
   } sink;
   engine_settings settings = every_sample();
-  settings.groups = {{"AB", {"A", "B"}, settings.defaults}};
-  settings.groups[0].settings.fits.clear();
+  settings.composites = {{"AB", {"A", "B"}, settings.defaults}};
+  settings.composites[0].settings.fits.clear();
   engine estimator(settings, sink);
   for (int second = 0; second <= 10; ++second) {
     for (const char* const symbol : {"A", "B"}) estimator.push({at(second), 1, estimator.symbol(symbol)});

@@ -56,6 +56,17 @@ TEST_CASE("one wild time, wherever it stands, neither freezes nor empties a seri
   }
 }
 
+TEST_CASE("a burst of wild times costs a series only a few ticks") {
+  for (const std::size_t first : {0U, 100U}) {
+    std::vector<tick> ticks = ticks_of(ou_samples(300, 0.1, 1));
+    for (tick& each : std::span{ticks}.subspan(first, 5)) each.time += std::chrono::years{1};
+    const run_result result = run_ticks(ticks);
+    CHECK(result.estimates.back().time == at(299));
+    CHECK(result.counts.wild_time == 5);
+    CHECK(result.counts.late == 2);
+  }
+}
+
 TEST_CASE("with no clock each tick closes its own sample, and a weekend is no break") {
   engine_settings settings = every_sample();
   settings.defaults.step.reset();
@@ -133,7 +144,7 @@ TEST_CASE("impossible settings are refused") {
   cases[1].defaults.window = 10;
   cases[2].defaults.options["density.bandwidth"] = "wide";
   cases[3].defaults.options["density.width"] = "1";
-  cases[4].groups = {{"AB", {"A", "B"}, {}}};  // the default fits take one dimension
+  cases[4].composites = {{"AB", {"A", "B"}, {}}};  // the default fits take one dimension
   for (const engine_settings& settings : cases) CHECK_THROWS_AS(engine(settings, sink), std::invalid_argument);
 }
 

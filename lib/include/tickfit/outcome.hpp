@@ -21,12 +21,14 @@ enum class verdict : std::uint8_t { none, reverting, no_evidence };
 enum class flag : std::uint8_t {
   closing,
   gap,
+  spans_break,
   step_too_fine,
   overflow,
   off_grid,
   noise_in_sigma,
   noise_not_ruled_out,
   smooth,
+  uneven_volatility,
   short_window,
 };
 inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::short_window) + 1;

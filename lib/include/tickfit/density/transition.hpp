@@ -73,8 +73,8 @@ public:
   /// Levels with too few pairs near them are left out.
   [[nodiscard]] std::optional<coefficient_curves> coefficients(const sample_ring& ring) const noexcept;
 
-  /// Within 5e-3 of the peak of the exact sum. The bandwidths are in the units of the two axes, and are
-  /// held between 0.73 and 8 node spacings.
+  /// Within 5e-3 of the peak of the exact sum over the pairs on the grid. The bandwidths are in the units of the two
+  /// axes, and are held between 0.73 and 8 node spacings.
   [[nodiscard]] std::optional<joint_density> joint(const sample_ring& ring, double level_bandwidth,
                                                    double step_bandwidth) const noexcept;
 

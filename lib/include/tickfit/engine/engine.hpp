@@ -8,7 +8,8 @@
 
 namespace tickfit {
 
-/// What became of the ticks. Those not counted under a reason were used.
+/// What became of the ticks. Those not counted under a reason were used. `nonpositive` and `closed`
+/// count a tick once for each series that it was meant for.
 struct tick_counts {
   std::uint64_t ticks = 0;        ///< all that were pushed
   std::uint64_t late = 0;         ///< older than their symbol's newest
@@ -16,6 +17,8 @@ struct tick_counts {
   std::uint64_t wild_time = 0;    ///< leapt ahead in time, and the next tick came back
   std::uint64_t invalid = 0;      ///< a price that is not `usable`, or a time out of range
   std::uint64_t nonpositive = 0;  ///< a price at or below zero, where a logarithm is taken
+  std::uint64_t closed = 0;       ///< outside a series' trading hours
+  std::uint64_t unwanted = 0;     ///< of a symbol that no series uses
   std::uint64_t refused = 0;      ///< of a symbol past `max_symbols`
 };
 
@@ -31,7 +34,8 @@ public:
   engine(engine&&) noexcept;
   engine& operator=(engine&&) noexcept;
 
-  /// The number for ticks of this symbol, whose series is made on first sight; `no_symbol` past the limit.
+  /// The number for ticks of this symbol, whose series is made on first sight.
+  /// It may be `no_symbol` or `unwanted_symbol`, whose ticks are only counted.
   symbol_id symbol(std::string_view name);
 
   void push(std::span<const tick> ticks);

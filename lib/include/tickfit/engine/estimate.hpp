@@ -26,6 +26,13 @@ struct estimate : outcome {
   void write_curves(curve_sink& sink) const { solver->write_curves(*ring, sink); }
 };
 
+/// How a spread with estimated ratios now stands: its first leg, less each ratio times its leg, less the offset.
+struct hedge_ratios {
+  std::span<const std::string> legs;  ///< all but the first; none if the series has no such ratios
+  std::span<const double> ratios;
+  double offset = 0;
+};
+
 /// The estimates of all fits of one series at one sample. It is valid only during the call that gets it.
 struct solve_result {
   std::string_view series;
@@ -35,6 +42,7 @@ struct solve_result {
   timestamp as_of;               ///< of the newest sample
   std::string_view unit;         ///< of time, in rates and half-lives
   std::span<const estimate> estimates;
+  hedge_ratios hedge;
 };
 
 class estimate_sink {

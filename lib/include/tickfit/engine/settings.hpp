@@ -2,6 +2,7 @@
 #include "tickfit/engine/fit.hpp"
 #include "tickfit/engine/tick.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,9 +12,27 @@ namespace tickfit {
 /// How prices become samples. Returns are differences of logarithms.
 enum class transform : std::uint8_t { level, log, log_return, absolute_return, velocity };
 
+[[nodiscard]] inline bool takes_logarithm(transform kind) noexcept {
+  return kind == transform::log || kind == transform::log_return || kind == transform::absolute_return;
+}
+
+/// The times from `open` to `close`, both included.
+struct trading_session {
+  timestamp open;
+  timestamp close;
+};
+
+class trading_calendar {
+public:
+  virtual ~trading_calendar() = default;
+  /// The first session that closes at or after `time`. It must depend on nothing else.
+  [[nodiscard]] virtual trading_session session_at_or_after(timestamp time) const = 0;
+};
+
 inline constexpr duration longest_step = std::chrono::hours{24 * 31};
 inline constexpr std::size_t longest_max_gap = 4096;
 inline constexpr std::size_t max_legs = 64;
+inline constexpr std::size_t max_hedged_legs = 8;
 
 struct series_settings {
   std::vector<std::string> fits{"density", "transition", "ou"};
@@ -31,6 +50,8 @@ struct series_settings {
   tickfit::transform transform = transform::level;
   bool bars = false;
   std::size_t max_gap = 64;  ///< the longest silence, in steps, that is not a break
+  /// Outside its sessions there are no samples, and each begins with a break. Null for all hours.
+  std::shared_ptr<const trading_calendar> hours;
 
   /// The length of a step in the unit that rates are given in.
   [[nodiscard]] double step_length() const noexcept { return step ? std::chrono::duration<double>(*step).count() : dt; }
@@ -40,17 +61,56 @@ struct series_settings {
   void check(std::size_t dimension = 1) const;
 };
 
-/// Several symbols sampled on one clock, as a vector.
-struct group_settings {
-  std::string name;
-  std::vector<std::string> legs;
+/// Settings for the symbols that a name or a glob picks out.
+struct symbol_rule {
+  std::string pattern;
   series_settings settings;
 };
 
+enum class composite : std::uint8_t {
+  group,          ///< the legs as a vector
+  spread,         ///< their weighted sum; of their logarithms, under a transform that takes those
+  hedged_spread,  ///< the first leg less the others, in ratios estimated from the past
+};
+
+/// A series of several symbols, sampled on one clock.
+struct composite_settings {
+  std::string name;
+  std::vector<std::string> legs;
+  series_settings settings;
+  composite kind = composite::group;
+  std::vector<double> weights = {};  ///< of a `spread`, one for each leg
+  std::size_t hedge_window = 3600;   ///< the samples that a `hedged_spread` takes its ratios from
+  /// For how many steps after its own a leg's price may be used; `max_gap` if empty.
+  std::optional<std::size_t> max_age = std::nullopt;
+
+  [[nodiscard]] std::size_t dimension() const noexcept { return kind == composite::group ? legs.size() : 1; }
+  /// Throws std::invalid_argument, naming the series, if it cannot be made.
+  void check() const;
+};
+
+/// Which symbols an engine uses.
+struct symbol_choice {
+  std::vector<std::string> patterns{"*"};  ///< those that get a series of their own
+  std::vector<std::string> legs;
+
+  [[nodiscard]] bool has_series(std::string_view symbol) const noexcept;
+  [[nodiscard]] bool uses(std::string_view symbol) const noexcept;
+};
+
+inline constexpr std::size_t default_max_symbols = 10'000;
+
 struct engine_settings {
-  series_settings defaults;  ///< each symbol gets a series with these when it first appears
-  std::vector<group_settings> groups;
-  std::size_t max_symbols = 16384;
+  /// Each symbol that matches one of these globs gets a series when it first appears, ...
+  std::vector<std::string> symbols{"*"};
+  /// ... with the settings of the rule that names it, else of the first that matches, else the defaults.
+  std::vector<symbol_rule> rules;
+  series_settings defaults;
+  std::vector<composite_settings> composites;
+  std::size_t max_symbols = default_max_symbols;
+
+  [[nodiscard]] const series_settings& settings_for(std::string_view symbol) const noexcept;
+  [[nodiscard]] symbol_choice chosen_symbols() const;
 };
 
 }  // namespace tickfit

@@ -14,7 +14,9 @@ inline constexpr timestamp latest_time = std::chrono::sys_days{std::chrono::year
 
 /// A symbol's number: 0, 1, ... in order of first appearance.
 using symbol_id = std::uint32_t;
+/// Stand-ins for a symbol past the limit, and for one that no series uses.
 inline constexpr symbol_id no_symbol = UINT32_MAX;
+inline constexpr symbol_id unwanted_symbol = no_symbol - 1;
 
 struct tick {
   timestamp time;

@@ -1,0 +1,73 @@
+#pragma once
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+// Reading up to eight characters as one word, with no branch on how many they are. Real columns vary in
+// length from row to row, so a loop over their characters would be mispredicted on most rows.
+
+namespace tickfit::digit_words {
+
+static_assert(std::endian::native == std::endian::little);
+inline constexpr std::uint64_t every_byte = 0x0101010101010101;
+inline constexpr std::uint64_t zeros = '0' * every_byte;
+inline constexpr std::array<double, 9> powers_of_ten{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
+
+template <class Word> [[nodiscard]] Word load(const char* bytes) noexcept {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The last `count` (1 to 8) of a word's characters, after as many zeros as fill it.
+[[nodiscard]] inline std::uint64_t last_of(std::uint64_t word, std::size_t count) noexcept {
+  const std::uint64_t kept = UINT64_MAX << (8 * (8 - count));
+  return (word & kept) | (zeros & ~kept);
+}
+
+[[nodiscard]] inline bool all_digits(std::uint64_t word) noexcept {
+  return (((word + 0x46 * every_byte) | (word - zeros)) & (0x80 * every_byte)) == 0;
+}
+
+/// Neighbouring digits are joined in pairs, then fours, then all eight.
+[[nodiscard]] inline std::uint64_t value_of(std::uint64_t digits) noexcept {
+  const std::uint64_t pairs = (((digits & (0x0f * every_byte)) * ((10U << 8U) + 1)) >> 8U) & 0x00ff00ff00ff00ff;
+  const std::uint64_t fours = ((pairs * ((100U << 16U) + 1)) >> 16U) & 0x0000ffff0000ffff;
+  return (fours * ((std::uint64_t{10000} << 32U) + 1)) >> 32U;
+}
+
+/// Reads 4 to 8 characters of digits around one decimal mark, as most prices are. One division of exact
+/// numbers rounds as a general parser does.
+[[nodiscard]] inline bool read_short_decimal(std::string_view text, char decimal_mark, double& value) noexcept {
+  const std::size_t size = text.size();
+  if (size < 4 || size > 8) return false;
+  const std::uint64_t front = load<std::uint32_t>(text.data());
+  const std::uint64_t back = load<std::uint32_t>(&text[size - 4]);
+  const std::uint64_t word = last_of((back << 32U) | (front << (8 * (8 - size))), size);
+  const std::uint64_t difference = word ^ (static_cast<unsigned char>(decimal_mark) * every_byte);
+  const std::uint64_t marks = (difference - every_byte) & ~difference & (0x80 * every_byte);
+  if (marks == 0) return false;
+  const auto mark_at = static_cast<std::size_t>(std::countr_zero(marks)) / 8;
+  const std::uint64_t before = (std::uint64_t{1} << (8 * mark_at)) - 1;
+  const std::uint64_t digits = ((word & before) << 8U) | (word & (~before << 8U)) | '0';
+  value = static_cast<std::int32_t>(value_of(digits)) / powers_of_ten[7 - mark_at];
+  return all_digits(digits);
+}
+
+/// Reads 9 to 19 digits, as epoch times are.
+[[nodiscard]] inline bool read_long_integer(std::string_view text, std::uint64_t& value) noexcept {
+  constexpr std::uint64_t eight_digits = 100'000'000;
+  const std::size_t size = text.size();
+  if (size < 9 || size > 19) return false;
+  const std::size_t leading = (size - 1) % 8 + 1;
+  const std::uint64_t high = last_of(load<std::uint64_t>(text.data()) << (8 * (8 - leading)), leading);
+  const auto low = load<std::uint64_t>(&text[size - 8]);
+  const bool three_words = size > 16;
+  const std::uint64_t middle = three_words ? load<std::uint64_t>(&text[leading]) : high;
+  value = ((three_words ? value_of(high) * eight_digits : 0) + value_of(middle)) * eight_digits + value_of(low);
+  return all_digits(high) && all_digits(middle) && all_digits(low);
+}
+
+}  // namespace tickfit::digit_words

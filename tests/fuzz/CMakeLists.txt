@@ -1,0 +1,10 @@
+# Other builds only compile these, so that they cannot rot.
+foreach(parser file feed config)
+  if(TICKFIT_FUZZ)
+    add_executable(${parser}_fuzz ${parser}_fuzz.cpp)
+    target_link_options(${parser}_fuzz PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${parser}_fuzz OBJECT ${parser}_fuzz.cpp)
+  endif()
+  target_link_libraries(${parser}_fuzz PRIVATE tickfit_adapters)
+endforeach()
