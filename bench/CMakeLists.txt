@@ -3,3 +3,11 @@ find_package(benchmark REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 add_executable(tickfit_bench ${sources})
 target_link_libraries(tickfit_bench PRIVATE tickfit_adapters benchmark::benchmark_main)
+
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+file(GLOB study CONFIGURE_DEPENDS accuracy/*.cpp)
+add_executable(tickfit_accuracy ${study})
+target_include_directories(tickfit_accuracy PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tickfit_accuracy PRIVATE -O1)  # the engine does the work
+target_link_libraries(tickfit_accuracy PRIVATE tickfit::tickfit Eigen3::Eigen fmt::fmt)

@@ -78,7 +78,7 @@ def fits() -> None:
     windows = (1000, 3600, 100_000)
     rows = [
         [
-            f"`{fit}`",
+            fit,
             *(f"{own[f'fit/{fit}/sample/{n}']:.0f} ns, {own[f'fit/{fit}/solve/{n}'] / 1000:.1f} µs" for n in windows),
         ]
         for fit in dict.fromkeys(name.split("/")[1] for name in own)

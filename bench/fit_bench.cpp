@@ -7,12 +7,18 @@
 namespace tickfit {
 namespace {
 
+struct variant {
+  std::string fit;
+  std::string label;
+  std::size_t dimension;
+  fit_options options;
+};
+
 class running_fit {
 public:
-  running_fit(const fit_declaration& declaration, std::size_t window)
-      : dimension_(declaration.min_dimension), ring_(window, dimension_) {
-    const fit_options none;
-    const fit_context context{{.window = window}, dimension_, none};
+  running_fit(const variant& which, std::size_t window) : dimension_(which.dimension), ring_(window, dimension_) {
+    const fit_declaration& declaration = *find_fit(which.fit);
+    const fit_context context{{.window = window, .dimension = dimension_}, which.options};
     fit_ = declaration.make(context);
     parameters_.resize(declaration.parameters(context).size());
     samples_.resize(length * dimension_);
@@ -41,15 +47,15 @@ private:
   std::vector<double> samples_;
 };
 
-void sample(benchmark::State& state, const fit_declaration* declaration) {
-  running_fit running(*declaration, static_cast<std::size_t>(state.range(0)));
+void sample(benchmark::State& state, const variant& which) {
+  running_fit running(which, static_cast<std::size_t>(state.range(0)));
   while (state.KeepRunningBatch(block_size)) running.push_block();
 }
 
 /// The window moves on between batches, because the number of Newton steps varies with it.
-void solve(benchmark::State& state, const fit_declaration* declaration) {
+void solve(benchmark::State& state, const variant& which) {
   constexpr int solves_per_batch = 16;
-  running_fit running(*declaration, static_cast<std::size_t>(state.range(0)));
+  running_fit running(which, static_cast<std::size_t>(state.range(0)));
   std::int64_t answered = 0;
   while (state.KeepRunningBatch(solves_per_batch)) {
     for (int i = 0; i < solves_per_batch; ++i) answered += int{running.solve() == status::ok};
@@ -61,9 +67,17 @@ void solve(benchmark::State& state, const fit_declaration* declaration) {
 }
 
 [[maybe_unused]] const bool registered = [] {
-  for (const fit_declaration& each : all_fits()) {
+  std::vector<variant> variants;
+  for (const fit_declaration& each : all_fits())
+    variants.push_back({std::string(each.name), "", each.min_dimension, {}});
+  variants.insert(variants.end(), {{"linear", ", 8 legs", 8, {}},
+                                   {"invariant", ", cir", 1, {{"invariant.model", "cir"}}},
+                                   {"invariant", ", pearson", 1, {{"invariant.model", "pearson"}}},
+                                   {"invariant", ", linear pair", 2, {{"invariant.model", "linear"}}},
+                                   {"transition", ", paper", 1, {{"transition.method", "paper"}}}});
+  for (const variant& each : variants) {
     for (const auto& [job, run] : {std::pair{"sample", &sample}, {"solve", &solve}}) {
-      benchmark::RegisterBenchmark(("fit/" + std::string(each.name) + '/' + job).c_str(), run, &each)
+      benchmark::RegisterBenchmark(("fit/" + each.fit + each.label + '/' + job).c_str(), run, each)
           ->Arg(1000)
           ->Arg(3600)
           ->Arg(100'000);

@@ -62,7 +62,7 @@ std::vector<command> all_commands() {
       {"simulate",
        "Write a seeded sample path as a tick CSV",
        "MODEL",
-       "ou or random-walk",
+       "ou, random-walk, cir, pearson, linear or second-order",
        {simulate},
        simulate_command},
   };
@@ -80,7 +80,7 @@ std::string fits_help() {
     help += fmt::format("  {:<12}{}\n", fit.name, fit.summary);
     for (const option_declaration& option : fit.options) {
       help += fmt::format("{:14}--set {}.{}={}{}: {}\n", "", fit.name, option.name, fmt::join(option.words, "|"),
-                          option.takes_positive_number ? "|NUMBER" : "", option.meaning);
+                          option.numbers != number_range::none ? "|NUMBER" : "", option.meaning);
     }
   }
   return help;

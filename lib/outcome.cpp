@@ -6,7 +6,8 @@
 namespace tickfit {
 
 std::string_view name(status value) noexcept {
-  static constexpr auto names = std::to_array<std::string_view>({"ok", "warming", "flat", "unresolved", "too_fast"});
+  static constexpr auto names =
+      std::to_array<std::string_view>({"ok", "warming", "flat", "unresolved", "too_fast", "outside_domain"});
   return names[static_cast<std::size_t>(value)];
 }
 
@@ -18,7 +19,7 @@ std::string_view name(verdict value) noexcept {
 std::string_view name(flag value) noexcept {
   static constexpr auto names = std::to_array<std::string_view>(
       {"closing", "gap", "spans_break", "step_too_fine", "overflow", "off_grid", "noise_in_sigma",
-       "noise_not_ruled_out", "smooth", "uneven_volatility", "short_window"});
+       "noise_not_ruled_out", "smooth", "uneven_volatility", "not_stationary", "modes_overlap", "short_window"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

@@ -66,5 +66,25 @@ TEST_CASE("a default series needs at most 128 KiB, and allocates nothing once it
   CHECK(sink.answers > 2500);
 }
 
+TEST_CASE("nor does any other fit, on a symbol, a group or a hedged spread") {
+  engine_settings settings;
+  settings.defaults.fits = {"cir", "pearson", "invariant", "transition"};
+  settings.defaults.options["transition.method"] = "paper";
+  settings.composites = {{"group", {"A", "B"}, settings.defaults},
+                         {"hedged", {"A", "B"}, settings.defaults, composite::hedged_spread}};
+  settings.composites[0].settings.fits = {"linear", "invariant"};
+  std::vector<tick> ticks = ticks_of(ou_samples(20'000, 0.05, 1), 0.5);
+  for (std::size_t i = 0; i < ticks.size(); ++i)
+    ticks[i] = {ticks[i].time, 100 + ticks[i].price * (i > 10'000 ? 3 : 1), static_cast<symbol_id>(i % 2)};
+  counter sink;
+  engine estimator(settings, sink);
+
+  const std::size_t made = allocated_bytes;
+  estimator.push(ticks);
+  const std::size_t after = allocated_bytes;
+  CHECK(after == made);
+  CHECK(sink.answers > 2500);
+}
+
 }  // namespace
 }  // namespace tickfit::testing

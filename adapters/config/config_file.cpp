@@ -29,6 +29,7 @@ std::vector<section_kind> sections_within(std::span<const subject> subjects) {
   kinds.push_back({"inputs", false, {file, fields, record, input, layout}});
   kinds.push_back({"feeds", false, {feed, fields, record, input, layout}});
   kinds.push_back({"series", true, {series}});
+  kinds.push_back({"groups", true, {series, legs}});
   kinds.push_back({"spreads", true, {series, legs, spread}});
   return kinds;
 }

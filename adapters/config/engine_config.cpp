@@ -43,20 +43,59 @@ void resolve_weights(const setting_list::section& table, composite_settings& spr
                                           : spread.settings.window.value_or(default_window(spread.settings));
 }
 
-composite_settings resolve_spread(const setting_list& given, const setting_list::section& table,
-                                  const input_traits& input) {
+/// The [spreads] and [groups] tables, and each --group as such a table; it replaces one of its name.
+std::vector<setting_list::section> composite_tables(const setting_list& given) {
+  std::vector<setting_list::section> tables = given.sections("spreads");
+  std::ranges::copy(given.sections("groups"), std::back_inserter(tables));
+  for (const setting& group : given.all("group")) {
+    const std::size_t equals = group.value.find('=');
+    if (equals == std::string::npos) group.refuse("must be NAME=A,B");
+    setting_list::section table{"groups", group.value.substr(0, equals), group.origin, {}};
+    table.settings.add({"legs", group.value.substr(equals + 1), group.origin});
+    std::erase_if(tables, [&](const auto& each) { return each.kind == table.kind && each.name == table.name; });
+    tables.push_back(table);
+  }
+  return tables;
+}
+
+/// Keeps the fits that take the dimension: one list may name fits for symbols and for groups.
+series_settings for_dimension(series_settings settings, std::size_t dimension) {
+  std::erase_if(settings.fits, [dimension](const std::string& name) { return !find_fit(name)->takes(dimension); });
+  return settings;
+}
+
+composite_settings resolve_composite(const setting_list& given, const setting_list::section& table,
+                                     const input_traits& input) {
   if (!valid_symbol(table.name)) throw usage_error(table.origin + ": a name must be 1 to 128 bytes of UTF-8");
-  composite_settings made{table.name, symbols_in(table.settings.items("legs")),
-                          resolve_series(given.with(table.settings), input)};
+  const setting_list merged = given.with(table.settings);
+  composite_settings made{table.name, symbols_in(table.settings.items("legs")), resolve_series(merged, input)};
   if (const setting* const age = table.settings.find("max_age"))
     made.max_age = steps_in(*age, made.settings.step, 0, longest_max_gap);
-  resolve_weights(table, made);
+  if (table.kind == "spreads") resolve_weights(table, made);
+  if (made.kind == composite::group && merged.find("fit") == nullptr) made.settings.fits = {"linear"};
+  const std::vector<std::string> asked = made.settings.fits;
+  made.settings = for_dimension(made.settings, made.dimension());
   try {
     made.check();
   } catch (const std::invalid_argument& error) {
     throw usage_error(fmt::format("{}: {}", table.origin, printable(error.what())));
   }
+  if (made.settings.fits.empty()) {
+    throw usage_error(fmt::format("{}: none of the fits {} applies to {}; linear takes groups of 2 to 8, invariant 1 "
+                                  "or 2 series, and the rest one",
+                                  table.origin, fmt::join(asked, ","), printable(table.name)));
+  }
   return made;
+}
+
+series_settings resolve_symbol_series(const setting_list& given, const input_traits& input) {
+  series_settings settings = for_dimension(resolve_series(given, input), 1);
+  try {
+    settings.check();
+  } catch (const std::invalid_argument& error) {
+    throw usage_error(error.what());
+  }
+  return settings;
 }
 
 }  // namespace
@@ -65,20 +104,27 @@ engine_settings resolve_engine(const setting_list& given, const input_traits& in
   engine_settings settings;
   settings.max_symbols = resolve_max_symbols(given);
   settings.symbols = resolve_patterns(given);
-  settings.defaults = resolve_series(given, input);
+  settings.defaults = resolve_symbol_series(given, input);
   for (const auto& table : given.sections("series"))
-    settings.rules.push_back({table.name, resolve_series(given.with(table.settings), input)});
-  for (const auto& table : given.sections("spreads"))
-    settings.composites.push_back(resolve_spread(given, table, input));
+    settings.rules.push_back({table.name, resolve_symbol_series(given.with(table.settings), input)});
+  for (const auto& table : composite_tables(given))
+    settings.composites.push_back(resolve_composite(given, table, input));
   if (settings.symbols.empty() && settings.composites.empty())
-    given.find("symbols")->refuse("with no spread either, there is nothing to estimate");
+    given.find("symbols")->refuse("with no spread or group either, there is nothing to estimate");
+  for (const setting& fit : given.items("fit")) {
+    const auto has_it = [&fit](const composite_settings& each) {
+      return std::ranges::count(each.settings.fits, fit.value) > 0;
+    };
+    if (!find_fit(fit.value)->takes(1) && std::ranges::none_of(settings.composites, has_it))
+      fit.refuse("needs a group, such as --group NAME=A,B");
+  }
   return settings;
 }
 
 symbol_choice resolve_symbols(const setting_list& given) {
   engine_settings settings;
   settings.symbols = resolve_patterns(given);
-  for (const auto& table : given.sections("spreads"))
+  for (const auto& table : composite_tables(given))
     settings.composites.push_back({table.name, symbols_in(table.settings.items("legs")), {}});
   return settings.chosen_symbols();
 }
@@ -90,7 +136,8 @@ std::size_t resolve_max_symbols(const setting_list& given) {
 
 std::vector<std::string> in_words(const engine_settings& settings) {
   constexpr std::size_t most_lines = 9;
-  std::vector<std::string> lines{"settings: " + as_flags(settings.defaults)};
+  std::vector<std::string> lines{settings.defaults.fits.empty() ? "settings:"
+                                                                : "settings: " + as_flags(settings.defaults)};
   for (const symbol_rule& rule : settings.rules)
     lines.push_back(fmt::format("  for {}: {}", printable(rule.pattern), as_flags(rule.settings)));
   for (const composite_settings& each : settings.composites) {

@@ -77,9 +77,13 @@ fit_options resolve_fit_options(const setting_list& given) {
     for (const option_declaration& option : fit.options) {
       const setting* const value = given.find(fmt::format("{}.{}", fit.name, option.name));
       if (value == nullptr) continue;
-      const bool numeric = option.takes_positive_number && !value->value.empty() && !is_letter(value->value.front());
-      options[value->key] = numeric ? fmt::format("{}", value->number(smallest_positive, max_magnitude))
-                                    : std::string(option.words[value->choice(option.words)]);
+      const bool numeric =
+          option.numbers != number_range::none && !value->value.empty() && !is_letter(value->value.front());
+      options[value->key] =
+          numeric ? fmt::format("{}",
+                                value->number(option.numbers == number_range::any ? -max_magnitude : smallest_positive,
+                                              max_magnitude))
+                  : std::string(option.words[value->choice(option.words)]);
     }
   }
   return options;

@@ -61,7 +61,7 @@ private:
       const fit_declaration* const fit = find_fit(name);
       auto columns = std::ranges::find(fits_, fit, &fit_columns::fit);
       if (columns == fits_.end()) columns = fits_.insert(columns, {fit, {}});
-      for (const parameter_declaration& each : fit->parameters({{}, dimension, settings.options})) {
+      for (const parameter_declaration& each : fit->parameters(settings.context(min_samples, dimension))) {
         if (std::ranges::count(columns->parameters, each.name, &parameter_declaration::name) == 0)
           columns->parameters.push_back(each);
       }

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fmt/format.h>
 #include <simdjson.h>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -18,6 +19,9 @@ constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},
+    {"outside_domain", "the series does what the model cannot: cir goes below zero, or pearson has no variance"},
+    {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
+    {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
     {"gap", "ticks were lost within the window"},
     {"uneven_volatility", "the moves grow with the level, which can fake reversion; try --transform log"},
@@ -52,10 +56,23 @@ std::string hedge_text(simdjson::dom::element estimate) {
   return text;
 }
 
+std::string legs_text(simdjson::dom::element estimate) {
+  std::string text;
+  simdjson::dom::array legs;
+  if (estimate["legs"].get(legs) != simdjson::SUCCESS) return text;
+  std::size_t number = 0;
+  for (const simdjson::dom::element leg : legs) {
+    if (std::string_view name; leg.get(name) == simdjson::SUCCESS)
+      text += fmt::format("{}{} is {}", text.empty() ? "" : ", ", ++number, printable(name));
+  }
+  return text;
+}
+
 /// A declared unit with the series' own left out: "X/√T" in seconds is "/√s".
 std::string unit_text(std::string_view declared, const std::string& time_unit) {
   std::string text;
-  for (const char c : declared) text += c == 'T' ? time_unit : std::string(c == 'X' || c == '1' ? 0 : 1, c);
+  for (const std::string_view own : {"√X", "X²", "X", "1"}) consume(declared, own);
+  for (const char c : declared) text += c == 'T' ? time_unit : std::string(1, c);
   return text;
 }
 
@@ -104,8 +121,14 @@ bool estimate_table::update(std::string_view payload) {
       find_fit(text_at(root, "fit")) == nullptr) {
     return false;
   }
-  entry latest{
-      text_at(root, "verdict"), text_at(root, "unit"), short_time(text_at(root, "as_of")), 0, {}, hedge_text(root), {}};
+  entry latest{text_at(root, "verdict"),
+               text_at(root, "unit"),
+               short_time(text_at(root, "as_of")),
+               0,
+               {},
+               hedge_text(root),
+               legs_text(root),
+               {}};
   if (latest.state.empty()) latest.state = text_at(root, "status");
   if (root["n"].get(latest.n) != simdjson::SUCCESS) return false;
   for (const simdjson::dom::element each : flags) {
@@ -113,8 +136,9 @@ bool estimate_table::update(std::string_view payload) {
       latest.flags.push_back(printable(word));
   }
   for (const auto& [key, value] : parameters) {
-    latest.parameters[std::string(key)] = {number_at(value, "value").value_or(0), number_at(value, "se"),
-                                           number_at(value, "low"), number_at(value, "high")};
+    latest.parameters.emplace_back(printable(key),
+                                   quantity{number_at(value, "value").value_or(0), number_at(value, "se"),
+                                            number_at(value, "low"), number_at(value, "high")});
   }
   fits_[text_at(root, "fit")][text_at(root, "series")] = std::move(latest);
   return true;
@@ -139,50 +163,66 @@ std::string estimate_table::render(bool with_intervals, std::size_t max_series) 
   return text;
 }
 
-std::string estimate_table::render_fit(std::string_view fit_name, const entries& series, bool with_intervals,
-                                       std::size_t max_series) {
-  const fit_declaration& fit = *find_fit(fit_name);
+estimate_table::grid estimate_table::wide_rows(const fit_declaration& fit, const entries& series, bool with_intervals) {
   const fit_options no_options;
-  const std::vector<parameter_declaration> declared = fit.parameters({{}, fit.min_dimension, no_options});
+  const std::vector<parameter_declaration> declared = fit.parameters({{}, no_options});
   const std::string& first_unit = series.begin()->second.unit;
   const bool one_unit = std::ranges::all_of(series, [&](const auto& each) { return each.second.unit == first_unit; });
-
-  std::vector<std::vector<std::string>> rows{{"series", "state", "n"}, {"", "", ""}};
+  grid rows{{"series", "state", "n"}, {"", "", ""}};
   for (const std::string_view column : fit.headline) {
-    const std::string unit =
-        unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit, one_unit ? first_unit : "T");
     rows[0].emplace_back(column);
-    rows[1].push_back(unit);
+    rows[1].push_back(unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit,
+                                one_unit ? first_unit : "T"));
   }
-  std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
-  std::string hedges;
-  std::string_view newest;
-  std::size_t shown = 0;
+  if (std::ranges::all_of(rows[1], &std::string::empty)) rows.pop_back();
   for (const auto& [name, latest] : series) {
-    if (shown++ == max_series) break;
     std::vector<std::string> values{one_unit ? name : fmt::format("{} (T = {})", name, latest.unit), latest.state,
                                     with_commas(latest.n)};
-    std::vector<std::string> intervals(values.size());
+    std::vector<std::string> intervals{"", "  95%", ""};
     for (const std::string_view column : fit.headline) {
-      const auto found = latest.parameters.find(column);
+      const auto found = std::ranges::find(latest.parameters, column, &std::pair<std::string, quantity>::first);
       values.push_back(found == latest.parameters.end() ? "-" : rounded(found->second.value, error_of(found->second)));
       intervals.push_back(found == latest.parameters.end() ? "" : interval_text(found->second));
     }
     rows.push_back(values);
-    if (with_intervals && !latest.parameters.empty()) {
-      intervals[1] = "  95%";
-      rows.push_back(intervals);
+    if (with_intervals && !latest.parameters.empty()) rows.push_back(intervals);
+  }
+  return rows;
+}
+
+estimate_table::grid estimate_table::long_rows(const entries& series) {
+  grid rows{{"series", "state", "n", "time in", "parameter", "value", "95%"}};
+  for (const auto& [name, latest] : series) {
+    std::vector<std::string> row{name, latest.state, with_commas(latest.n), latest.unit};
+    if (latest.parameters.empty()) rows.push_back(row);
+    for (const auto& [key, number] : latest.parameters) {
+      row.insert(row.end(), {key, rounded(number.value, error_of(number)), interval_text(number)});
+      rows.push_back(std::exchange(row, std::vector<std::string>(4)));
     }
-    if (!latest.hedge.empty()) hedges += fmt::format("  {} is hedged with {}\n", name, latest.hedge);
+  }
+  return rows;
+}
+
+std::string estimate_table::render_fit(std::string_view fit_name, const entries& series, bool with_intervals,
+                                       std::size_t max_series) {
+  const fit_declaration& fit = *find_fit(fit_name);
+  const entries shown(series.begin(),
+                      std::next(series.begin(), static_cast<std::ptrdiff_t>(std::min(max_series, series.size()))));
+  std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
+  std::string notes;
+  std::string_view newest;
+  for (const auto& [name, latest] : shown) {
+    if (!latest.hedge.empty()) notes += fmt::format("  {} is hedged with {}\n", name, latest.hedge);
+    if (!latest.legs.empty()) notes += fmt::format("  in {}, {}\n", name, latest.legs);
     users_of.try_emplace(latest.state);
     for (const std::string& word : latest.flags) users_of[word].push_back(name);
     newest = std::max<std::string_view>(newest, latest.as_of);
   }
-
-  if (std::ranges::all_of(rows[1], &std::string::empty)) rows.erase(rows.begin() + 1);
-  std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest, aligned(rows, 2));
+  std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest,
+                                 fit.headline.empty() ? aligned(long_rows(shown), 5)
+                                                      : aligned(wide_rows(fit, shown, with_intervals), 2));
   if (series.size() > max_series) text += fmt::format("and {} more series\n", with_commas(series.size() - max_series));
-  return text + hedges + explain(users_of);
+  return text + notes + explain(users_of);
 }
 
 }  // namespace tickfit

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/outcome.hpp"
+#include "tickfit/engine/fit.hpp"
 
 #include <map>
 #include <string>
@@ -24,11 +24,17 @@ private:
     std::uint64_t n = 0;
     std::vector<std::string> flags;
     std::string hedge;  // in words
-    std::map<std::string, quantity, std::less<>> parameters;
+    std::string legs;
+    std::vector<std::pair<std::string, quantity>> parameters;
   };
   using entries = std::map<std::string, entry>;  // by series
 
   [[nodiscard]] std::string render(bool with_intervals, std::size_t max_series) const;
+  using grid = std::vector<std::vector<std::string>>;
+
+  /// A column for each headline parameter, or a row for each parameter.
+  [[nodiscard]] static grid wide_rows(const fit_declaration& fit, const entries& series, bool with_intervals);
+  [[nodiscard]] static grid long_rows(const entries& series);
   [[nodiscard]] static std::string render_fit(std::string_view fit, const entries& series, bool with_intervals,
                                               std::size_t max_series);
 

@@ -64,6 +64,9 @@ void append_estimate_topic(std::string& out, std::string_view fit, std::string_v
 
 void append_estimate(std::string& out, const solve_result& solve, const estimate& result, bool with_curves) {
   append_json_string(out.append(R"({"v":1,"series":)"), solve.series);
+  for (const std::string& leg : solve.legs)
+    append_json_string(out.append(&leg == solve.legs.data() ? R"(,"legs":[)" : ","), leg);
+  if (!solve.legs.empty()) out += ']';
   out.append(R"(,"fit":")").append(result.fit->name);
   append_integer(out.append(R"(","seq":)"), static_cast<std::int64_t>(solve.seq));
   append_time(out.append(R"(,"time":")"), solve.time);

@@ -165,13 +165,8 @@ density_estimate density_estimator::solve(const sample_ring& ring) const noexcep
     if (probability <= density->below || probability >= 1 - density->above) return std::nullopt;
     return density->axis.value(distribution.quantile(probability - density->below));
   };
-  const std::array targets{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const auto share = proportion::observed(published_probabilities[i], density->effective_samples);
-    if (const auto value = quantile(share.value))
-      *targets[i] = between(*value, quantile(share.low), quantile(share.high));
-    result.flags.set(flag::overflow, !*targets[i]);
-  }
+  set_quantiles(result, density->effective_samples, quantile);
+  result.flags.set(flag::overflow, !result.q01 || !result.q99);
 
   const double newest_node = grid_.axis(0).node(ring.newest());
   const double rank = density->below + distribution.mass_below(density->axis.node(ring.newest()));

@@ -63,4 +63,16 @@ struct proportion {
 /// A value with the interval [low, high], and the standard error that a normal one as wide would have.
 [[nodiscard]] quantity between(double value, std::optional<double> low, std::optional<double> high) noexcept;
 
+/// Sets an estimate's `q01` to `q99` from a quantile function, with the intervals of `count` independent
+/// draws. Where the function gives nothing, that quantile, or that end, is left out.
+template <class Estimate, class Quantile>
+void set_quantiles(Estimate& result, double count, Quantile quantile) noexcept {
+  const std::array targets{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const auto share = proportion::observed(published_probabilities[i], count);
+    if (const std::optional<double> value = quantile(share.value))
+      *targets[i] = between(*value, quantile(share.low), quantile(share.high));
+  }
+}
+
 }  // namespace tickfit

@@ -52,6 +52,26 @@ smoother smoother::binomial() noexcept {
   }
 }
 
+void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const smoother> filters) noexcept {
+  constexpr std::size_t most = square_nodes;
+  const std::size_t margin = max_radius_in_place(filters.size());
+  const std::size_t rows = values.size() / nodes;
+  alignas(64) std::array<float, 2 * most * most> padded;
+  if (filters.size() == 2) {
+    const std::size_t edge = filters[0].radius() * nodes;
+    std::fill_n(padded.begin(), edge, 0.0F);
+    std::fill_n(std::ranges::copy(values, &padded[edge]).out, edge, 0.0F);
+    filters[0].apply(&padded[edge], static_cast<std::ptrdiff_t>(nodes), values.size(), values.data());
+  }
+  // The rows go through as one line, with zeros between them.
+  const std::size_t pitch = nodes + margin;
+  std::fill_n(padded.begin(), 2 * margin + rows * pitch, 0.0F);
+  for (std::size_t row = 0; row < rows; ++row) std::copy_n(&values[row * nodes], nodes, &padded[margin + row * pitch]);
+  alignas(64) std::array<float, 2 * most * most> smoothed;
+  filters.back().apply(&padded[margin], 1, rows == 1 ? nodes : rows * pitch, smoothed.data());
+  for (std::size_t row = 0; row < rows; ++row) std::copy_n(&smoothed[row * pitch], nodes, &values[row * nodes]);
+}
+
 [[gnu::flatten]] void smooth_square(const binned_grid<2, square_nodes>& grid, double total, double row_bandwidth,
                                     double column_bandwidth,
                                     std::span<float, square_nodes * square_nodes> out) noexcept {

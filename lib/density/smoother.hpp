@@ -39,6 +39,13 @@ private:
   std::size_t radius_ = 0;
 };
 
+[[nodiscard]] constexpr std::size_t max_radius_in_place(std::size_t dimension) noexcept {
+  return smoother::max_radius / dimension;
+}
+
+/// Smooths a line of 64 or 128 nodes, or a square of 32 or 64, with a filter for each axis.
+void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const smoother> filters) noexcept;
+
 inline constexpr std::size_t square_nodes = 64;
 
 /// Smooths a square grid into each cell's share of `total` samples, leaving out the overflow nodes on

@@ -106,7 +106,7 @@ void transition_counts::remove(double level, double scaled_step) noexcept {
   }
 }
 
-step_law transition_counts::law_at(double level) const noexcept {
+step_law transition_counts::law_at(double level, double widening) const noexcept {
   // Sparse levels fall back on the steps of all levels, with the weight of this many pairs.
   constexpr double pooled_pairs = 20;
   const double centre = std::clamp<double>(grid_->axis(0).node(level), 0, last_node);
@@ -135,7 +135,7 @@ step_law transition_counts::law_at(double level) const noexcept {
   const double width = std::min(kernel_width(step_bandwidth_), margin / smoother::radius_in_widths);
   const double smoothed_variance =
       std::max(steps.variance, least_variance) + width * width + node_distribution::cell_variance;
-  const double shrink = std::sqrt(target_variance / smoothed_variance);
+  const double shrink = std::sqrt(widening * target_variance / smoothed_variance);
 
   step_law law;
   smoother::gaussian(width).apply(&padded[margin], 1, step_law::nodes, law.masses.data());

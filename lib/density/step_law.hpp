@@ -35,8 +35,8 @@ public:
   [[nodiscard]] double moves() const noexcept { return moves_; }
   [[nodiscard]] double overflow_share() const noexcept { return overflow_share_; }
 
-  /// Needs at least one move.
-  [[nodiscard]] step_law law_at(double level) const noexcept;
+  /// Needs at least one move. The variance of the moves is multiplied by `widening`.
+  [[nodiscard]] step_law law_at(double level, double widening = 1) const noexcept;
 
   /// Takes out one pair that the table holds, to see the law as it stood before that pair came.
   void remove(double level, double scaled_step) noexcept;

@@ -14,7 +14,7 @@ constexpr double min_pairs = 10;
 
 /// The drift and diffusion under `weights` on the level nodes, if enough pairs lie there.
 std::optional<coefficient_curves::point> coefficients_under(const node_array& weights, const transition_table& table,
-                                                            double dt) noexcept {
+                                                            double dt, double widening) noexcept {
   double total = 0;
   double squared_weights = 0;
   double level = 0;
@@ -38,10 +38,10 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
   const double mean = first / total;
   const double mean_square = second / total;
   const double kurtosis = fourth / total * std::pow(transition_table::coarse_quantum, 4) / (mean_square * mean_square);
-  const double drift_se = std::sqrt(std::max(0.0, mean_square - mean * mean) / pairs);
+  const double drift_se = std::sqrt(widening * std::max(0.0, mean_square - mean * mean) / pairs);
   return coefficient_curves::point{table.grid().axis(0).value(level / total),
                                    quantity::symmetric(mean * table.quantum() / dt, drift_se * table.quantum() / dt),
-                                   quantity::positive(std::sqrt(mean_square / dt) * table.quantum(),
+                                   quantity::positive(std::sqrt(widening * mean_square / dt) * table.quantum(),
                                                       std::sqrt(std::max(0.0, kurtosis - 1) / pairs) / 2)};
 }
 
@@ -67,14 +67,10 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
   transition_counts counts(table_);
   const double level = ring.newest();
   const double scale = table_.scale(ring, ring.head());
-  const step_law law = counts.law_at(level);
+  const step_law law = counts.law_at(level, widening_);
   const node_distribution distribution(law.masses);
-  const auto quantile = [&](double probability) { return level + scale * law.quantile(distribution, probability); };
-  const std::array targets{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const auto share = proportion::observed(published_probabilities[i], law.effective_pairs);
-    *targets[i] = between(quantile(share.value), quantile(share.low), quantile(share.high));
-  }
+  set_quantiles(result, law.effective_pairs,
+                [&](double probability) { return level + scale * law.quantile(distribution, probability); });
   const auto no_move = proportion::observed(law.no_move, law.effective_pairs);
   result.no_move = between(no_move.value, no_move.low, no_move.high);
 
@@ -83,9 +79,9 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
   result.flags.set(flag::overflow, counts.overflow_share() > flagged_overflow);
 
   const std::uint64_t newest = ring.head() - 1;
-  if (*ring.runs(newest) == 0) return result;
-  const double previous = *ring.values(newest - 1);
-  const double scaled_step = (level - previous) / table_.scale(ring, newest);
+  if (*ring.runs(newest) < table_.level_lag()) return result;
+  const double previous = *ring.values(newest - table_.level_lag());
+  const double scaled_step = (level - *ring.values(newest - 1)) / table_.scale(ring, newest);
   counts.remove(previous, scaled_step);
   const step_law earlier = counts.law_at(previous);
   const auto surprise = proportion::observed(earlier.mid_probability(scaled_step), earlier.effective_pairs);
@@ -95,9 +91,10 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
 
 std::optional<forecast_curve> transition_estimator::forecast(const sample_ring& ring, double level) const noexcept {
   if (assess(ring).status != status::ok || !usable(level)) return std::nullopt;
-  const step_law law = transition_counts(table_).law_at(level);
+  const step_law law = transition_counts(table_).law_at(level, widening_);
   const double scale = table_.scale(ring, ring.head());
   forecast_curve curve{level, law.no_move, {level + scale * law.steps.first, scale * law.steps.spacing}};
+  curve.effective_pairs = law.effective_pairs;
   std::ranges::transform(law.masses, curve.density.begin(),
                          [&](float mass) { return (1 - law.no_move) * double{mass} / curve.axis.spacing; });
   return curve;
@@ -115,7 +112,8 @@ std::optional<coefficient_curves> transition_estimator::coefficients(const sampl
   coefficient_curves curves;
   for (std::size_t row = 1; row + 1 < nodes; ++row) {
     if (pairs[row] == 0) continue;
-    if (const auto point = coefficients_under(level_weights(static_cast<double>(row), bandwidth), table_, dt_)) {
+    if (const auto point =
+            coefficients_under(level_weights(static_cast<double>(row), bandwidth), table_, dt_, widening_)) {
       curves.points[curves.size++] = *point;
     }
   }

@@ -101,18 +101,19 @@ void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::si
 
   const double* const levels = ring.values(first - 1);
   const std::uint16_t* const runs = ring.runs(first);
+  const std::uint16_t level_lag = level_lag_;
   std::array<double, block_size> scaled_steps;
   std::array<std::int32_t, block_size> pair_signs;
   std::array<std::int32_t, block_size> move_signs;
   for (std::size_t i = 0; i < padded; ++i) {
     const double step = levels[i + 1] - levels[i];
     scaled_steps[i] = step / scale_of(size_sums[i]);
-    pair_signs[i] = runs[i] > 0 ? sign : 0;
+    pair_signs[i] = runs[i] >= level_lag ? sign : 0;
     move_signs[i] = static_cast<int>(step != 0 ? 1.0 : 0.0) * pair_signs[i];
   }
   std::array<grid_type::position, block_size> rows;
   std::array<grid_type::position, block_size> columns;
-  grid_.locate(0, levels, padded, rows.data());
+  grid_.locate(0, ring.values(first - level_lag), padded, rows.data());
   grid_.locate(1, scaled_steps.data(), padded, columns.data());
   grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
 

@@ -22,6 +22,13 @@ public:
   [[nodiscard]] std::array<row_array, 5> affinity_moments(const row_array& mean,
                                                           const row_array& variance) const noexcept;
 
+  /// Each row's own noise variance, from the second over the zeroth of its moments under `variance`.
+  [[nodiscard]] static row_array residual_variance(const row_array& moment_ratio, const row_array& variance) noexcept {
+    constexpr double max_ratio = 1.6;
+    const row_array ratio = moment_ratio.min(max_ratio);
+    return variance * ratio / (2 - ratio) - kernel_variance;
+  }
+
   [[nodiscard]] const row_array& pairs() const noexcept { return pairs_; }
   /// Each row's mean level, less `mean_level()`; 0 for an empty row.
   [[nodiscard]] const row_array& levels() const noexcept { return levels_; }

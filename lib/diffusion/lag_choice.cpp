@@ -20,7 +20,8 @@ double noise_allowance(const lag_fit& fit) noexcept {
 
 }  // namespace
 
-lag_choice::lag_choice(std::span<const lag_table> tables, bool bars) noexcept : tables_(tables) {
+lag_choice::lag_choice(std::span<const lag_table> tables, const window_options& options) noexcept
+    : tables_(tables), averaged_(options.averaged) {
   for (; rung_ < tables_.size(); ++rung_) {
     const std::optional<lag_fit>& fit = fit_at(rung_);
     if (!fit) continue;
@@ -32,9 +33,9 @@ lag_choice::lag_choice(std::span<const lag_table> tables, bool bars) noexcept : 
     }
     if (fit->persistence() < fast_persistence) {
       caveat_ = flag::noise_in_sigma;
-    } else if (!bars && rung_ + 1 == tables_.size()) {
+    } else if (!options.bars && rung_ + 1 == tables_.size()) {
       caveat_ = flag::noise_not_ruled_out;
-    } else if (!bars) {  // on bars the test would take real short swings for noise
+    } else if (!options.bars) {  // on bars the test would take real short swings for noise
       const std::optional<double> growth = variance_growth();
       if (!growth || -std::log(*growth) > noise_allowance(*fit)) continue;
     }
@@ -44,7 +45,7 @@ lag_choice::lag_choice(std::span<const lag_table> tables, bool bars) noexcept : 
 }
 
 const std::optional<lag_fit>& lag_choice::fit_at(std::size_t rung) noexcept {
-  for (; fitted_ <= rung; ++fitted_) fits_[fitted_] = fit_lag(tables_[fitted_]);
+  for (; fitted_ <= rung; ++fitted_) fits_[fitted_] = fit_lag(tables_[fitted_], averaged_);
   return fits_[rung];
 }
 

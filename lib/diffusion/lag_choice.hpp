@@ -13,7 +13,7 @@ namespace tickfit {
 /// needs them.
 class lag_choice {
 public:
-  lag_choice(std::span<const lag_table> tables, bool bars) noexcept;
+  lag_choice(std::span<const lag_table> tables, const window_options& options) noexcept;
 
   [[nodiscard]] tickfit::status status() const noexcept { return status_; }
   [[nodiscard]] std::optional<flag> caveat() const noexcept { return caveat_; }
@@ -34,6 +34,7 @@ private:
 
   std::span<const lag_table> tables_;
   std::array<std::optional<lag_fit>, lag_ladder::max_tables> fits_;
+  bool averaged_;
   std::size_t fitted_ = 0;
   std::size_t rung_ = 0;
   lag_fit chosen_;

@@ -64,6 +64,10 @@ std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
 
 }  // namespace
 
+double decayed_span(double rate, double steps) noexcept {
+  return rate == 0 ? steps : -std::expm1(-rate * steps) / rate;
+}
+
 double lag_fit::persistence() const noexcept {
   constexpr double least = 0.001;
   return std::max(1 + slope, least);
@@ -74,11 +78,10 @@ double lag_fit::rate() const noexcept {
 }
 
 double lag_fit::variance_over(double steps) const noexcept {
-  const double twice_rate = 2 * rate();
-  return twice_rate == 0 ? steps : -std::expm1(-twice_rate * steps) / twice_rate;
+  return decayed_span(2 * rate(), steps);
 }
 
-std::optional<lag_fit> fit_lag(const lag_table& table) noexcept {
+std::optional<lag_fit> fit_lag(const lag_table& table, bool averaged) noexcept {
   constexpr double max_zero_share = 0.4;
   constexpr double min_pairs = 100;
   constexpr double min_resolved_variance = 0.25;
@@ -100,25 +103,28 @@ std::optional<lag_fit> fit_lag(const lag_table& table) noexcept {
   fit.slope = best->theta[1];
   fit.misfit = std::max(0.0, 1 - best->affinity / pairs);
 
-  // Sparse rows shrink a Hellinger fit's variance; these constants undo that, and were set by simulation.
-  constexpr double shrinkage_per_row = 2.7;
-  constexpr double shrinkage_per_row_and_lag = 0.3;
   const auto occupied_rows = static_cast<double>((rows.pairs() > 0).count());
-  const double residual_variance =
-      (variance - kernel_variance) *
-      (1 + (shrinkage_per_row + shrinkage_per_row_and_lag * fit.lag) * occupied_rows / pairs);
+  const double sparse_rows = 1 + fit.sparse_row_pairs() * occupied_rows / pairs;
+  // Averaging over a step takes a third of a step from the variance of an increment, but nothing from that
+  // of a long sum of them. It leaves the slope alone, because the instrument is a step further back.
+  const double built_up = fit.variance_over(fit.lag);
+  const double lost = averaged ? (1 + fit.persistence() * fit.persistence()) / 6 : 0;
+  const double hidden_factor = built_up / std::max(built_up - lost, built_up / 3);
+  const double residual_variance = (variance - kernel_variance) * sparse_rows * hidden_factor;
   // A row's spread of x[t] about its mean widens its increments too.
-  const double instrument_share =
-      fit.variance_over(static_cast<double>(table.instrument_lag())) / fit.variance_over(fit.lag);
-  fit.noise_variance = width * width * residual_variance / (1 + fit.slope * fit.slope * instrument_share);
+  const double row_spread = fit.slope *
+                            (fit.slope * fit.variance_over(static_cast<double>(table.instrument_lag())) +
+                             (averaged ? hidden_factor / 3 : 0)) /
+                            built_up;
+  fit.noise_variance = width * width * residual_variance / std::max(1 + row_spread, 0.5);
+  fit.variance_per_column = fit.noise_variance / (variance - kernel_variance);
 
   // The slope's error is the larger of the plain one and one that lets each row have its own variance,
   // without which changing volatility doubles the false verdicts. The factor `lag` covers the overlap.
-  constexpr double max_standardised_variance = 1.6;
   const row_array leverage = rows.pairs() * rows.levels().square();
   const double spread = leverage.sum();
-  const row_array ratio = best->standardised_variance.min(max_standardised_variance);
-  const row_array row_variance = variance * ratio / (2 - ratio) - kernel_variance;
+  const row_array row_variance =
+      hidden_factor * hellinger_rows::residual_variance(best->standardised_variance, row_array::Constant(variance));
   fit.slope_se = std::sqrt(fit.lag * std::max(residual_variance, (leverage * row_variance).sum() / spread) / spread);
   fit.drift_se = width * std::sqrt(fit.lag * residual_variance / pairs);
   fit.instrument_strength = spread * std::pow(width / table.levels().scale, 2);

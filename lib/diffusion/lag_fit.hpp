@@ -5,6 +5,9 @@
 
 namespace tickfit {
 
+/// The integral of exp(-rate t) from 0 to `steps`.
+[[nodiscard]] double decayed_span(double rate, double steps) noexcept;
+
 /// The minimum Hellinger distance fit, at one lag, of
 /// increment = drift + slope * (level - mean_level) + normal noise. Values are in the samples' unit.
 struct lag_fit {
@@ -15,7 +18,8 @@ struct lag_fit {
   double drift_se = 0;
   double slope = 0;
   double slope_se = 0;
-  double noise_variance = 0;
+  double noise_variance = 0;       ///< for averaged samples, the hidden process's
+  double variance_per_column = 0;  ///< turns a fitted variance in columns into that
   double instrument_strength = 0;  ///< the rows' spread in pairs; white noise scores under 50
   double misfit = 0;               ///< the squared Hellinger distance left
 
@@ -23,11 +27,15 @@ struct lag_fit {
   [[nodiscard]] double persistence() const noexcept;
   /// The rate of reversion per step, before any correction for bias.
   [[nodiscard]] double rate() const noexcept;
+  /// A Hellinger fit shrinks the variance of a row of n pairs by 1 + this / n. It was set by simulation.
+  [[nodiscard]] double sparse_row_pairs() const noexcept { return 2.7 + 0.3 * lag; }
+  /// How many overlapping increments tell as much of a variance as one that stands alone.
+  [[nodiscard]] double overlap() const noexcept { return (2 * lag * lag + 1) / (3 * lag); }
   /// The variance that unit noise builds up over `steps` at this rate.
   [[nodiscard]] double variance_over(double steps) const noexcept;
 };
 
 /// Empty if the lag is unusable: the price changes too rarely at it, or the fit does not converge.
-[[nodiscard]] std::optional<lag_fit> fit_lag(const lag_table& table) noexcept;
+[[nodiscard]] std::optional<lag_fit> fit_lag(const lag_table& table, bool averaged) noexcept;
 
 }  // namespace tickfit

@@ -1,7 +1,5 @@
 #include "tickfit/diffusion/lag_ladder.hpp"
 
-#include "window/order_statistics.hpp"
-
 #include <algorithm>
 
 namespace tickfit {
@@ -32,18 +30,14 @@ void lag_ladder::advance(const sample_ring& ring) noexcept {
   for (lag_table& table : tables_) table.slide(ring);
   if (!clock_.completes_block(ring)) return;
 
-  // Ties can make a fresh frame look stale, so frames are given a rest after each change.
-  constexpr std::size_t max_reframes_per_window = 16;
-  const bool rested = ring.head() - reframed_ >= ring.size() / max_reframes_per_window;
-  const bool outgrown =
-      framed_size_ < std::min(ring.size(), max_frame_picks) && ring.size() >= std::min(2 * framed_size_, ring.window());
-  if (outgrown || (rested && level_watch_.stale())) {
+  const bool rested = schedule_.rested(ring);
+  if (schedule_.outgrown(ring) || (rested && level_watch_.stale())) {
     reframe_all(ring);
   } else if (rested) {
     for (lag_table& table : tables_) {
       if (!table.stale()) continue;
       table.reframe(ring, levels_);
-      reframed_ = ring.head();
+      schedule_.note_one_framed(ring);
     }
   }
   refill(ring, window_cursor::refill_budget);
@@ -57,15 +51,11 @@ void lag_ladder::rebuild(const sample_ring& ring) noexcept {
 
 void lag_ladder::reframe_all(const sample_ring& ring) noexcept {
   constexpr double tolerance = 1.41;  // rows only group the pairs, so they may fit loosely
-  std::array<double, max_frame_picks> buffer;
-  const std::size_t picks = std::min(buffer.size(), ring.size());
-  for (std::size_t i = 0; i < picks; ++i) buffer[i] = *ring.values(ring.first() + stride_pick(i, picks, ring.size()));
-  levels_ = frame::of({buffer.data(), picks}, 0);
+  levels_ = frame::of_levels(ring);
   level_watch_ = frame_watch(levels_, tolerance, 0);
   level_cursor_.restart(ring);
   for (lag_table& table : tables_) table.reframe(ring, levels_);
-  framed_size_ = ring.size();
-  reframed_ = ring.head();
+  schedule_.note_all_framed(ring);
 }
 
 void lag_ladder::refill(const sample_ring& ring, std::uint64_t budget) noexcept {

@@ -8,9 +8,6 @@
 namespace tickfit {
 namespace {
 
-constexpr double frame_share = 0.8;
-constexpr double normal_frame_quantile = 1.2816;  // |Z| is below it with probability `frame_share`
-constexpr double max_drift_in_scales = 0.6;
 constexpr double row_width_in_scales = 0.4;
 constexpr double level_quanta_per_column = 64;
 
@@ -20,47 +17,6 @@ double clamped(double value, double low, double high) noexcept {
 }
 
 }  // namespace
-
-frame frame::of(std::span<double> picks, double noise) noexcept {
-  if (picks.empty()) return {};
-  const double centre = select_rank(picks, picks.size() / 2);
-  for (double& pick : picks) pick = std::abs(pick - centre);
-  const double distance = select_rank(picks, static_cast<std::size_t>(frame_share * static_cast<double>(picks.size())));
-  return {centre, distance > noise ? distance / normal_frame_quantile : 0};
-}
-
-frame_watch::frame_watch(const frame& watched, double tolerance, double noise) noexcept
-    : centre_(watched.centre), inner_(watched.scale > 0 ? normal_frame_quantile * watched.scale / tolerance : -1),
-      outer_(std::max(noise, normal_frame_quantile * watched.scale * tolerance)),
-      drift_(std::max(noise, max_drift_in_scales * watched.scale)) {}
-
-void frame_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
-  std::int64_t all = 0;
-  std::int64_t inner = 0;
-  std::int64_t outer = 0;
-  std::int64_t above = 0;
-  std::int64_t below = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double offset = values[i] - centre_;
-    const double distance = std::abs(offset);
-    const std::int64_t sign = signs[i];
-    all += sign;
-    inner += distance > inner_ ? sign : 0;
-    outer += distance > outer_ ? sign : 0;
-    above += offset > drift_ ? sign : 0;
-    below += offset < -drift_ ? sign : 0;
-  }
-  count_ += static_cast<int>(all);
-  beyond_inner_ += static_cast<int>(inner);
-  beyond_outer_ += static_cast<int>(outer);
-  above_ += static_cast<int>(above);
-  below_ += static_cast<int>(below);
-}
-
-bool frame_watch::stale() const noexcept {
-  const double expected = (1 - frame_share) * count_;
-  return beyond_outer_ > expected || beyond_inner_ < expected || 2 * std::max(above_, below_) > count_;
-}
 
 void lag_table::slide(const sample_ring& ring) noexcept {
   cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });

@@ -8,7 +8,8 @@
 namespace tickfit {
 
 realized_volatility::realized_volatility(const window_options& options)
-    : horizon_(options.bars ? 1 : block_size), dt_(options.dt),
+    : horizon_(options.bars ? 1 : block_size),
+      span_((static_cast<double>(horizon_) - (options.averaged ? 1.0 / 3 : 0)) * options.dt),
       filtered_(options.bars ? 0 : std::bit_ceil(options.window)), sum_(options.window, horizon_) {}
 
 void realized_volatility::advance(const sample_ring& ring) noexcept {
@@ -65,8 +66,7 @@ parameter realized_volatility::solve(const sample_ring& ring) const noexcept {
   const double kurtosis = std::max(normal_kurtosis, total.fourth / total.second / mean_square);
   const double overlap = (2 * horizon * horizon + 1) / (3 * horizon);
   const double independent_changes = std::max(1.0, total.count / overlap);
-  return quantity::positive(std::sqrt(mean_square / (horizon * dt_)),
-                            std::sqrt((kurtosis - 1) / independent_changes) / 2);
+  return quantity::positive(std::sqrt(mean_square / span_), std::sqrt((kurtosis - 1) / independent_changes) / 2);
 }
 
 }  // namespace tickfit

@@ -21,7 +21,7 @@ public:
     if (const auto known = ids_.find(name); known != ids_.end()) return known->second;
     // A spread's name is its own, also where a feed has a symbol of that name.
     const bool taken = std::ranges::count(settings_.composites, name, &composite_settings::name) > 0;
-    return choice_.has_series(name) && !taken ? add_symbol(name, settings_.settings_for(name)) : unwanted_symbol;
+    return has_series(name) && !taken ? add_symbol(name, settings_.settings_for(name)) : unwanted_symbol;
   }
 
   void push(std::span<const tick> ticks) {
@@ -82,6 +82,10 @@ private:
     for (const route& to : symbol.routes) to.target->push(to.leg, passed, known, *sink_);
   }
 
+  [[nodiscard]] bool has_series(std::string_view symbol) const noexcept {
+    return choice_.has_series(symbol) && !settings_.settings_for(symbol).fits.empty();
+  }
+
   series* add_series(std::string_view name, const series_settings& settings, const composite_settings* legs) {
     return series_.emplace_back(std::make_unique<series>(std::string(name), series_.size(), settings, legs)).get();
   }
@@ -89,7 +93,7 @@ private:
   symbol_id add_symbol(std::string_view name, const series_settings& clock) {
     if (symbols_.size() >= settings_.max_symbols) return no_symbol;
     symbol_state state{time_gate(clock), {}};
-    if (choice_.has_series(name)) state.routes.push_back({add_series(name, settings_.settings_for(name), nullptr), 0});
+    if (has_series(name)) state.routes.push_back({add_series(name, settings_.settings_for(name), nullptr), 0});
     symbols_.push_back(std::move(state));
     return ids_[std::string(name)] = static_cast<symbol_id>(symbols_.size() - 1);
   }

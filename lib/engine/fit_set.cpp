@@ -18,7 +18,7 @@ void drop_non_finite(parameter& value) noexcept {
 
 fit_set::fit_set(const series_settings& settings, std::size_t window, std::size_t dimension)
     : ring_(window, dimension), members_(settings.fits.size()), estimates_(settings.fits.size()) {
-  const fit_context context{{window, settings.step_length(), settings.bars}, dimension, settings.options};
+  const fit_context context = settings.context(window, dimension);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const fit_declaration* const declaration = find_fit(settings.fits[i]);
     member& made = members_[i];

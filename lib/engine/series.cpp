@@ -24,6 +24,7 @@ series::series(std::string name, std::size_t index, const series_settings& setti
       solve_offset_(settings.stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings.every) : 0) {
   if (legs != nullptr)
     aligner_ = std::make_unique<leg_aligner>(settings, legs->legs.size(), legs->max_age.value_or(settings.max_gap));
+  if (dimension_ > 1) group_legs_ = legs->legs;
   if (settings.hours)
     hours_ = std::make_unique<trading_hours>(
         trading_hours{session_filter(*settings.hours), session_filter(*settings.hours)});
@@ -70,8 +71,8 @@ bool series::solve_due(timestamp sample_time) const noexcept {
 }
 
 void series::solve(fit_set& fits, estimate_sink& sink) {
-  sink.take(
-      {name_, index_, ++solves_, known_, as_of_, settings_->time_unit(), fits.solve(closing_), transform_.hedge()});
+  sink.take({name_, index_, ++solves_, known_, as_of_, settings_->time_unit(), fits.solve(closing_), transform_.hedge(),
+             group_legs_});
 }
 
 void series::finish(estimate_sink& sink) {

@@ -75,6 +75,7 @@ private:
   std::vector<double> all_samples_;
   std::vector<sample_marks> all_marks_;
 
+  std::span<const std::string> group_legs_;
   std::size_t dimension_;
   std::string name_;
   std::size_t index_;

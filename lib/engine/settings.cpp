@@ -35,9 +35,9 @@ void series_settings::check(std::size_t dimension) const {
     const fit_declaration* const declaration = find_fit(name);
     require(declaration != nullptr, "there is no fit called " + name);
     require(std::ranges::count(fits, name) == 1, "the fit " + name + " is listed twice");
-    require(dimension >= declaration->min_dimension && dimension <= declaration->max_dimension,
+    require(declaration->takes(dimension),
             "the fit " + name + " does not apply to a series of dimension " + std::to_string(dimension));
-    declaration->make({{min_samples, step_length(), bars}, dimension, options});
+    declaration->make(context(min_samples, dimension));
   }
 }
 

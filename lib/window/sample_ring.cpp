@@ -5,21 +5,19 @@
 #include <string>
 
 namespace tickfit {
-namespace {
 
-std::size_t capacity_for(std::size_t window) {
-  if (window < min_samples || window > max_window) {
+window_options checked(const window_options& options) {
+  if (options.window < min_samples || options.window > max_window) {
     throw std::invalid_argument("a window holds " + std::to_string(min_samples) + " to " + std::to_string(max_window) +
-                                " samples, not " + std::to_string(window));
+                                " samples, not " + std::to_string(options.window));
   }
-  return std::bit_ceil(window + block_size);
+  if (!(options.dt > 0 && usable(options.dt))) throw std::invalid_argument("dt must be a positive number");
+  return options;
 }
 
-}  // namespace
-
 sample_ring::sample_ring(std::size_t window, std::size_t dimension)
-    : window_(window), mask_(capacity_for(window) - 1), values_(dimension * plane_size()), runs_(plane_size()),
-      marks_(mask_ + 1) {}
+    : window_(window), mask_(std::bit_ceil(checked({window}).window + block_size) - 1),
+      values_(dimension * plane_size()), runs_(plane_size()), marks_(mask_ + 1) {}
 
 std::size_t sample_ring::append(std::span<const double> samples) noexcept {
   constexpr std::size_t longest_part = 256;

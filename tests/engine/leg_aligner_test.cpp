@@ -52,7 +52,7 @@ TEST_CASE("one tick feeds its own series and a group's vector samples") {
   } sink;
   engine_settings settings = every_sample();
   settings.composites = {{"AB", {"A", "B"}, settings.defaults}};
-  settings.composites[0].settings.fits.clear();
+  settings.composites[0].settings.fits = {"linear"};
   engine estimator(settings, sink);
   for (int second = 0; second <= 10; ++second) {
     for (const char* const symbol : {"A", "B"}) estimator.push({at(second), 1, estimator.symbol(symbol)});

@@ -67,10 +67,17 @@ TEST_CASE("cutting the input changes no earlier estimate, and each series closes
   }
 }
 
+engine_settings with_every_fit(engine_settings settings) {
+  settings.defaults.fits = {"density", "transition", "ou", "cir", "pearson", "invariant"};
+  settings.composites = {{"AB", {"A", "B"}, settings.defaults}};
+  settings.composites[0].settings.fits = {"linear", "invariant"};
+  return settings;
+}
+
 TEST_CASE("a solve only reads: skipping solves changes no later estimate") {
-  const std::vector<std::string> often = exact(run(short_windows(3), market()));
+  const std::vector<std::string> often = exact(run(with_every_fit(short_windows(5)), market()));
   const std::set<std::string> all(often.begin(), often.end());
-  const std::vector<std::string> seldom = exact(run(short_windows(300), market()));
+  const std::vector<std::string> seldom = exact(run(with_every_fit(short_windows(300)), market()));
   REQUIRE(seldom.size() > 50);
   CHECK(std::ranges::all_of(seldom, [&](const std::string& each) { return all.contains(each); }));
 }
@@ -116,12 +123,20 @@ TEST_CASE("no input gives a number that cannot be defended") {
       [&](std::size_t i) { return noise[i] + (i > 800 ? 1e9 : 0); },
       [&](std::size_t i) { return noise[i / 150]; },
   };
-  engine_settings settings = short_windows(7);
+  engine_settings settings = short_windows(23);
   settings.defaults.window = 300;
+  settings = with_every_fit(settings);
+  settings.composites[0].settings.options["invariant.model"] = "linear";
+  settings.rules = {{"B", settings.defaults}};
+  settings.rules[0].settings.fits = {"transition", "invariant"};
+  settings.rules[0].settings.options = {{"transition.method", "paper"}, {"invariant.model", "pearson"}};
   for (const auto& shape : shapes) {
     std::vector<double> prices;
     while (prices.size() < noise.size()) prices.push_back(shape(prices.size()));
-    for (recorded& each : run(settings, ticks_of(prices)).estimates) {
+    std::vector<tick> ticks;
+    for (const tick& each : ticks_of(prices))
+      ticks.insert(ticks.end(), {each, {each.time, prices[ticks.size() * 7 / 2 % prices.size()], 1}});
+    for (recorded& each : run(settings, ticks).estimates) {
       for (const auto& entry : each.parameters) {
         const quantity number = entry.second.value_or(quantity{});
         CAPTURE(entry.first);

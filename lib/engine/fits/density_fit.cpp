@@ -34,7 +34,7 @@ public:
 
 std::unique_ptr<fit> make(const fit_context& context) {
   constexpr std::string_view key = "density.bandwidth";
-  const std::optional<double> fixed = number_in(context.option(key));
+  const std::optional<double> fixed = number_or_word(context, key, rules);
   const auto rule = fixed ? bandwidth_rule::fixed : static_cast<bandwidth_rule>(chosen_word(context, key, rules));
   return std::make_unique<density_fit>(context.window, density_options{rule, fixed.value_or(0)});
 }
@@ -42,13 +42,15 @@ std::unique_ptr<fit> make(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_density() {
-  return {
-      .name = "density",
-      .summary = "the kernel density of the level",
-      .options = {{"bandwidth", "a rule, or a fixed width in the series' unit", {rules.begin(), rules.end()}, true}},
-      .headline = {"q01", "q05", "q50", "q95", "q99", "percentile"},
-      .parameters = declare_parameters<bindings>,
-      .make = make};
+  return {.name = "density",
+          .summary = "the kernel density of the level",
+          .options = {{"bandwidth",
+                       "a rule, or a fixed width in the series' unit",
+                       {rules.begin(), rules.end()},
+                       number_range::positive}},
+          .headline = {"q01", "q05", "q50", "q95", "q99", "percentile"},
+          .parameters = declare_parameters<bindings>,
+          .make = make};
 }
 
 }  // namespace tickfit

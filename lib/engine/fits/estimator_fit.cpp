@@ -12,10 +12,14 @@ std::size_t chosen_word(const fit_context& context, std::string_view key, std::s
   return static_cast<std::size_t>(found - words.begin());
 }
 
-std::optional<double> number_in(std::string_view text) noexcept {
+std::optional<double> number_or_word(const fit_context& context, std::string_view key,
+                                     std::span<const std::string_view> words) {
+  const std::string_view text = context.option(key);
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional{value} : std::nullopt;
+  if (error == std::errc{} && end == text.end() && usable(value)) return value;
+  static_cast<void>(chosen_word(context, key, words));
+  return std::nullopt;
 }
 
 }  // namespace tickfit

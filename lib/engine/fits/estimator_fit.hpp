@@ -24,20 +24,13 @@ template <const auto& Bindings> std::vector<parameter_declaration> declare_param
   return declared;
 }
 
-/// Makes a plain estimator a fit with no curves.
-template <class Estimator, const auto& Bindings> class estimator_fit : public fit {
+/// Passes the window's upkeep on to a plain estimator, and has no curves.
+template <class Estimator> class forwarding_fit : public fit {
 public:
-  template <class... Options> explicit estimator_fit(const Options&... options) : estimator_(options...) {}
+  template <class... Options> explicit forwarding_fit(const Options&... options) : estimator_(options...) {}
 
   void advance(const sample_ring& ring) noexcept final { estimator_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept final { estimator_.rebuild(ring); }
-
-  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept final {
-    const auto result = estimator_.solve(ring);
-    for (std::size_t i = 0; i < Bindings.size(); ++i) parameters[i] = result.*Bindings[i].member;
-    return static_cast<const outcome&>(result);
-  }
-
   void write_curves(const sample_ring& /*ring*/, curve_sink& /*sink*/) const override {}
 
 protected:
@@ -46,6 +39,22 @@ protected:
 private:
   Estimator estimator_;
 };
+
+/// A fit whose parameters are members of its estimator's result.
+template <class Estimator, const auto& Bindings> class estimator_fit : public forwarding_fit<Estimator> {
+public:
+  using forwarding_fit<Estimator>::forwarding_fit;
+
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept final {
+    const auto result = this->estimator().solve(ring);
+    for (std::size_t i = 0; i < Bindings.size(); ++i) parameters[i] = result.*Bindings[i].member;
+    return static_cast<const outcome&>(result);
+  }
+};
+
+template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_without_options(const fit_context& context) {
+  return std::make_unique<estimator_fit<Estimator, Bindings>>(context.window);
+}
 
 /// Writes the column value(0), ..., value(size - 1).
 template <std::size_t MaxSize, class Value>
@@ -60,12 +69,17 @@ void write_column(curve_sink& sink, std::string_view name, std::size_t size, Val
 [[nodiscard]] std::size_t chosen_word(const fit_context& context, std::string_view key,
                                       std::span<const std::string_view> words);
 
-/// Empty unless the whole text is a number.
-[[nodiscard]] std::optional<double> number_in(std::string_view text) noexcept;
+/// An option's number; empty if it is one of `words`, or was not given. Throws as `chosen_word` does.
+[[nodiscard]] std::optional<double> number_or_word(const fit_context& context, std::string_view key,
+                                                   std::span<const std::string_view> words);
 
 // Each stands in a file of its own, and has a line in fit_table.cpp.
 [[nodiscard]] fit_declaration declare_density();
 [[nodiscard]] fit_declaration declare_transition();
 [[nodiscard]] fit_declaration declare_ou();
+[[nodiscard]] fit_declaration declare_cir();
+[[nodiscard]] fit_declaration declare_pearson();
+[[nodiscard]] fit_declaration declare_invariant();
+[[nodiscard]] fit_declaration declare_linear();
 
 }  // namespace tickfit

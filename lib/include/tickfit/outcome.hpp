@@ -9,10 +9,11 @@ namespace tickfit {
 /// `ok`, or the reason why a solve gives no answer.
 enum class status : std::uint8_t {
   ok,
-  warming,     ///< fewer than `min_samples` so far
-  flat,        ///< every sample of the window is the same
-  unresolved,  ///< the series changes too rarely to be measured at this step
-  too_fast,    ///< it reverts within one step
+  warming,         ///< fewer than `min_samples` so far
+  flat,            ///< every sample of the window is the same
+  unresolved,      ///< the series changes too rarely to be measured at this step
+  too_fast,        ///< it reverts within one step
+  outside_domain,  ///< the series does what the model cannot, such as going below zero
 };
 
 enum class verdict : std::uint8_t { none, reverting, no_evidence };
@@ -29,6 +30,8 @@ enum class flag : std::uint8_t {
   noise_not_ruled_out,
   smooth,
   uneven_volatility,
+  not_stationary,
+  modes_overlap,
   short_window,
 };
 inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::short_window) + 1;

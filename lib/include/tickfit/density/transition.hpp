@@ -27,6 +27,7 @@ struct forecast_curve {
   double no_move = 0;
   tickfit::axis axis;
   std::array<double, nodes> density{};  ///< integrates to 1 - no_move
+  double effective_pairs = 0;
 };
 
 /// Nadaraya-Watson estimates of μ(x) and σ(x) in dX = μ dt + σ dW, averaged over the window.
@@ -61,7 +62,7 @@ struct joint_density {
 class transition_estimator {
 public:
   explicit transition_estimator(const window_options& window, const transition_options& options = {}) noexcept
-      : dt_(window.dt), table_(window.window, options.scaled) {}
+      : dt_(window.dt), widening_(window.averaged ? 3.0 / 2 : 1), table_(window, options.scaled) {}
 
   void advance(const sample_ring& ring) noexcept { table_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { table_.rebuild(ring); }
@@ -84,6 +85,7 @@ private:
   [[nodiscard]] outcome assess(const sample_ring& ring) const noexcept;
 
   double dt_;
+  double widening_;  // steps of averages have 2/3 of the hidden process's variance
   transition_table table_;
 };
 

@@ -26,7 +26,10 @@ public:
   using step_sums = std::array<std::int64_t, 4>;
   enum power : std::uint8_t { zeroth, first_power, second_power, fourth_power };
 
-  transition_table(std::size_t window, bool scaled) noexcept : scaled_(scaled), grid_(window) {}
+  /// For averaged samples a step is paired with the level one step earlier still, with which it shares
+  /// no part of the hidden path (Nicolau 2007).
+  transition_table(const window_options& window, bool scaled) noexcept
+      : scaled_(scaled), level_lag_(window.averaged ? 2 : 1), grid_(window.window) {}
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
@@ -42,6 +45,8 @@ public:
 
   /// The pairs whose step is not zero.
   [[nodiscard]] int moves() const noexcept { return moves_; }
+  /// How many samples before a step's end its level is.
+  [[nodiscard]] std::size_t level_lag() const noexcept { return level_lag_; }
   [[nodiscard]] double quantum() const noexcept { return typical_move_ / quanta_per_move; }
   /// 0 while the window has hardly any moves.
   [[nodiscard]] double price_step() const noexcept { return price_step_; }
@@ -63,6 +68,7 @@ private:
   void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
 
   bool scaled_;
+  std::uint16_t level_lag_;
   double typical_move_ = 1;
   double price_step_ = 0;
   int moves_ = 0;

@@ -22,6 +22,8 @@ public:
   /// The tables that the samples so far can bear, shortest lag first.
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept;
 
+  [[nodiscard]] const lag_table& first_table() const noexcept { return tables_.front(); }
+
 private:
   void reframe_all(const sample_ring& ring) noexcept;
   void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
@@ -32,8 +34,7 @@ private:
   frame_watch level_watch_;
   window_cursor level_cursor_{0};
   block_clock clock_;
-  std::size_t framed_size_ = 0;  // the window's size when the levels were last framed
-  std::uint64_t reframed_ = 0;   // the sample count at the last change of any frame
+  reframing_schedule schedule_;
 };
 
 }  // namespace tickfit

@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/window/frame.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>
@@ -6,41 +7,6 @@
 #include <span>
 
 namespace tickfit {
-
-/// A robust centre and scale, frozen between rebuilds of a table.
-struct frame {
-  double centre = 0;  ///< the median
-  double scale = 0;   ///< the 80% quantile of the distance from it, as a normal standard deviation
-
-  /// Overwrites `picks`. A scale within `noise` counts as 0. (The MAD is 0 on most tick data.)
-  [[nodiscard]] static frame of(std::span<double> picks, double noise) noexcept;
-};
-
-/// Counts the window's values around a frame, to tell exactly, in O(1), when it no longer fits.
-class frame_watch {
-public:
-  frame_watch() = default;
-  /// Goes stale when the values' scale about the centre is off by the factor `tolerance`, or their
-  /// median has moved away.
-  frame_watch(const frame& watched, double tolerance, double noise) noexcept;
-
-  /// Counts each value `signs[i]` times.
-  void add(const double* values, const std::int32_t* signs, std::size_t count) noexcept;
-
-  [[nodiscard]] bool stale() const noexcept;
-  [[nodiscard]] int count() const noexcept { return count_; }
-
-private:
-  double centre_ = 0;
-  double inner_ = 0;
-  double outer_ = 0;
-  double drift_ = 0;
-  int count_ = 0;
-  int above_ = 0;  // by more than `drift_`
-  int below_ = 0;
-  int beyond_inner_ = 0;
-  int beyond_outer_ = 0;
-};
 
 /// The increments x[t+L] - x[t] of the window at one lag L, binned in rows by the earlier sample
 /// x[t-K], K = max(1, L/4). That sample is an instrument: it shares no quote noise with the increment,
@@ -93,8 +59,5 @@ private:
   std::array<std::int64_t, rows> level_sums_{};
   cell_array cells_{};
 };
-
-/// A frame is made from at most this many samples, spread over the window.
-inline constexpr std::size_t max_frame_picks = 1024;
 
 }  // namespace tickfit

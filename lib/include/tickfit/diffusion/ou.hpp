@@ -2,23 +2,15 @@
 #include "tickfit/diffusion/lag_ladder.hpp"
 #include "tickfit/diffusion/least_squares.hpp"
 #include "tickfit/diffusion/realized_volatility.hpp"
-#include "tickfit/outcome.hpp"
+#include "tickfit/diffusion/reversion.hpp"
 
 namespace tickfit {
 
-struct ou_estimate : outcome {
-  parameter kappa;  ///< the rate of reversion, corrected for bias; it may be 0 or less
-  // These three come only with the verdict `reverting`.
-  parameter half_life;
-  parameter mean;
-  parameter z;  ///< the newest sample's distance from the mean, in units of sigma / √(2 kappa)
-
+struct ou_estimate : reversion_estimate {
   parameter sigma;         ///< of the ordinary move, without jumps or quote noise: no measure of risk
+  parameter z;             ///< the newest sample's distance from the mean, in units of sigma / √(2 kappa)
   parameter realized_vol;  ///< needs no fit, so it is there in every state
   parameter kappa_ols;
-  parameter score;   ///< the Dickey-Fuller statistic behind the verdict
-  parameter lag;     ///< in steps
-  parameter misfit;  ///< the squared Hellinger distance; about 5/n if the model is right
 };
 
 /// Fits dX = kappa (mean - X) dt + sigma dW by minimum Hellinger distance between the binned law of the

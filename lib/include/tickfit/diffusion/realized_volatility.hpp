@@ -34,7 +34,7 @@ private:
   [[nodiscard]] powers terms(const sample_ring& ring, std::uint64_t first, std::size_t count) const noexcept;
 
   std::size_t horizon_;
-  double dt_;
+  double span_;                   // of time, over which a change builds up its variance
   std::vector<double> filtered_;  // on ticks: a ring numbered like the series'
   std::uint64_t filtered_count_ = 0;
   std::array<double, 3> distinct_{};  // newest first

@@ -43,6 +43,7 @@ struct solve_result {
   std::string_view unit;         ///< of time, in rates and half-lives
   std::span<const estimate> estimates;
   hedge_ratios hedge;
+  std::span<const std::string> legs;  ///< of a group: its coordinates, in order
 };
 
 class estimate_sink {

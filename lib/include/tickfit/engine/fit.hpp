@@ -19,11 +19,13 @@ struct parameter_declaration {
   bool has_interval = true;
 };
 
+enum class number_range : std::uint8_t { none, positive, any };
+
 struct option_declaration {
   std::string_view name;
   std::string_view meaning;
-  std::vector<std::string_view> words;  ///< the words that it takes; the first is the default
-  bool takes_positive_number = false;
+  std::vector<std::string_view> words;        ///< the words that it takes; the first is the default
+  number_range numbers = number_range::none;  ///< those that it takes besides
 };
 
 /// Values for the options of fits, keyed "fit.option".
@@ -51,7 +53,6 @@ public:
 /// What a fit is made from.
 struct fit_context {
   window_options window;
-  std::size_t dimension = 1;
   const fit_options& options;
 
   /// The text given for "fit.option"; empty if none was.
@@ -66,12 +67,16 @@ struct fit_declaration {
   std::string_view name;
   std::string_view summary;
   std::vector<option_declaration> options;
-  std::vector<std::string_view> headline;  ///< the parameters that a table shows
+  std::vector<std::string_view> headline;  ///< the parameters that a table has columns for; with none, it lists all
   std::size_t min_dimension = 1;
   std::size_t max_dimension = 1;
   std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
   /// Throws std::invalid_argument if the options cannot be met.
   std::unique_ptr<fit> (*make)(const fit_context&) = nullptr;
+
+  [[nodiscard]] bool takes(std::size_t dimension) const noexcept {
+    return dimension >= min_dimension && dimension <= max_dimension;
+  }
 };
 
 [[nodiscard]] std::span<const fit_declaration> all_fits();

@@ -57,6 +57,10 @@ struct series_settings {
   [[nodiscard]] double step_length() const noexcept { return step ? std::chrono::duration<double>(*step).count() : dt; }
   [[nodiscard]] std::string_view time_unit() const noexcept { return step ? std::string_view{"s"} : unit; }
 
+  [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept {
+    return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options};
+  }
+
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
   void check(std::size_t dimension = 1) const;
 };

@@ -47,7 +47,14 @@ struct window_options {
   std::size_t window = 3600;  ///< samples, from `min_samples` to `max_window`
   double dt = 1;              ///< one step, in the unit of time that rates are given in
   bool bars = false;          ///< the samples are bars or daily values, free of quote noise
+  /// Each sample is the process's mean over a step, as the velocity of an observed integral is.
+  /// Estimates are then of the hidden process.
+  bool averaged = false;
+  std::size_t dimension = 1;
 };
+
+/// Returns its argument; throws std::invalid_argument if the window or dt is out of range.
+[[nodiscard]] window_options checked(const window_options& options);
 
 /// The newest samples of one series, shared by its estimators. Samples are numbered from 0 in order of
 /// arrival; the window is [first(), head()), and the block before it stays readable for eviction.

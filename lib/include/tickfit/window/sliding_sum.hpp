@@ -12,7 +12,7 @@ namespace tickfit {
 /// it; the ragged ends are summed when read. Amortised O(1) a block and O(1) a read.
 ///
 /// `Sum` has a zero `Sum{}` and an associative `+`. Term j is made of the samples [j - reach, j], with
-/// `reach` at most a block; `terms(first, count)` returns the sum of up to `block_size` of them.
+/// `reach` short of the window by two blocks; `terms(first, count)` returns the sum of up to `block_size` of them.
 template <class Sum> class sliding_sum {
 public:
   sliding_sum(std::size_t window, std::size_t reach) : reach_(reach), blocks_(window / block_size + 2) {}
@@ -33,6 +33,12 @@ public:
     }
     pivot_ = end_;
     after_pivot_ = Sum{};
+  }
+
+  /// Empties it, for terms of another reach.
+  void clear(std::size_t reach) noexcept {
+    reach_ = reach;
+    clear();
   }
 
   void clear() noexcept {

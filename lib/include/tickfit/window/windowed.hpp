@@ -20,17 +20,21 @@ public:
   /// `rest` are the estimator's own options. Throws std::invalid_argument if any is out of range.
   template <class... Rest>
   explicit windowed(const window_options& options, const Rest&... rest)
-      : ring_(options.window), estimator_(options, rest...) {}
+      : ring_(checked(options).window, options.dimension), dimension_(options.dimension), estimator_(options, rest...) {
+  }
 
   /// Returns false, and takes nothing, if the value is not `usable`.
-  bool push(double value, sample_marks marks = {}) noexcept {
-    if (!usable(value)) return false;
-    ring_.push({&value, 1}, marks);
+  bool push(double value, sample_marks marks = {}) noexcept { return push({&value, 1}, marks); }
+
+  /// Likewise, and if the sample does not have a value for each coordinate.
+  bool push(std::span<const double> sample, sample_marks marks = {}) noexcept {
+    if (sample.size() != dimension_ || !std::ranges::all_of(sample, usable)) return false;
+    ring_.push(sample, marks);
     if (ring_.head() % block_size == 0) estimator_.advance(ring_);
     return true;
   }
 
-  /// The same as pushing each value, but faster.
+  /// The same as pushing each value, but faster. This and `assign` are for one dimension.
   void append(std::span<const double> values) noexcept {
     while (!values.empty()) {
       const std::size_t count = std::min(values.size(), block_size - ring_.head() % block_size);
@@ -59,6 +63,7 @@ public:
 
 private:
   sample_ring ring_;
+  std::size_t dimension_;
   Estimator estimator_;
 };
 
