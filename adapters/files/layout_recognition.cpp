@@ -56,9 +56,11 @@ std::optional<date_order> find_date_order(const file_description& file, cell_sam
   for (const std::string_view cell : cells) {
     const date_evidence evidence = date_order_of(cell);
     if (evidence.proves) lead_of_day_first += evidence.proves == date_order::day_first ? 1 : -1;
-    std::string_view rest = cell;
-    if (doubtful.empty() && take_date(rest, date_order::day_first) && !take_date(rest = cell, std::nullopt))
-      doubtful = cell;
+    const auto is_date = [cell](std::optional<date_order> order) {
+      std::string_view rest = cell;
+      return static_cast<bool>(take_date(rest, order));
+    };
+    if (doubtful.empty() && is_date(date_order::day_first) && !is_date(std::nullopt)) doubtful = cell;
   }
   if (lead_of_day_first != 0) return lead_of_day_first > 0 ? date_order::day_first : date_order::month_first;
   if (doubtful.empty()) return std::nullopt;

@@ -41,6 +41,7 @@ void leg_sorter::park_all(std::vector<tick>& scratch) {
     for (const tick& each : scratch) (each.symbol < stream_of.size() ? stream_of[each.symbol] : others)->add(each);
   }
   std::vector<tick_source*> sources;
+  sources.reserve(streams_.size());
   for (parked_stream& stream : streams_) sources.push_back(&stream);
   merge_ = std::make_unique<time_merge>(sources);
 }

@@ -58,7 +58,8 @@ duration symbol_summary::median_gap() const noexcept {
   const std::uint64_t total = ticks - 1 - late - equal_times;
   std::uint64_t seen = 0;
   for (const auto& [count, example] : gaps_) {
-    if (2 * (seen += count) > total) return example;
+    seen += count;
+    if (2 * seen > total) return example;
   }
   return {};
 }

@@ -133,6 +133,10 @@ def test_the_manuals_toml_is_accepted(simulated, tmp_path, page):
     for block in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL):
         if block.startswith("description"):
             (tmp_path / "mine.toml").write_text(block)
-            assert "no row" in tickfit("inspect", simulated, "--layout", tmp_path / "mine.toml", code=1).stderr
+            messages = tmp_path / "gateway.jsonl"
+            messages.write_text('{"kind":"trade","sym":"ABC","data":[1767225600000,101.25]}\n')
+            report = tickfit("inspect", messages, "--layout", tmp_path / "mine.toml").stdout
+            assert "ABC" in report
+            assert "101.25" in report
         else:
             tickfit("replay", simulated, *config(tmp_path, block))
