@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <fmt/core.h>
+#include <limits>
 
 namespace tickfit::study {
 namespace {
@@ -43,8 +44,8 @@ struct scale {
   bool logarithmic;
   double from;
   double to;
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
 };
 
 }  // namespace

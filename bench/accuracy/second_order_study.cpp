@@ -54,7 +54,7 @@ std::pair<double, double> curve_figures(const fitted& estimate) {
   const double slope = least_squares(estimate.curves.at("coefficients.drift"),
                                      {std::vector<double>(levels.size(), 1), levels}, weights)[1];
   const auto nearest = std::ranges::min_element(levels, {}, [](double x) { return std::abs(x); }) - levels.begin();
-  return {slope, std::pow(estimate.curves.at("coefficients.diffusion").data()[nearest], 2)};
+  return {slope, std::pow(estimate.curves.at("coefficients.diffusion")[static_cast<std::size_t>(nearest)], 2)};
 }
 
 void tabulate(page& out) {

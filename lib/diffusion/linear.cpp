@@ -153,7 +153,7 @@ void report_weights(const regression& fit, Index mode, linear_estimate& result) 
   }
 }
 
-const window_options& with_group_dimension(const window_options& options) {
+window_options with_group_dimension(const window_options& options) {
   if (options.dimension < 2 || options.dimension > max_group_dimension)
     throw std::invalid_argument("a linear fit takes 2 to 8 coordinates");
   return options;
