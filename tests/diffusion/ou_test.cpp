@@ -86,7 +86,7 @@ TEST_CASE("a trend or a jump in a random walk leaves zero in kappa's interval") 
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
       std::vector<double> prices = ou_samples(1000, 0, seed);
       for (std::size_t i = 0; i < prices.size(); ++i)
-        prices[i] += jumps ? 300.0 * (i > 500) : 0.5 * static_cast<double>(i);
+        prices[i] += jumps ? (i > 500 ? 300.0 : 0.0) : 0.5 * static_cast<double>(i);
       covered += int{covers(fitted(prices, {.window = 1000}).kappa, 0)};
     }
     CHECK(covered >= 180);
