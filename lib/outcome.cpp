@@ -12,14 +12,34 @@ std::string_view name(status value) noexcept {
 }
 
 std::string_view name(verdict value) noexcept {
-  static constexpr auto names = std::to_array<std::string_view>({"", "reverting", "no_evidence"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"", "reverting", "no_evidence", "long", "short", "antipersistent", "nonstationary", "undecided"});
   return names[static_cast<std::size_t>(value)];
 }
 
 std::string_view name(flag value) noexcept {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"closing", "gap", "spans_break", "step_too_fine", "overflow", "off_grid", "noise_in_sigma",
-       "noise_not_ruled_out", "smooth", "uneven_volatility", "not_stationary", "modes_overlap", "short_window"});
+  static constexpr auto names = std::to_array<std::string_view>({"closing",
+                                                                 "gap",
+                                                                 "spans_break",
+                                                                 "step_too_fine",
+                                                                 "overflow",
+                                                                 "off_grid",
+                                                                 "noise_in_sigma",
+                                                                 "noise_not_ruled_out",
+                                                                 "smooth",
+                                                                 "uneven_volatility",
+                                                                 "not_stationary",
+                                                                 "modes_overlap",
+                                                                 "short_window",
+                                                                 "misfit",
+                                                                 "at_bound",
+                                                                 "ambiguous",
+                                                                 "inputs_estimated",
+                                                                 "looks_like_increments",
+                                                                 "stale_samples",
+                                                                 "coarse_prices",
+                                                                 "noisy",
+                                                                 "non_gaussian"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

@@ -7,7 +7,8 @@ target_include_directories(tickfit_test_main PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(tickfit_test_main PUBLIC -O1)
 target_compile_definitions(tickfit_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-file(GLOB library_tests CONFIGURE_DEPENDS window/*.cpp density/*.cpp diffusion/*.cpp engine/*.cpp)
+file(GLOB library_tests CONFIGURE_DEPENDS window/*.cpp density/*.cpp diffusion/*.cpp fractional/*.cpp long_memory/*.cpp
+  engine/*.cpp)
 add_executable(library_tests ${library_tests})
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit)

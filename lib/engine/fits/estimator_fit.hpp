@@ -81,5 +81,9 @@ void write_column(curve_sink& sink, std::string_view name, std::size_t size, Val
 [[nodiscard]] fit_declaration declare_pearson();
 [[nodiscard]] fit_declaration declare_invariant();
 [[nodiscard]] fit_declaration declare_linear();
+[[nodiscard]] fit_declaration declare_hurst();
+[[nodiscard]] fit_declaration declare_fou();
+[[nodiscard]] fit_declaration declare_drift();
+[[nodiscard]] fit_declaration declare_memory();
 
 }  // namespace tickfit

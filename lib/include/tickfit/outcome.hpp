@@ -16,7 +16,17 @@ enum class status : std::uint8_t {
   outside_domain,  ///< the series does what the model cannot, such as going below zero
 };
 
-enum class verdict : std::uint8_t { none, reverting, no_evidence };
+enum class verdict : std::uint8_t {
+  none,
+  reverting,
+  no_evidence,
+  // Of the decay of dependence:
+  long_memory,
+  short_memory,
+  antipersistent,
+  nonstationary,
+  undecided,
+};
 
 /// A caveat on an estimate; docs/estimates.md explains each.
 enum class flag : std::uint8_t {
@@ -33,8 +43,17 @@ enum class flag : std::uint8_t {
   not_stationary,
   modes_overlap,
   short_window,
+  misfit,
+  at_bound,
+  ambiguous,
+  inputs_estimated,
+  looks_like_increments,
+  stale_samples,
+  coarse_prices,
+  noisy,
+  non_gaussian,
 };
-inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::short_window) + 1;
+inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::non_gaussian) + 1;
 
 /// The words that messages use.
 [[nodiscard]] std::string_view name(status value) noexcept;
