@@ -1,0 +1,116 @@
+#include "tickfit/fractional/hurst.hpp"
+
+#include "fractional/log_regression.hpp"
+#include "fractional/noise_aware_fit.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace tickfit {
+namespace {
+
+std::vector<difference> differences_for(const hurst_options& options, std::size_t window) {
+  if (options.method == hurst_method::two_scale) return {{.lag = 1}, {.lag = 2, .skipped = 1}};
+  if (options.method == hurst_method::ratio) return {{1, false}, {2, false, true}};
+  std::vector<difference> kinds;
+  if (options.method == hurst_method::noise_aware) {
+    for (std::size_t lag = 1; kinds.size() < max_octaves && terms_per_lag * lag <= window; lag *= 2)
+      kinds.push_back({lag});
+    return kinds;
+  }
+  const std::size_t most = std::min(max_hurst_lags, window - 2 * block_size);
+  if (options.lags < 2 || options.lags > most)
+    throw std::invalid_argument("hurst.lags must be from 2 to " + std::to_string(most) + " with this window");
+  while (kinds.size() < options.lags) kinds.push_back({kinds.size() + 1, false});
+  return kinds;
+}
+
+void report(const power_law& law, bool second_order, double dt, hurst_estimate& result) noexcept {
+  result.hurst = quantity::symmetric(law.hurst, std::sqrt(law.hurst_variance));
+  if (!(law.hurst > 0 && law.hurst < 1)) {
+    result.flags.set(flag::at_bound);
+    return;
+  }
+  const double gain = second_order ? bend_variance(law.hurst) : 1;
+  const double gain_slope = second_order ? (gain - 4) * std::log(4) / gain : 0;  // of its logarithm, in hurst
+  const auto scale_over = [&](double log_length) {
+    const double slope = -gain_slope - 2 * log_length;
+    const double variance = law.intercept_variance + 2 * slope * law.covariance + slope * slope * law.hurst_variance;
+    return quantity::positive(std::exp(law.intercept / 2 - law.hurst * log_length) / std::sqrt(gain),
+                              std::sqrt(variance) / 2);
+  };
+  result.step_sigma = scale_over(0);
+  result.sigma = scale_over(std::log(dt));
+}
+
+void solve_noise_aware(const octaves& data, const window_options& window, hurst_estimate& result) noexcept {
+  const noisy_power_law law = noisy_power_law::fit(data, window.averaged);
+  if (!(law.amplitude > 0 && law.covariance(1, 1) > 0)) {
+    result.status = status::unresolved;
+    return;
+  }
+  const auto& covariance = law.covariance;
+  report({std::log(law.amplitude * data.unit), law.hurst, covariance(0, 0), covariance(0, 1), covariance(1, 1)}, true,
+         window.dt, result);
+  result.flags.set(flag::at_bound, law.at_bound);
+  result.flags.set(flag::misfit, law.misfit > misfit_limit(data.size - 3));
+  result.masked = quantity{data.masked_share};
+  if (window.averaged) return;
+  const double reach = z_95 * std::sqrt(covariance(2, 2));
+  const auto deviation = [&](double variance) { return std::sqrt(std::max(0.0, variance) * data.unit); };
+  result.noise = quantity{deviation(law.noise_variance), std::nullopt, deviation(law.noise_variance - reach),
+                          deviation(law.noise_variance + reach)};
+}
+
+/// yuima compares sums of squares rather than means, and divides the first by one less than its count.
+void follow_yuima(power_law& law, std::size_t samples) noexcept {
+  const auto n = static_cast<double>(samples);
+  law.hurst += std::log2((n - 5) / (n - 2)) / 2;
+  law.intercept += std::log((n - 2) / (n - 3));
+}
+
+}  // namespace
+
+hurst_estimator::hurst_estimator(const window_options& window, const hurst_options& options)
+    : window_(checked(window)), method_(options.method) {
+  if (options.coordinate >= window.dimension) throw std::invalid_argument("the series has no such coordinate");
+  for (const difference& kind : differences_for(options, window.window))
+    sums_.emplace_back(window.window, options.coordinate, kind);
+  if (method_ != hurst_method::noise_aware) return;
+  mask_.emplace(window.window, options.coordinate);
+  noisy_power_law::prepare();
+}
+
+void hurst_estimator::advance(const sample_ring& ring) noexcept {
+  if (mask_) mask_->advance(ring);
+  for (variation_sum& sum : sums_) sum.advance(ring, mask());
+}
+
+void hurst_estimator::rebuild(const sample_ring& ring) noexcept {
+  if (mask_) mask_->restart(ring);
+  for (variation_sum& sum : sums_) sum.clear();
+  advance(ring);
+}
+
+hurst_estimate hurst_estimator::solve(const sample_ring& ring) const noexcept {
+  hurst_estimate result;
+  static_cast<outcome&>(result) = ring.assess();
+  if (result.status != status::ok) return result;
+  if (method_ == hurst_method::noise_aware) {
+    const octaves data = octaves::of(*this, ring, result);
+    if (result.status == status::ok) solve_noise_aware(data, window_, result);
+    return result;
+  }
+  std::optional<power_law> law = regress_variations(sums_, ring);
+  if (!law) {
+    result.status = status::unresolved;
+    return result;
+  }
+  if (method_ == hurst_method::two_scale) follow_yuima(*law, ring.size());
+  report(*law, method_ == hurst_method::two_scale, window_.dt, result);
+  constexpr double significant = 3;
+  result.flags.set(flag::looks_like_increments, law->hurst < significant * std::sqrt(law->hurst_variance));
+  return result;
+}
+
+}  // namespace tickfit

@@ -1,0 +1,71 @@
+#include "fractional/octaves.hpp"
+
+namespace tickfit {
+namespace {
+
+using lag_columns = Eigen::Matrix<double, covariance_lags, max_octaves>;
+
+/// Each column is the autocovariance of one octave's second differences.
+lag_columns bend_covariances(const autocovariance& samples) noexcept {
+  lag_columns columns;
+  for (int octave = 0; octave < max_octaves; ++octave) {
+    const int lag = 1 << octave;
+    for (int k = 0; k < covariance_lags; ++k) {
+      columns(k, octave) = 6 * samples[k] - 4 * (samples[k + lag] + samples[std::abs(k - lag)]) + samples[k + 2 * lag] +
+                           samples[std::abs(k - 2 * lag)];
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+octave_matrix octave_covariance(const autocovariance& first, const autocovariance& second) noexcept {
+  const lag_columns left = bend_covariances(first);
+  const lag_columns right = bend_covariances(second);
+  octave_matrix sums;  // over positive and negative lags
+  for (int i = 0; i < max_octaves; ++i) {
+    for (int j = 0; j < max_octaves; ++j) sums(i, j) = 2 * left.col(i).dot(right.col(j)) - left(0, i) * right(0, j);
+  }
+  return sums + sums.transpose();
+}
+
+octaves octaves::of(const hurst_estimator& sums, const sample_ring& ring, outcome& result) noexcept {
+  constexpr int least_octaves = 4;
+  constexpr double least_moves = 100;
+  constexpr double least_moved_share = 0.5;
+  const auto n = static_cast<double>(ring.size());
+  octaves made;
+  double count_product = 1;
+  double tail_factor = 1;
+  for (const variation_sum& sum : sums.sums()) {
+    const variation total = sum.total(ring, sums.mask());
+    if (total.count < std::max(n / 4, static_cast<double>(terms_per_lag * sum.kind().lag)) || total.moved < least_moves)
+      break;
+    if (made.size == 0) {
+      made.unit = total.mean_square();
+      made.masked_share = 1 - total.count / (n - 2);
+      made.moved_share = total.moved / total.count;
+      tail_factor = total.tail_factor();
+    }
+    made.mean_squares[made.size++] = total.mean_square() / made.unit;
+    count_product *= total.count;
+  }
+  if (made.size < least_octaves) {
+    result.status = status::unresolved;
+    return made;
+  }
+  made.effective_count = std::pow(count_product, 1.0 / made.size) / tail_factor;
+  result.flags.set(flag::stale_samples, made.moved_share < least_moved_share);
+
+  // A stationary series with no memory varies as much over one step as over many.
+  constexpr double least_exponent = 0.03;
+  constexpr double growth_variance = 7.8;  // n times that of the logarithm of the growth, for white noise
+  constexpr double significant = 3.5;
+  const double log_growth = std::log(made.mean_squares[made.size - 1]);
+  if (log_growth < significant * std::sqrt(growth_variance / made.effective_count)) result.status = status::too_fast;
+  result.flags.set(flag::looks_like_increments, log_growth < least_exponent * std::log(4) * (made.size - 1));
+  return made;
+}
+
+}  // namespace tickfit
