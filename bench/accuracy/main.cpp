@@ -1,21 +1,27 @@
-// Monte Carlo experiments through the real engine. Usage: tickfit_accuracy DOCS_FOLDER
+// Monte Carlo experiments through the real engine. Usage: tickfit_accuracy DOCS_FOLDER [ONLY_SECTION]
 #include "bench/accuracy/page.hpp"
 
 #include <iostream>
 
 int main(int argc, char** argv) try {
   using namespace tickfit::study;
-  if (argc != 2) throw std::invalid_argument("give the folder to write accuracy.md in");
+  if (argc != 2 && argc != 3) throw std::invalid_argument("give the folder to write accuracy.md in");
   page out(argv[1]);
   out.text("`scripts/accuracy` writes this page. Every path is seeded, starts from its stationary law, and is streamed "
            "tick by tick\n"
            "through the engine. *Coverage* is that of the 95% intervals; its Monte Carlo error is 1 to 1.5 points. "
            "*Runs* counts the\n"
            "paths that gave the parameter.");
-  study_ou(out);
-  study_models(out);
-  study_invariant(out);
-  study_second_order(out);
+  const std::initializer_list<std::pair<std::string_view, void (*)(page&)>> sections{
+      {"ou", study_ou},
+      {"models", study_models},
+      {"invariant", study_invariant},
+      {"second-order", study_second_order},
+      {"fractional", study_fractional},
+  };
+  for (const auto& [name, study] : sections) {
+    if (argc == 2 || name == argv[2]) study(out);
+  }
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "tickfit_accuracy: " << error.what() << '\n';

@@ -51,5 +51,6 @@ void study_ou(page& out);
 void study_models(page& out);
 void study_invariant(page& out);
 void study_second_order(page& out);
+void study_fractional(page& out);
 
 }  // namespace tickfit::study

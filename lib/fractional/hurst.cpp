@@ -18,9 +18,8 @@ std::vector<difference> differences_for(const hurst_options& options, std::size_
       kinds.push_back({lag});
     return kinds;
   }
-  const std::size_t most = std::min(max_hurst_lags, window - 2 * block_size);
-  if (options.lags < 2 || options.lags > most)
-    throw std::invalid_argument("hurst.lags must be from 2 to " + std::to_string(most) + " with this window");
+  if (options.lags < 2 || options.lags > max_hurst_lags)
+    throw std::invalid_argument("hurst.lags must be from 2 to " + std::to_string(max_hurst_lags));
   while (kinds.size() < options.lags) kinds.push_back({kinds.size() + 1, false});
   return kinds;
 }
@@ -108,8 +107,9 @@ hurst_estimate hurst_estimator::solve(const sample_ring& ring) const noexcept {
   }
   if (method_ == hurst_method::two_scale) follow_yuima(*law, ring.size());
   report(*law, method_ == hurst_method::two_scale, window_.dt, result);
-  constexpr double significant = 3;
-  result.flags.set(flag::looks_like_increments, law->hurst < significant * std::sqrt(law->hurst_variance));
+  constexpr double least_credible = 0.05;
+  result.flags.set(flag::looks_like_increments,
+                   law->hurst < std::max(least_credible, z_95 * std::sqrt(law->hurst_variance)));
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/outcome.hpp"
 #include "tickfit/window/sliding_sum.hpp"
+#include "tickfit/window/step_moments.hpp"
 
 namespace tickfit {
 
@@ -17,21 +18,10 @@ public:
   [[nodiscard]] parameter solve(const sample_ring& ring) const noexcept;
 
 private:
-  /// Centred, so that a high price level costs no precision.
-  struct moments {
-    double count = 0;
-    double mean_level = 0;
-    double mean_step = 0;
-    double level_level = 0;
-    double level_step = 0;
-    double step_step = 0;
-    moments operator+(const moments& other) const noexcept;
-  };
-
-  [[nodiscard]] static moments terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept;
+  [[nodiscard]] static step_moments terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept;
 
   double dt_;
-  sliding_sum<moments> sum_;
+  sliding_sum<step_moments> sum_;
 };
 
 }  // namespace tickfit

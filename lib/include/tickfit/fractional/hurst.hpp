@@ -12,11 +12,11 @@ enum class hurst_method : std::uint8_t {
   regression,   ///< first differences at lags 1 to `lags` (Gatheral, Jaisson and Rosenbaum 2018)
 };
 
-inline constexpr std::size_t max_hurst_lags = 500;
+inline constexpr std::size_t max_hurst_lags = 120;
 
 struct hurst_options {
   hurst_method method = hurst_method::noise_aware;
-  std::size_t lags = 50;       ///< for `regression`: from 2, and at least 128 fewer than the window
+  std::size_t lags = 50;       ///< for `regression`: from 2 to `max_hurst_lags`
   std::size_t coordinate = 0;  ///< of a group
 };
 

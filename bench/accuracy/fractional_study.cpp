@@ -1,0 +1,119 @@
+#include "bench/accuracy/page.hpp"
+#include "tickfit/simulate/fractional.hpp"
+
+#include <fmt/core.h>
+
+namespace tickfit::study {
+namespace {
+
+constexpr std::size_t length = 4096;
+constexpr std::uint64_t runs = 300;
+constexpr std::array exponents{0.1, 0.3, 0.5, 0.7, 0.9};
+
+struct setting {
+  std::string name;
+  fit_options options = {};
+  market_noise noise = {};  ///< in deviations of one step
+  bool known = false;       ///< the fit is told hurst and the mean
+};
+
+void header(page& out, const std::string& first) {
+  std::vector<std::string> cells{first};
+  for (const double hurst : exponents) cells.push_back(fmt::format("H = {}", hurst));
+  out.header(cells);
+}
+
+std::string cell(const tally& of) {
+  return fmt::format("{:+.3f}, {:.3f}, {}", of.bias(), of.rmse(), percent(of.coverage()));
+}
+
+/// Paths for each exponent, with unit sigma.
+std::vector<std::vector<path>> draw_paths(double kappa, double dt) {
+  std::vector<std::vector<path>> paths;
+  for (const double hurst : exponents) {
+    paths.emplace_back();
+    for (std::uint64_t seed = 0; seed < runs; ++seed)
+      paths.back().push_back({fou_path({hurst, kappa}, dt, length, seed)});
+  }
+  return paths;
+}
+
+void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
+  out.text("## `hurst`");
+  out.text("Fractional Brownian motion with unit steps, n = 4,096, 300 runs. Each cell is the bias, RMSE and coverage "
+           "of H.");
+  header(out, "");
+  for (const setting& each : std::vector<setting>{
+           {"default"},
+           {"default, bounce ±1", {}, {.bounce = 1}},
+           {"default, 0.5% of prints ±50", {}, {.bad_print_share = 0.005, .bad_print_size = 50}},
+           {"default, price step 3", {}, {.price_step = 3}},
+           {"`two-scale`", {{"hurst.method", "two-scale"}}},
+           {"`two-scale`, bounce ±1", {{"hurst.method", "two-scale"}}, {.bounce = 1}},
+           {"`ratio`", {{"hurst.method", "ratio"}}},
+           {"`regression`", {{"hurst.method", "regression"}}},
+       }) {
+    std::vector<std::string> cells{each.name};
+    for (std::size_t i = 0; i < exponents.size(); ++i) {
+      tally hurst(exponents[i]);
+      for (std::uint64_t seed = 0; seed < runs; ++seed)
+        hurst.add(run_engine(with_noise(motions[i][seed], each.noise, seed), {"hurst", each.options}), "hurst");
+      cells.push_back(cell(hurst));
+    }
+    out.row(cells);
+  }
+}
+
+std::string fou_cell(const setting& each, double hurst, double dt, const std::vector<path>& paths) {
+  fit_options options = each.options;
+  if (each.known) options.insert({{"fou.hurst", std::to_string(hurst)}, {"fou.mean", "0"}});
+  const market_noise noise{.bounce = each.noise.bounce * std::pow(dt, hurst)};
+  tally kappa(1);
+  tally log_kappa(0);
+  for (std::uint64_t seed = 0; seed < runs; ++seed) {
+    const fitted estimate = run_engine(with_noise(paths[seed], noise, seed), {"fou", options, dt});
+    kappa.add(estimate, "kappa");
+    if (estimate.parameters.contains("kappa")) log_kappa.add(std::log(estimate.parameters.at("kappa").value));
+  }
+  const tally& shown = options.empty() ? log_kappa : kappa;
+  return fmt::format("{:+.3f}, {:.3f}, {}", shown.bias(), shown.rmse(), percent(kappa.coverage()));
+}
+
+void study_fou(page& out, const std::vector<std::vector<path>>& motions) {
+  constexpr double dt = 0.025;
+  out.text("## `fou`");
+  out.text("Kappa and sigma are 1, the step is 0.025, n = 4,096, 300 runs. Each cell is the bias, RMSE and coverage of "
+           "kappa;\n"
+           "for the joint fit, of its logarithm. *Known* fits are told the mean, H and sigma; their Cramér-Rao bound "
+           "is 0.140.");
+  header(out, "");
+  const auto paths = draw_paths(1, dt);
+  for (const setting& each : std::vector<setting>{
+           {"joint"},
+           {"joint, bounce of half a step", {}, {.bounce = 0.5}},
+           {"`ergodic`, known", {{"fou.method", "ergodic"}, {"fou.sigma", "1"}}, {}, true},
+           {"`ergodic`", {{"fou.method", "ergodic"}}},
+           {"`likelihood`, known", {{"fou.method", "likelihood"}}, {}, true},
+           {"`likelihood`", {{"fou.method", "likelihood"}}},
+       }) {
+    std::vector<std::string> cells{each.name};
+    for (std::size_t i = 0; i < exponents.size(); ++i) cells.push_back(fou_cell(each, exponents[i], dt, paths[i]));
+    out.row(cells);
+  }
+  std::vector<std::string> cells{"joint: paths with no reversion called reverting"};
+  for (const std::vector<path>& walks : motions) {
+    const auto called = [](const path& walk) { return run_engine(walk, {"fou"}).verdict == verdict::reverting; };
+    cells.push_back(percent(static_cast<double>(std::ranges::count_if(walks, called)) / runs));
+  }
+  out.row(cells);
+}
+
+}  // namespace
+
+void study_fractional(page& out) {
+  const auto motions = draw_paths(0, 1);
+  study_hurst(out, motions);
+  study_fou(out, motions);
+}
+
+}  // namespace tickfit::study

@@ -1,0 +1,103 @@
+#include "fractional/octaves.hpp"
+#include "tickfit/fractional/hurst.hpp"
+#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/paths.hpp"
+#include "tickfit/window/windowed.hpp"
+
+#include <doctest/doctest.h>
+
+namespace tickfit {
+namespace {
+
+constexpr std::size_t length = 4096;
+
+hurst_estimate fit(std::span<const double> samples, const window_options& window = {length}) {
+  windowed<hurst_estimator> estimator(window);
+  estimator.append(samples);
+  return estimator.solve();
+}
+
+std::vector<double> motion(double hurst, std::uint64_t seed, const market_noise& noise = {}) {
+  std::vector<double> samples = fou_path({hurst, 0}, 1, 2 * length, seed);
+  noisy_tape tape(noise, seed);
+  for (double& sample : samples) sample = tape.print(sample);
+  return samples;
+}
+
+double value_of(const parameter& found) {
+  return found.value_or(quantity{-1}).value;
+}
+
+TEST_CASE("fractional noise has its closed-form correlations") {
+  for (const double hurst : {0.2, 0.7}) {
+    const std::vector<double> noise = fractional_noise(hurst, 60'000, 1);
+    for (const std::size_t lag : {0U, 1U, 2U, 10U}) {
+      double sum = 0;
+      for (std::size_t i = lag; i < noise.size(); ++i) sum += noise[i] * noise[i - lag];
+      const auto power = [&](double k) { return std::pow(std::abs(k), 2 * hurst); };
+      const auto k = static_cast<double>(lag);
+      CHECK(std::abs(sum / 60'000 - (power(k + 1) - 2 * power(k) + power(k - 1)) / 2) < 0.02);
+    }
+  }
+}
+
+TEST_CASE("the octaves of Brownian motion have the covariances 3, 1.5 and 3.5") {
+  const autocovariance brownian = -autocovariance::LinSpaced(0, autocovariance::SizeAtCompileTime - 1) / 2;
+  const octave_matrix covariance = octave_covariance(brownian, brownian);
+  CHECK(covariance(0, 0) / (2 * 2) == doctest::Approx(3));
+  CHECK(covariance(0, 1) / (2 * 4) == doctest::Approx(1.5));
+  CHECK(covariance(1, 1) / (4 * 4) == doctest::Approx(3.5));
+}
+
+TEST_CASE("hurst is found through bounce and bad prints") {
+  constexpr int runs = 12;
+  for (const double hurst : {0.3, 0.5, 0.8}) {
+    double mean = 0;
+    double noise = 0;
+    for (std::uint64_t seed = 0; seed < runs; ++seed) {
+      const hurst_estimate found = fit(motion(hurst, seed, {1, 0.005, 50}));
+      mean += value_of(found.hurst) / runs;
+      noise += value_of(found.noise) / runs;
+    }
+    CHECK(std::abs(mean - hurst) < 0.03);
+    CHECK(noise == doctest::Approx(1).epsilon(0.04));
+  }
+}
+
+TEST_CASE("sigma follows the prices' scale and the step's length") {
+  std::vector<double> samples = motion(0.3, 5);
+  const hurst_estimate plain = fit(samples);
+  for (double& sample : samples) sample = 1e-7 * (sample + 1000);
+  const hurst_estimate scaled = fit(samples, {.window = length, .dt = 60});
+  CHECK(value_of(plain.sigma) == doctest::Approx(1).epsilon(0.04));
+  CHECK(value_of(scaled.hurst) == doctest::Approx(value_of(plain.hurst)));
+  CHECK(value_of(scaled.sigma) * 1e7 * std::pow(60, value_of(plain.hurst)) == doctest::Approx(value_of(plain.sigma)));
+}
+
+TEST_CASE("increments and white noise are called so") {
+  const hurst_estimate white = fit(fractional_noise(0.5, length, 2));
+  CHECK(white.flags.has(flag::looks_like_increments));
+  CHECK(!white.hurst);
+  CHECK(!fit(motion(0.1, 2)).flags.has(flag::looks_like_increments));
+}
+
+TEST_CASE("no difference spans a break") {
+  const std::vector<double> samples = motion(0.5, 3);
+  const auto with_shift = [&](double shift) {
+    windowed<hurst_estimator> estimator({length}, hurst_options{hurst_method::regression});
+    for (std::size_t i = 0; i < length; ++i) estimator.push(samples[i] + (i < 2000 ? 0 : shift), {i == 2000});
+    return value_of(estimator.solve().hurst);
+  };
+  CHECK(with_shift(500) == doctest::Approx(with_shift(0)));
+}
+
+TEST_CASE("the means of a random walk over each step still read as one half") {
+  constexpr std::size_t parts = 8;
+  const std::vector<double> fine = fou_path({0.5, 0}, 1, 4 * length * parts, 4);
+  std::vector<double> means(4 * length);
+  for (std::size_t i = 0; i < fine.size(); ++i) means[i / parts] += fine[i] / parts;
+  CHECK(std::abs(value_of(fit(means, {.window = means.size(), .averaged = true}).hurst) - 0.5) < 0.025);
+}
+
+}  // namespace
+}  // namespace tickfit
