@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # One program for the library, which needs nothing else, and one for the adapters.
 add_library(tickfit_test_main OBJECT support/main.cpp)
@@ -11,7 +12,7 @@ file(GLOB library_tests CONFIGURE_DEPENDS window/*.cpp density/*.cpp diffusion/*
   engine/*.cpp)
 add_executable(library_tests ${library_tests})
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit)
+target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit Eigen3::Eigen)
 add_test(NAME library COMMAND library_tests)
 
 # It replaces the global allocator, so it stands alone.

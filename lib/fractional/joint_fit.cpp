@@ -120,7 +120,7 @@ point first_guess(octaves data, double variance, bool averaged) noexcept {
 }  // namespace
 
 std::optional<joint_fit> joint_fit::of(const octaves& data, double variance, double count, bool averaged) noexcept {
-  constexpr int passes = 3;
+  constexpr int passes = 2;
   problem posed(data, variance, count, averaged);
   point at = posed.bounded(first_guess(data, variance, averaged));
   for (int pass = 0; pass < passes; ++pass) {
