@@ -2,6 +2,7 @@ find_package(cppzmq REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(muparser REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -12,7 +13,8 @@ add_library(tickfit_adapters STATIC ${sources})
 target_include_directories(tickfit_adapters PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tickfit_adapters
   PUBLIC tickfit::tickfit cppzmq fmt::fmt Threads::Threads
-  PRIVATE FastFloat::fast_float LibArchive::LibArchive simdjson::simdjson tomlplusplus::tomlplusplus ${CCTZ_LIBRARY})
+  PRIVATE FastFloat::fast_float LibArchive::LibArchive muparser::muparser simdjson::simdjson tomlplusplus::tomlplusplus
+          ${CCTZ_LIBRARY})
 
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)

@@ -62,7 +62,7 @@ std::vector<command> all_commands() {
       {"simulate",
        "Write a seeded sample path as a tick CSV",
        "MODEL",
-       "ou, random-walk, cir, pearson, linear or second-order",
+       "ou, random-walk, cir, pearson, linear, second-order, fgn, fbm, fou, arfima or drift",
        {simulate},
        simulate_command},
   };
@@ -79,8 +79,9 @@ std::string fits_help() {
   for (const fit_declaration& fit : all_fits()) {
     help += fmt::format("  {:<12}{}\n", fit.name, fit.summary);
     for (const option_declaration& option : fit.options) {
-      help += fmt::format("{:14}--set {}.{}={}{}: {}\n", "", fit.name, option.name, fmt::join(option.words, "|"),
-                          option.numbers != number_range::none ? "|NUMBER" : "", option.meaning);
+      help += fmt::format("{:14}--set {}.{}={}{}{}: {}\n", "", fit.name, option.name, option.text_form,
+                          fmt::join(option.words, "|"), option.numbers != number_range::none ? "|NUMBER" : "",
+                          option.meaning);
     }
   }
   return help;

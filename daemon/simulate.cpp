@@ -39,7 +39,7 @@ void simulate_command(const invocation& call) {
   const duration step = model.step;
   const timestamp start = resolve_start(given);
   const auto room = static_cast<std::uint64_t>((latest_time - 1ns - std::max(start, timestamp{})) / step) + 1;
-  const std::uint64_t ticks = given.count("simulate.ticks", std::min<std::uint64_t>(10'000, room), 1, room);
+  const std::uint64_t ticks = given.count("simulate.ticks", std::min(usual_simulated_ticks, room), 1, room);
   const setting symbol{"", given.text("simulate.symbol", "SIM"), "--symbol"};
   if (!valid_symbol(symbol.value)) symbol.refuse("a symbol must be 1 to 128 bytes of UTF-8");
 

@@ -9,6 +9,8 @@
 namespace tickfit {
 namespace {
 
+constexpr std::size_t longest_message = 400;
+
 std::vector<std::string> symbols_in(const std::vector<setting>& items) {
   std::vector<std::string> symbols;
   for (const setting& item : items) {
@@ -60,7 +62,15 @@ std::vector<setting_list::section> composite_tables(const setting_list& given) {
 
 /// Keeps the fits that take the dimension: one list may name fits for symbols and for groups.
 series_settings for_dimension(series_settings settings, std::size_t dimension) {
-  std::erase_if(settings.fits, [dimension](const std::string& name) { return !find_fit(name)->takes(dimension); });
+  std::erase_if(settings.fits, [&](const std::string& name) {
+    const fit_declaration& fit = *find_fit(name);
+    try {
+      return !fit.takes(dimension) || (fit.fixed_dimension != nullptr &&
+                                       fit.fixed_dimension(settings.context(min_samples, dimension)) != dimension);
+    } catch (const std::invalid_argument& error) {
+      throw usage_error(printable(error.what(), longest_message));
+    }
+  });
   return settings;
 }
 
@@ -78,11 +88,11 @@ composite_settings resolve_composite(const setting_list& given, const setting_li
   try {
     made.check();
   } catch (const std::invalid_argument& error) {
-    throw usage_error(fmt::format("{}: {}", table.origin, printable(error.what())));
+    throw usage_error(fmt::format("{}: {}", table.origin, printable(error.what(), longest_message)));
   }
   if (made.settings.fits.empty()) {
     throw usage_error(fmt::format("{}: none of the fits {} applies to {}; linear takes groups of 2 to 8, invariant 1 "
-                                  "or 2 series, and the rest one",
+                                  "or 2 series, drift as many as its formula has parts, and the rest one",
                                   table.origin, fmt::join(asked, ","), printable(table.name)));
   }
   return made;
@@ -115,7 +125,7 @@ engine_settings resolve_engine(const setting_list& given, const input_traits& in
     const auto has_it = [&fit](const composite_settings& each) {
       return std::ranges::count(each.settings.fits, fit.value) > 0;
     };
-    if (!find_fit(fit.value)->takes(1) && std::ranges::none_of(settings.composites, has_it))
+    if (std::ranges::count(settings.defaults.fits, fit.value) == 0 && std::ranges::none_of(settings.composites, has_it))
       fit.refuse("needs a group, such as --group NAME=A,B");
   }
   return settings;

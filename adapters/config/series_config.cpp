@@ -1,6 +1,7 @@
 #include "adapters/config/series_config.hpp"
 
 #include "adapters/config/trading_hours.hpp"
+#include "adapters/formula/formula.hpp"
 #include "adapters/mapping/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
@@ -77,6 +78,10 @@ fit_options resolve_fit_options(const setting_list& given) {
     for (const option_declaration& option : fit.options) {
       const setting* const value = given.find(fmt::format("{}.{}", fit.name, option.name));
       if (value == nullptr) continue;
+      if (!option.text_form.empty()) {
+        options[value->key] = value->value;
+        continue;
+      }
       const bool numeric =
           option.numbers != number_range::none && !value->value.empty() && !is_letter(value->value.front());
       options[value->key] =
@@ -129,6 +134,7 @@ series_settings resolve_series(const setting_list& given, const input_traits& in
   series_settings settings;
   if (given.find("fit") != nullptr) settings.fits = resolve_fits(given, "fit");
   settings.options = resolve_fit_options(given);
+  settings.compile_formula = compile_formula;
   settings.bars = given.on("bars", input.bars);
   settings.stagger = given.on("stagger");
   settings.transform = given.choice<transform>("transform", transform_names).value_or(settings.transform);
@@ -165,7 +171,10 @@ std::string as_flags(const series_settings& settings) {
   if (settings.unit != defaults.unit || settings.dt != defaults.dt)
     flags += fmt::format(" --dt {} --unit {}", settings.dt, printable(settings.unit));
   if (settings.max_gap != defaults.max_gap) flags += fmt::format(" --max-gap {}", settings.max_gap);
-  for (const auto& [key, value] : settings.options) flags += fmt::format(" --set {}={}", key, value);
+  for (const auto& [key, value] : settings.options) {
+    const bool plain = value.find_first_of(" *?()<>&|!^") == std::string::npos;
+    flags += fmt::format(" --set {2}{0}={1}{2}", key, printable(value, max_formula_bytes), plain ? "" : "'");
+  }
   return flags;
 }
 

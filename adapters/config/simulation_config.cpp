@@ -1,7 +1,11 @@
 #include "adapters/config/simulation_config.hpp"
 
+#include "adapters/formula/formula.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
 #include "tickfit/engine/settings.hpp"
 #include "tickfit/simulate/diffusions.hpp"
+#include "tickfit/simulate/fractional.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <algorithm>
@@ -37,6 +41,32 @@ struct model_settings {
   [[nodiscard]] ou_parameters ou() const {
     const ou_parameters usual;
     return {size("kappa", usual.kappa), level("mean", usual.mean), size("sigma", usual.sigma)};
+  }
+
+  [[nodiscard]] double hurst() const { return given.number("simulate.hurst", 0.7, 0.001, 0.999); }
+  /// The size of a step of fractional noise.
+  [[nodiscard]] double fractional_step() const { return ou().sigma * std::pow(dt, hurst()); }
+  [[nodiscard]] std::size_t whole_ticks() const {
+    return given.count("simulate.ticks", usual_simulated_ticks, 1, max_fractional_draw);
+  }
+
+  /// Plays back a path that was drawn whole, a row for each coordinate.
+  [[nodiscard]] simulation of_whole(drift_samples rows, double ordinary_step) const {
+    const std::size_t dimension = rows.size();
+    return {{},
+            seed,
+            dimension,
+            ordinary_step,
+            [rows = std::move(rows), next = std::size_t{0}](std::span<double> prices) mutable {
+              for (std::size_t c = 0; c < prices.size(); ++c) prices[c] = rows[c][next];
+              ++next;
+            }};
+  }
+
+  [[nodiscard]] simulation about_mean(std::vector<double> noise, double scale) const {
+    const double mean = ou().mean;
+    for (double& value : noise) value = mean + scale * value;
+    return of_whole({std::move(noise)}, scale);
   }
 
   template <class Path> [[nodiscard]] simulation of_one(Path path, double noise) const {
@@ -95,6 +125,53 @@ simulation linear(const model_settings& settings) {
           [path](std::span<double> prices) mutable { std::ranges::copy(path.next(), prices.begin()); }};
 }
 
+simulation fgn(const model_settings& settings) {
+  return settings.about_mean(fractional_noise(settings.hurst(), settings.whole_ticks(), settings.seed),
+                             settings.fractional_step());
+}
+
+simulation fou_with(const model_settings& settings, double kappa) {
+  const fou_parameters parameters{settings.hurst(), kappa, settings.ou().mean, settings.ou().sigma};
+  return settings.of_whole({fou_path(parameters, settings.dt, settings.whole_ticks(), settings.seed)},
+                           settings.fractional_step());
+}
+
+simulation fbm(const model_settings& settings) {
+  return fou_with(settings, 0);
+}
+
+simulation fou(const model_settings& settings) {
+  return fou_with(settings, settings.ou().kappa);
+}
+
+simulation arfima(const model_settings& settings) {
+  const double d = settings.given.number("simulate.d", 0.3, -0.499, 0.499);
+  return settings.about_mean(arfima_noise(d, settings.whole_ticks(), settings.seed), settings.ou().sigma);
+}
+
+simulation any_drift(const model_settings& settings) {
+  const setting* const formula = settings.given.find("simulate.formula");
+  if (formula == nullptr) throw usage_error("the model drift needs a formula, such as --formula='-x*(1+cos(2*x))'");
+  std::vector<std::string> names;
+  drift_point values{};
+  for (const setting& item : settings.given.items("simulate.parameters")) {
+    const std::size_t equals = item.value.find('=');
+    if (equals == std::string::npos || names.size() == values.size()) item.refuse("must be one or two of NAME=NUMBER");
+    values[names.size()] =
+        setting{"", item.value.substr(equals + 1), item.origin}.number(-largest_simulated, largest_simulated);
+    names.emplace_back(trimmed(std::string_view{item.value}.substr(0, equals)));
+  }
+  try {
+    const std::unique_ptr<drift_function> drift = compile_formula(formula->value, names);
+    drift->set_parameters(values);
+    const drift_noise noise{settings.hurst(), {settings.ou().sigma, settings.ou().sigma}};
+    return settings.of_whole(drift_path(*drift, noise, settings.dt, settings.whole_ticks(), settings.seed),
+                             settings.fractional_step());
+  } catch (const std::invalid_argument& error) {
+    formula->refuse(error.what());
+  }
+}
+
 struct model {
   std::string_view name;
   std::string_view own_keys;  // of those that only some models have
@@ -103,12 +180,17 @@ struct model {
 };
 
 constexpr auto models = std::to_array<model>({
-    {"ou", "kappa", 1s, ou},
-    {"random-walk", "", 1s, random_walk},
-    {"cir", "kappa", 1s, cir},
-    {"pearson", "kappa lambda centre", 1s, pearson},
-    {"linear", "drift intercept", 1s, linear},
-    {"second-order", "kappa lambda centre", 1ms, second_order},
+    {"ou", "mean kappa", 1s, ou},
+    {"random-walk", "mean", 1s, random_walk},
+    {"cir", "mean kappa", 1s, cir},
+    {"pearson", "mean kappa lambda centre", 1s, pearson},
+    {"linear", "mean drift intercept", 1s, linear},
+    {"second-order", "mean kappa lambda centre", 1ms, second_order},
+    {"fgn", "mean hurst", 1s, fgn},
+    {"fbm", "mean hurst", 1s, fbm},
+    {"fou", "mean kappa hurst", 1s, fou},
+    {"arfima", "mean d", 1s, arfima},
+    {"drift", "hurst formula parameters", 1s, any_drift},
 });
 
 }  // namespace
@@ -117,9 +199,10 @@ simulation resolve_simulation(const setting_list& given, const std::string& mode
   std::vector<std::string_view> names;
   std::ranges::transform(models, std::back_inserter(names), &model::name);
   const model& chosen = models[setting{"", model_name, "the model"}.choice(names)];
-  for (const std::string key : {"kappa", "lambda", "centre", "drift", "intercept"}) {
+  for (const std::string key :
+       {"mean", "kappa", "lambda", "centre", "drift", "intercept", "hurst", "d", "formula", "parameters"}) {
     const setting* const value = given.find("simulate." + key);
-    if (value != nullptr && chosen.own_keys.find(key) == std::string_view::npos)
+    if (value != nullptr && (' ' + std::string(chosen.own_keys) + ' ').find(' ' + key + ' ') == std::string::npos)
       value->refuse("does not apply to the model " + model_name);
   }
   const setting* const given_step = given.find("simulate.step");

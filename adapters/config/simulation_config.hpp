@@ -7,6 +7,7 @@ namespace tickfit {
 
 /// The largest size that a simulation's settings may have.
 inline constexpr double largest_simulated = 1e30;
+inline constexpr std::uint64_t usual_simulated_ticks = 10'000;
 
 struct simulation {
   duration step{};

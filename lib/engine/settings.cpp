@@ -38,6 +38,7 @@ void series_settings::check(std::size_t dimension) const {
     require(declaration->takes(dimension),
             "the fit " + name + " does not apply to a series of dimension " + std::to_string(dimension));
     declaration->make(context(min_samples, dimension));
+    if (declaration->check != nullptr) declaration->check(context(min_samples, dimension));
   }
 }
 

@@ -26,6 +26,7 @@ struct option_declaration {
   std::string_view meaning;
   std::vector<std::string_view> words;        ///< the words that it takes; the first is the default
   number_range numbers = number_range::none;  ///< those that it takes besides
+  std::string_view text_form = {};            ///< if it takes free text instead: how help shows that
 };
 
 /// Values for the options of fits, keyed "fit.option".
@@ -50,10 +51,17 @@ public:
   virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
 };
 
+class drift_function;
+
+/// Turns a formula into a drift with the named parameters. Throws std::invalid_argument, saying what is wrong.
+using formula_compiler = std::unique_ptr<drift_function> (*)(std::string_view formula,
+                                                             std::span<const std::string> parameters);
+
 /// What a fit is made from.
 struct fit_context {
   window_options window;
   const fit_options& options;
+  formula_compiler compile_formula = nullptr;
 
   /// The text given for "fit.option"; empty if none was.
   [[nodiscard]] std::string_view option(std::string_view key) const {
@@ -73,6 +81,11 @@ struct fit_declaration {
   std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
   /// Throws std::invalid_argument if the options cannot be met.
   std::unique_ptr<fit> (*make)(const fit_context&) = nullptr;
+  /// If there is one: checks too costly to repeat for each series. Throws as `make` does.
+  void (*check)(const fit_context&) = nullptr;
+  /// If there is one: the only dimension that the options allow. Throws as `make` does.
+  std::size_t (*fixed_dimension)(const fit_context&) = nullptr;
+  bool slow = false;  ///< a solve may take seconds, and allocate
 
   [[nodiscard]] bool takes(std::size_t dimension) const noexcept {
     return dimension >= min_dimension && dimension <= max_dimension;

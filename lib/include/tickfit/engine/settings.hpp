@@ -37,6 +37,7 @@ inline constexpr std::size_t max_hedged_legs = 8;
 struct series_settings {
   std::vector<std::string> fits{"density", "transition", "ou"};
   fit_options options;
+  formula_compiler compile_formula = nullptr;  ///< the `drift` fit needs one; the library has no parser
 
   /// The sampling clock. Empty makes each tick a sample.
   std::optional<duration> step = std::chrono::seconds{1};
@@ -58,7 +59,7 @@ struct series_settings {
   [[nodiscard]] std::string_view time_unit() const noexcept { return step ? std::string_view{"s"} : unit; }
 
   [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept {
-    return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options};
+    return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options, compile_formula};
   }
 
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
