@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PEERS = ROOT / "bench/peers"
 BUILD = ROOT / "build/release"
 TICKFIT = BUILD / "tickfit"
+RSCRIPT = Path(sys.executable).with_name("Rscript")
 SIZES = (1000, 10_000, 100_000, 1_000_000)
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
@@ -58,7 +59,7 @@ def own_nanoseconds(prefix: str) -> dict[str, float]:
 def densities() -> None:
     timings = [
         row
-        for program, script in ((sys.executable, "kde.py"), (Path(sys.executable).with_name("Rscript"), "kde.R"))
+        for program, script in ((sys.executable, "kde.py"), (RSCRIPT, "kde.R"))
         for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, one_thread=True).splitlines())
     ]
     own = own_nanoseconds("kde")
@@ -84,6 +85,16 @@ def fits() -> None:
         for fit in dict.fromkeys(name.split("/")[1] for name in own)
     ]
     print_table("Fits: one sample, one solve", ["fit", *(f"window {n:,}" for n in windows)], rows)
+
+
+def long_memory() -> None:
+    timings = output_of(RSCRIPT, PEERS / "fracdiff.R", 1000, 10_000, one_thread=True)
+    own = own_nanoseconds("memory/")
+    rows = []
+    for row in csv.DictReader(timings.splitlines()):
+        peer_us, ours = float(row["microseconds"]), own[f"memory/scratch/{row['n']}"] / 1000
+        rows.append([f"{int(row['n']):,}", f"{peer_us:,.0f}", f"{ours:,.0f} ({peer_us / ours:.1f}x)"])
+    print_table("Long memory", ["window", "fracdiff, µs", "`memory` with its verdict, from scratch, µs"], rows)
 
 
 def readers() -> None:
@@ -150,6 +161,6 @@ def backtest() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (densities, fits, readers, backtest, peak_memory)}
+    parts = {part.__name__: part for part in (densities, fits, long_memory, readers, backtest, peak_memory)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -10,5 +10,6 @@ dependencies:
   - scipy
   - statsmodels
   - r-base
+  - r-fracdiff
   - r-kernsmooth
   - r-ks

@@ -5,22 +5,8 @@
 # Bandwidths are passed in, so bandwidth selection is not timed.
 # Tasks: kde1d = density of x; kde2d = joint density of (x[t], x[t+1] - x[t]).
 
-cpu <- function() sum(proc.time()[c("user.self", "sys.self")])
-
-best_us <- function(call, batch_s = 0.1, batches = 3) {
-  call()  # warm up
-  best <- Inf
-  for (b in seq_len(batches)) {
-    start <- cpu()
-    calls <- 0
-    while ((used <- cpu() - start) < batch_s) {
-      call()
-      calls <- calls + 1
-    }
-    best <- min(best, used / calls)
-  }
-  best * 1e6
-}
+script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+source(file.path(dirname(script), "timing.R"))
 
 report <- function(peer, task, n, grid, call) {
   cat(sprintf("%s,%s,%d,%s,%.1f\n", peer, task, as.integer(n), grid, best_us(call)))
