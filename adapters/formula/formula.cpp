@@ -60,9 +60,10 @@ public:
   [[nodiscard]] std::size_t dimension() const noexcept override { return static_cast<std::size_t>(parts_); }
   void set_parameters(const drift_point& theta) noexcept override { theta_ = theta; }
 
-  [[nodiscard]] drift_point at(const drift_point& state) noexcept override {
-    state_ = state;
+  [[nodiscard]] drift_point at(drift_point state) noexcept override {
+    state_[0] = state[0];
     if (parts_ == 1) return {parser_.Eval(), 0};
+    state_[1] = state[1];
     const double* const parts = parser_.Eval(parts_);
     return {parts[0], parts[1]};
   }

@@ -67,6 +67,29 @@ frame frame_of(const std::vector<double>& values) {
   return frame::of(picks, 0);
 }
 
+/// Euler's step predicts and the trapezoid rule corrects. The drift at the prediction also opens the next
+/// step, so the error is of second order for one evaluation a step.
+template <std::size_t Dimension>
+bool integrate_in(drift_function& drift, const drift_noise& noise, const drift_pace& pace, const drift_shocks& shocks,
+                  drift_samples& path) noexcept {
+  const double step = pace.step;
+  const double shock_scale = std::pow(step, noise.hurst);
+  drift_point state = pace.start;
+  drift_point slope = drift.at(state);
+  for (std::size_t i = 0; i < path[0].size(); ++i) {
+    for (std::size_t c = 0; c < Dimension; ++c)
+      state[c] += step * slope[c] + noise.sigma[c] * shock_scale * double{shocks[c][i]};
+    const drift_point next_slope = drift.at(state);
+    for (std::size_t c = 0; c < Dimension; ++c) {
+      state[c] += step / 2 * (next_slope[c] - slope[c]);
+      if (!usable(state[c])) return false;
+      path[c][i] = state[c];
+    }
+    slope = next_slope;
+  }
+  return true;
+}
+
 }  // namespace
 
 drift_shocks draw_shocks(double hurst, std::size_t dimension, std::size_t count, std::uint64_t seed) {
@@ -81,25 +104,7 @@ drift_shocks draw_shocks(double hurst, std::size_t dimension, std::size_t count,
 
 bool integrate(drift_function& drift, const drift_noise& noise, const drift_pace& pace, const drift_shocks& shocks,
                drift_samples& path) noexcept {
-  const double step = pace.step;
-  const double shock_scale = std::pow(step, noise.hurst);
-  const std::size_t dimension = path.size();
-  drift_point state = pace.start;
-  drift_point slope = drift.at(state);
-  // Euler's step predicts and the trapezoid rule corrects. The drift at the prediction also opens the next
-  // step, so the error is of second order for one evaluation a step.
-  for (std::size_t i = 0; i < path[0].size(); ++i) {
-    for (std::size_t c = 0; c < dimension; ++c)
-      state[c] += step * slope[c] + noise.sigma[c] * shock_scale * double{shocks[c][i]};
-    const drift_point next_slope = drift.at(state);
-    for (std::size_t c = 0; c < dimension; ++c) {
-      state[c] += step / 2 * (next_slope[c] - slope[c]);
-      if (!usable(state[c])) return false;
-      path[c][i] = state[c];
-    }
-    slope = next_slope;
-  }
-  return true;
+  return (path.size() == 1 ? integrate_in<1> : integrate_in<2>)(drift, noise, pace, shocks, path);
 }
 
 std::optional<stationary_run> run_stationary(drift_function& drift, const drift_noise& noise, double first_step,

@@ -16,7 +16,7 @@ public:
   [[nodiscard]] virtual std::size_t dimension() const noexcept = 0;
   virtual void set_parameters(const drift_point& theta) noexcept = 0;
   /// It must depend on the state and the parameters alone. It may be NaN or infinite.
-  [[nodiscard]] virtual drift_point at(const drift_point& state) noexcept = 0;
+  [[nodiscard]] virtual drift_point at(drift_point state) noexcept = 0;
 };
 
 /// The sigma dB of that equation: an independent fractional Brownian motion for each coordinate.

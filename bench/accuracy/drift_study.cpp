@@ -1,0 +1,129 @@
+#include "bench/accuracy/page.hpp"
+#include "tests/support/drifts.hpp"
+#include "tickfit/simulate/fractional.hpp"
+
+#include <fmt/core.h>
+
+namespace tickfit::study {
+namespace {
+
+using namespace testing;
+
+struct experiment {
+  std::string name;
+  plain_drift::rule rule;
+  drift_point theta;
+  double hurst = 2.0 / 3;
+  window_options window{.window = 8192, .dt = 0.05};
+  std::vector<parameter_range> ranges{{0.25, 4}};
+
+  [[nodiscard]] drift_options options(drift_distance distance = drift_distance::hellinger) const {
+    return {std::make_shared<plain_drift>(window.dimension, rule), ranges, distance, hurst, 1};
+  }
+
+  [[nodiscard]] drift_samples draw(std::uint64_t seed) const {
+    if (rule == linear_drift) return {fou_path({hurst, theta[0], 0, 1}, window.dt, window.window, seed)};
+    plain_drift drift(window.dimension, rule);
+    drift.set_parameters(theta);
+    return drift_path(drift, {hurst}, window.dt, window.window, seed);
+  }
+};
+
+/// One parameter over many runs. An estimate without an interval counts as not covering.
+struct record {
+  tally errors;
+  double covered = 0;
+  double bound = 0;
+  double ambiguous = 0;
+  double misfit = 0;
+
+  void add(const drift_estimate& estimate, std::size_t which) {
+    const parameter& number = estimate.theta[which];
+    if (!number) return;
+    errors.add(number->value);
+    const double truth = errors.truth();
+    covered += number->low && number->high && *number->low <= truth && truth <= *number->high ? 1 : 0;
+    bound += estimate.cramer_rao[which].value_or(quantity{}).value;
+    ambiguous += estimate.flags.has(flag::ambiguous) ? 1 : 0;
+    misfit += estimate.flags.has(flag::misfit) ? 1 : 0;
+  }
+
+  [[nodiscard]] double mean(double sum) const { return sum / static_cast<double>(errors.count()); }
+};
+
+std::vector<record> run(const experiment& each, const drift_options& options, std::span<const drift_samples> paths) {
+  windowed<drift_estimator> estimator(each.window, options);
+  std::vector<record> records{{tally(each.theta[0])}, {tally(each.theta[1])}};
+  for (const drift_samples& samples : paths) {
+    const drift_estimate estimate = solve_after(estimator, samples);
+    for (std::size_t j = 0; j < records.size(); ++j) records[j].add(estimate, j);
+  }
+  return records;
+}
+
+void add_experiment(page& out, const experiment& each) {
+  constexpr std::size_t runs = 200;
+  std::vector<drift_samples> paths(runs);
+  for (std::size_t seed = 0; seed < runs; ++seed) paths[seed] = each.draw(seed);
+  const std::vector<record> records = run(each, each.options(), paths);
+  const bool single = each.ranges.size() == 1;
+  const auto rmse_by = [&](drift_distance distance) {
+    return single ? digits(run(each, each.options(distance), paths)[0].errors.rmse()) : "";
+  };
+  for (std::size_t j = 0; j < each.ranges.size(); ++j) {
+    const record& found = records[j];
+    out.row({each.name + (single   ? ""
+                          : j == 0 ? ": a = 1"
+                                   : ": c = 0.5"),
+             digits(found.errors.bias()), digits(found.errors.rmse()), percent(found.mean(found.covered)),
+             percent(found.mean(found.ambiguous)), percent(found.mean(found.misfit)), digits(found.mean(found.bound)),
+             rmse_by(drift_distance::total_variation), rmse_by(drift_distance::quadratic)});
+  }
+}
+
+void add_information(page& out) {
+  out.text(
+      "The information about theta in fOU is 1/(2 theta) whatever H is. From one window at theta = 1, the reported "
+      "information times\n2 theta:");
+  std::vector<std::string> heads{"H"};
+  std::vector<std::string> cells{"ratio"};
+  for (const double hurst : {0.1, 0.3, 0.5, 0.7, 0.9}) {
+    const experiment each{"", linear_drift, {1}, hurst};
+    windowed<drift_estimator> estimator(each.window, each.options());
+    const drift_estimate found = solve_after(estimator, each.draw(1));
+    heads.push_back(fmt::format("{}", hurst));
+    cells.push_back(
+        digits(2 * found.theta[0].value_or(quantity{}).value * found.information[0].value_or(quantity{}).value));
+  }
+  out.header(heads);
+  out.row(cells);
+}
+
+}  // namespace
+
+void study_drift(page& out) {
+  out.text("## `drift`");
+  out.text(
+      "H = 2/3 and sigma = 1 are given, the step is 0.05 and the window 8,192, unless stated; 200 runs, through the "
+      "estimator's own\n"
+      "class. The fOU drift is −theta x and the cosine drift −x (1 + cos(theta x)), both sought in 0.25..4. The "
+      "pair has the drifts\n"
+      "−a x₁ − c (x₁ − x₂) − x₁³/2 and its mirror image, with a in 0.25..4 and c in 0..1.5. *Bound* is the mean "
+      "reported Cramér-Rao\n"
+      "bound. The last two columns are the RMSE under the other distances; the cosine's second moment does not "
+      "determine theta.");
+  out.header({"", "bias", "RMSE", "coverage", "ambiguous", "misfit", "bound", "total variation", "quadratic"});
+  const window_options sparse{.window = 1000, .dt = 1};
+  const std::vector<experiment> experiments{
+      {"fOU, theta = 1", linear_drift, {1}},
+      {"fOU, theta = 1, step 1, window 1,000", linear_drift, {1}, 2.0 / 3, sparse},
+      {"cosine, theta = 1", cosine_drift, {1}},
+      {"cosine, theta = 2", cosine_drift, {2}},
+      {"cosine, theta = 2, H = 0.3", cosine_drift, {2}, 0.3},
+      {"pair", coupled_drift, {1, 0.5}, 2.0 / 3, {.window = 8192, .dt = 0.05, .dimension = 2}, {{0.25, 4}, {0, 1.5}}},
+  };
+  for (const experiment& each : experiments) add_experiment(out, each);
+  add_information(out);
+}
+
+}  // namespace tickfit::study
