@@ -11,8 +11,10 @@ constexpr double nearly_independent = 1e-6;  // below it Frank's formulas are 0/
 constexpr int amh_terms = 400;
 
 double debye(int order, double x) noexcept {
+  namespace policies = boost::math::policies;
+  using quiet = policies::policy<policies::domain_error<policies::ignore_error>>;
   const auto integrand = [=](double t) { return std::pow(t, order - 1) * t * x / std::expm1(t * x); };
-  return order * boost::math::quadrature::gauss<double, 30>::integrate(integrand, 0.0, 1.0);
+  return order * boost::math::quadrature::gauss<double, 30, quiet>::integrate(integrand, 0.0, 1.0);
 }
 
 double frank_spearman(double theta) noexcept {

@@ -109,7 +109,12 @@ private:
                            clustering_factor(window_, scores_, measured.correlations);
 
     const bool wandering = wanders(measured, 1 - measured.correlations[1]);
-    const std::optional<double> least_error = autoregression_error(measured, measured.lags);
+    std::optional<double> least_error = autoregression_error(measured, measured.lags);
+    if (!least_error && !wandering) {  // no hidden Gaussian series explains the ties, as under strong bounce
+      measured.correlations = lag_correlations(window_, scores_, measured.lags);
+      least_error = autoregression_error(measured, measured.lags);
+      result.flags.set(flag::misfit);
+    }
     if (wandering) result.verdict = verdict::nonstationary;
     // The AR coefficient alone means something at the edge of a random walk.
     if (wandering && (model_ != decay_model::ar1 || !least_error)) return result;

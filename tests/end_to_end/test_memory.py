@@ -99,3 +99,11 @@ def test_real_prices_wander_and_their_returns_have_no_long_memory(name):
 def test_real_volatility_has_long_memory():
     verdicts = sliding_verdicts("dukascopy-CADJPY-ticks.csv.gz", "abs-return")
     assert verdicts.count("long") > 0.7 * len(verdicts)
+
+
+@needs_data
+def test_quotes_that_flicker_still_get_an_answer():
+    flags = ["--layout", "histdata", "--fit", "memory", "--transform", "return", "--every", 500]
+    estimates = [each for each in replay(DATA / "histdata-EURUSD-ticks.csv", *flags) if each["n"] > 1000]
+    assert len(estimates) > 30
+    assert {each.get("verdict") for each in estimates} <= {"short", "antipersistent", "undecided"}
