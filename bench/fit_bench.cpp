@@ -1,4 +1,5 @@
 // The cost of each fit, for one sample and for one solve, through the seam that the engine uses.
+#include "adapters/formula/formula.hpp"
 #include "tickfit/engine/fit.hpp"
 #include "tickfit/simulate/paths.hpp"
 
@@ -18,7 +19,7 @@ class running_fit {
 public:
   running_fit(const variant& which, std::size_t window) : dimension_(which.dimension), ring_(window, dimension_) {
     const fit_declaration& declaration = *find_fit(which.fit);
-    const fit_context context{{.window = window, .dimension = dimension_}, which.options};
+    const fit_context context{{.window = window, .dimension = dimension_}, which.options, compile_formula};
     fit_ = declaration.make(context);
     parameters_.resize(declaration.parameters(context).size());
     samples_.resize(length * dimension_);
@@ -27,6 +28,7 @@ public:
       for (std::size_t i = 0; i < length; ++i) samples_[i * dimension_ + coordinate] = path.next();
     }
     while (ring_.head() < 2 * window) push_block();
+    solve();  // builds any table
   }
 
   void push_block() {
@@ -68,8 +70,12 @@ void solve(benchmark::State& state, const variant& which) {
 
 [[maybe_unused]] const bool registered = [] {
   std::vector<variant> variants;
+  const fit_options needed{{"drift.formula", "theta*(100-x)"},
+                           {"drift.bounds", "theta=0.005..0.08"},
+                           {"drift.hurst", "0.5"},
+                           {"drift.sigma", "0.05"}};
   for (const fit_declaration& each : all_fits())
-    variants.push_back({std::string(each.name), "", each.min_dimension, {}});
+    variants.push_back({std::string(each.name), "", each.min_dimension, needed});
   variants.insert(variants.end(), {{"linear", ", 8 legs", 8, {}},
                                    {"invariant", ", cir", 1, {{"invariant.model", "cir"}}},
                                    {"invariant", ", pearson", 1, {{"invariant.model", "pearson"}}},

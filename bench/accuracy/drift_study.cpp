@@ -21,11 +21,11 @@ struct experiment {
     return {std::make_shared<plain_drift>(window.dimension, rule), ranges, distance, hurst, 1};
   }
 
-  [[nodiscard]] drift_samples draw(std::uint64_t seed) const {
-    if (rule == linear_drift) return {fou_path({hurst, theta[0], 0, 1}, window.dt, window.window, seed)};
+  [[nodiscard]] drift_samples draw(std::uint64_t seed, std::size_t windows = 1) const {
+    if (rule == linear_drift) return {fou_path({hurst, theta[0], 0, 1}, window.dt, windows * window.window, seed)};
     plain_drift drift(window.dimension, rule);
     drift.set_parameters(theta);
-    return drift_path(drift, {hurst}, window.dt, window.window, seed);
+    return drift_path(drift, {hurst}, window.dt, windows * window.window, seed);
   }
 };
 
@@ -63,8 +63,17 @@ std::vector<record> run(const experiment& each, const drift_options& options, st
 
 void add_experiment(page& out, const experiment& each) {
   constexpr std::size_t runs = 200;
+  constexpr std::size_t runs_per_draw = 25;
+  const std::size_t length = each.window.window;
   std::vector<drift_samples> paths(runs);
-  for (std::size_t seed = 0; seed < runs; ++seed) paths[seed] = each.draw(seed);
+  for (std::size_t seed = 0; seed < runs / runs_per_draw; ++seed) {
+    for (const std::vector<double>& row : each.draw(seed, runs_per_draw)) {
+      for (std::size_t i = 0; i < runs_per_draw; ++i) {
+        const auto stretch = std::span{row}.subspan(i * length, length);
+        paths[seed * runs_per_draw + i].emplace_back(stretch.begin(), stretch.end());
+      }
+    }
+  }
   const std::vector<record> records = run(each, each.options(), paths);
   const bool single = each.ranges.size() == 1;
   const auto rmse_by = [&](drift_distance distance) {
@@ -104,14 +113,11 @@ void add_information(page& out) {
 void study_drift(page& out) {
   out.text("## `drift`");
   out.text(
-      "H = 2/3 and sigma = 1 are given, the step is 0.05 and the window 8,192, unless stated; 200 runs, through the "
-      "estimator's own\n"
-      "class. The fOU drift is −theta x and the cosine drift −x (1 + cos(theta x)), both sought in 0.25..4. The "
-      "pair has the drifts\n"
-      "−a x₁ − c (x₁ − x₂) − x₁³/2 and its mirror image, with a in 0.25..4 and c in 0..1.5. *Bound* is the mean "
-      "reported Cramér-Rao\n"
-      "bound. The last two columns are the RMSE under the other distances; the cosine's second moment does not "
-      "determine theta.");
+      "Each row has 200 windows, cut from 8 paths and fed to the estimator's own class. H and sigma = 1 are given.\n"
+      "Unless stated, H is 2/3, the step 0.05 and the window 8,192. The fOU drift is −theta x and the cosine drift\n"
+      "−x (1 + cos(theta x)), both sought in 0.25..4. The pair has the drift −a x₁ − c (x₁ − x₂) − x₁³/2 and its\n"
+      "mirror image, with a in 0.25..4 and c in 0..1.5. *Bound* is the mean reported Cramér-Rao bound. The last two\n"
+      "columns are the RMSE under the other distances; the cosine's second moment does not determine theta.");
   out.header({"", "bias", "RMSE", "coverage", "ambiguous", "misfit", "bound", "total variation", "quadratic"});
   const window_options sparse{.window = 1000, .dt = 1};
   const std::vector<experiment> experiments{

@@ -111,7 +111,7 @@ double law_profile::squared_distance(const law_profile& other, drift_distance ki
       sums += (mine.square() - theirs.square()).abs();
     }
   }
-  const double sum = double{sums.sum()};
+  const auto sum = double{sums.sum()};
   return kind == drift_distance::hellinger ? sum : sum * sum / 4;
 }
 
