@@ -4,6 +4,7 @@
 #include "tickfit/diffusion/reversion.hpp"
 #include "window/block_array.hpp"
 
+#include <numbers>
 #include <stdexcept>
 
 namespace tickfit {
@@ -188,7 +189,7 @@ fou_estimate fou_estimator::solve(const sample_ring& ring) const noexcept {
   result.relaxations = quantity{fit->rate.value * n};
   result.verdict = reverting ? verdict::reverting : verdict::no_evidence;
   if (!reverting) return result;
-  const double halving = std::log(2) * dt;
+  const double halving = std::numbers::ln2 * dt;
   result.half_life = {halving / fit->rate.value, half_life_of(kappa).se, halving / *fit->rate.high,
                       halving / *fit->rate.low};
   if (!options_.mean)

@@ -118,7 +118,7 @@ noisy_power_law best_of(const profile& fits) noexcept {
   for (std::size_t node = 0; node < nodes; ++node) explained[node] = fits.at(growth[node]).explained;
   const auto best = static_cast<std::size_t>(std::ranges::max_element(explained) - explained.begin());
   const bool at_bound = best == 0 || best == nodes - 1;
-  double place = static_cast<double>(best + 1);
+  auto place = static_cast<double>(best + 1);
   if (!at_bound) {
     const double curvature = 2 * explained[best] - explained[best - 1] - explained[best + 1];
     if (curvature > 0) place += (explained[best + 1] - explained[best - 1]) / (2 * curvature);

@@ -40,7 +40,7 @@ void print_mask::advance(const sample_ring& ring) noexcept {
     const int unbroken_steps = *ring.runs(marked_);
     const double* const last = ring.values(marked_ - 2, coordinate_);
     const bool clean = unbroken_steps < 2 || ordinary(std::abs((last[2] - last[1]) - (last[1] - last[0])));
-    run = std::min({clean ? run + 1 : 1, unbroken_steps, int{UINT8_MAX}});
+    run = std::min({clean ? run + 1 : 1, unbroken_steps, UINT8_MAX});
     runs_[marked_ & mask_] = static_cast<std::uint8_t>(run);
   }
 }
