@@ -32,13 +32,13 @@ std::vector<command> all_commands() {
        "The daemon: ticks in over ZeroMQ, estimates out",
        "",
        "",
-       {feed, run, series, symbols, estimates, fields, input, limits},
+       {feed, run, security, series, symbols, estimates, fields, input, limits},
        run_command},
       {"replay",
        "Backtest: files through the same engine",
        "FILE",
        files,
-       {replay, series, symbols, estimates, fields, input, limits},
+       {replay, span, series, symbols, estimates, fields, input, limits},
        replay_command},
       {"inspect",
        "Show how files are read, and what they hold",
@@ -56,15 +56,32 @@ std::vector<command> all_commands() {
        "Put a recording on the bus",
        "FILE",
        files,
-       {publish, symbols, fields, input, limits},
+       {publish, span, security, symbols, fields, input, limits},
        publish_command},
-      {"watch", "Show a daemon's estimates as they come", "SERIES", "Show only these series", {watch}, watch_command},
+      {"watch",
+       "Show a daemon's estimates as they come",
+       "SERIES",
+       "Show only these series",
+       {watch, security},
+       watch_command},
       {"simulate",
        "Write a seeded sample path as a tick CSV",
        "MODEL",
        "ou, random-walk, cir, pearson, linear, second-order, fgn, fbm, fou, arfima or drift",
        {simulate},
        simulate_command},
+      {"latency",
+       "Load a daemon, and report its latency beside a bare forwarder's",
+       "FILE",
+       "Recorded ticks to send (simulated ones)",
+       {latency, series, symbols, fields, input, limits},
+       latency_command},
+      {"keygen",
+       "Make a pair of CURVE keys",
+       "FILE",
+       "Where the secret key goes; the public one goes to FILE.pub",
+       {},
+       keygen_command},
   };
 }
 
@@ -171,8 +188,10 @@ void dispatch(int argc, const char* const* argv) {
     if (extra != "--") refuse_extra(chosen, extra);
   }
 
-  const setting_list config = line.config_path.empty() ? setting_list{} : read_config(line.config_path);
-  chosen.action({config.with(line.flags), line.arguments});
+  const auto read_settings = [&line] {
+    return (line.config_path.empty() ? setting_list{} : read_config(line.config_path)).with(line.flags);
+  };
+  chosen.action({read_settings(), line.arguments, read_settings});
 }
 
 }  // namespace tickfit

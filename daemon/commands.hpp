@@ -1,17 +1,17 @@
 #pragma once
 #include "adapters/config/setting_list.hpp"
 
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace tickfit {
 
-inline constexpr std::string_view default_estimates = "tcp://127.0.0.1:5556";
-
 /// What a command is asked to do: the config file's settings under the flags', and the other arguments.
 struct invocation {
   setting_list settings;
   std::vector<std::string> arguments;
+  std::function<setting_list()> read_settings;  ///< as they stand now
 };
 
 // Each throws usage_error or data_error on failure.
@@ -22,6 +22,8 @@ void layouts_command(const invocation& call);
 void publish_command(const invocation& call);
 void watch_command(const invocation& call);
 void simulate_command(const invocation& call);
+void latency_command(const invocation& call);
+void keygen_command(const invocation& call);
 
 /// Parses the command line and runs the command.
 void dispatch(int argc, const char* const* argv);

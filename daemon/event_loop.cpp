@@ -1,5 +1,7 @@
 #include "daemon/event_loop.hpp"
 
+#include "daemon/live_service.hpp"
+
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -57,8 +59,10 @@ private:
 
 class event_loop {
 public:
-  explicit event_loop(live_settings settings)
-      : service_(std::move(settings)),
+  event_loop(live_settings settings, zmq::context_t& context, status_board& board,
+             std::function<setting_list()> read_settings)
+      : read_settings_(std::move(read_settings)),
+        service_(std::move(settings), context, board, [this] { asio::post(io_, [this] { service_output(); }); }),
         output_(io_, service_.output_descriptor(), [this](socket_task&) { service_output(); }) {
     for (std::size_t feed = 0; feed < service_.feed_count(); ++feed) {
       feeds_.push_back(std::make_unique<socket_task>(io_, service_.feed_descriptor(feed),
@@ -67,16 +71,25 @@ public:
   }
 
   void run() {
-    signals_.async_wait([this](boost::system::error_code, int) { io_.stop(); });
+    await_signal();
     heartbeat_.expires_after(0s);
     beat();
     io_.run();
-    service_.service_output();
-    service_.publish_status();
-    service_.note_summary();
+    service_.stop();
   }
 
 private:
+  void await_signal() {
+    signals_.async_wait([this](boost::system::error_code, int signal) {
+      if (signal != SIGHUP) {
+        io_.stop();
+        return;
+      }
+      service_.reload(read_settings_);
+      await_signal();
+    });
+  }
+
   void drain(std::size_t feed, socket_task& task) {
     const live_service::feed_state state = service_.drain(feed);
     if (state == live_service::feed_state::has_more) task.wake();
@@ -105,6 +118,7 @@ private:
       if (service_.check_feed(feed)) feeds_[feed]->follow(service_.feed_descriptor(feed));
       feeds_[feed]->wake();
     }
+    service_.beat();
     if (beats_++ % beats_per_second == 0) service_.publish_status();
     output_.wake();
     heartbeat_.expires_at(
@@ -113,9 +127,10 @@ private:
   }
 
   asio::io_context io_{1};
-  asio::signal_set signals_{io_, SIGINT, SIGTERM};  // caught before any socket is announced
+  asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};  // caught before any socket is announced
   asio::steady_timer heartbeat_{io_};
   asio::steady_timer retry_{io_};
+  std::function<setting_list()> read_settings_;
   live_service service_;
   socket_task output_;
   std::vector<std::unique_ptr<socket_task>> feeds_;
@@ -126,8 +141,9 @@ private:
 
 }  // namespace
 
-void serve(live_settings settings) {
-  event_loop(std::move(settings)).run();
+void serve(live_settings settings, zmq::context_t& context, status_board& board,
+           const std::function<setting_list()>& read_settings) {
+  event_loop(std::move(settings), context, board, read_settings).run();
 }
 
 }  // namespace tickfit

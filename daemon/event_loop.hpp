@@ -1,9 +1,13 @@
 #pragma once
-#include "daemon/live_service.hpp"
+#include "daemon/live_settings.hpp"
+#include "daemon/status_board.hpp"
+
+#include <functional>
 
 namespace tickfit {
 
-/// Makes the service and drives it on this thread until SIGINT or SIGTERM.
-void serve(live_settings settings);
+/// Makes the service and drives it on this thread until SIGINT or SIGTERM. SIGHUP calls `read_settings`.
+void serve(live_settings settings, zmq::context_t& context, status_board& board,
+           const std::function<setting_list()>& read_settings);
 
 }  // namespace tickfit

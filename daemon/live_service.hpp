@@ -1,44 +1,43 @@
 #pragma once
-#include "adapters/config/feed_config.hpp"
 #include "adapters/mapping/symbol_bridge.hpp"
-#include "adapters/wire/feed_decoder.hpp"
-#include "adapters/wire/status_message.hpp"
 #include "adapters/zeromq/estimate_socket.hpp"
-#include "adapters/zeromq/feed_socket.hpp"
-
-#include <memory>
-#include <vector>
+#include "daemon/latest_estimates.hpp"
+#include "daemon/live_feed.hpp"
+#include "daemon/live_journal.hpp"
+#include "daemon/live_settings.hpp"
+#include "daemon/silence_watch.hpp"
+#include "daemon/status_board.hpp"
+#include "daemon/work_lanes.hpp"
 
 namespace tickfit {
 
-struct live_settings {
-  engine_settings engine;
-  std::vector<feed_input> feeds;
-  std::string publish;
-  bool curves = false;
-  duration stale_after = std::chrono::seconds{5};
-};
-
-/// The daemon's work, in steps that never block: messages to ticks to the engine to estimates. An event
-/// loop decides when to call what, all on one thread.
-class live_service final : private estimate_sink {
+/// The daemon's work, in steps that never block: messages to ticks to the engine to estimates. It decides
+/// every event that the engine gets, and journals it first. An event loop calls it, all on one thread.
+class live_service {
 public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
-  explicit live_service(live_settings settings);
+  /// Warms up from the journal. `wake` is called, on any thread, when `service_output` has work.
+  live_service(live_settings settings, zmq::context_t& context, status_board& board, std::function<void()> wake);
+  ~live_service() { lanes_.reset(); }  // their series are the engine's
 
   /// Handles a bounded number of one feed's messages. While a recording's estimates wait for a slow
-  /// reader it handles none, which pushes back on the sender.
+  /// reader, or a thread's queue is full, it handles none, which pushes back on the sender.
   feed_state drain(std::size_t feed);
 
-  /// Sends what has been waiting; true if some still is.
+  /// Sends what has been waiting; true if feeds must still be held up.
   bool service_output();
 
   /// Looks after a feed's link and notes its silence. True if its socket, and descriptor, was replaced.
   bool check_feed(std::size_t feed);
 
+  /// Call it ten times a second.
+  void beat();
   void publish_status();
-  void note_summary() const;
+  /// Takes the settings that `read` gives, unless they are bad.
+  void reload(const std::function<setting_list()>& read);
+  /// Finishes the work in hand, and publishes a last status.
+  void stop();
 
   [[nodiscard]] std::size_t feed_count() const noexcept { return feeds_.size(); }
   [[nodiscard]] int feed_descriptor(std::size_t feed) const { return feeds_[feed]->socket.descriptor(); }
@@ -47,36 +46,36 @@ public:
 private:
   using steady = std::chrono::steady_clock;
 
-  struct live_feed {
-    live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols)
-        : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols) {}
-
-    feed_socket socket;
-    feed_decoder decoder;
-    std::optional<steady::time_point> last_tick;
-    bool stale = false;
-    bool recording = false;
-    std::uint64_t resets = 0;
-    std::size_t examples_noted = 0;
-  };
-
-  void take(const solve_result& solve) override;
-  void handle(live_feed& feed, const feed_socket::message& message, timestamp received);
+  void warm_up();
+  void handle(live_feed& feed, feed_event event);
   void set_recording(live_feed& feed, bool recording);
+  void end_recordings();
+  void choose_policy(steady::time_point now);
+  void check_symbols();
+  void retire(symbol_id id);
+  void publish_estimates();
+  [[nodiscard]] bool held_up() const noexcept { return output_.backed_up() || lanes_->full(); }
   [[nodiscard]] daemon_status status() const;
 
   live_settings settings_;
+  status_board* board_;
   std::uint64_t run_;
   steady::time_point started_ = steady::now();
+  live_journal journal_;
   symbol_table symbols_;
+  outbox outbox_;
+  std::unique_ptr<work_lanes> lanes_;
   engine engine_;
   symbol_bridge bridge_{engine_};
-  zmq::context_t context_;
+  tick_counts warm_counts_;  // what the journal fed the engine
   estimate_socket output_;
   std::vector<std::unique_ptr<live_feed>> feeds_;
+  silence_watch silence_;
+  latest_estimates latest_;
   std::vector<tick> ticks_;
-  std::string message_;
-  std::uint64_t estimates_ = 0;
+  service_counts counts_;
+  std::uint64_t shed_before_ = 0;  // at the last status
+  bool snapshots_sent_ = false;    // since the last beat
   std::vector<std::uint64_t> counts_noted_;
 };
 

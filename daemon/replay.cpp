@@ -55,10 +55,11 @@ bool holds_bars(const file_set& files, const setting_list& given) {
   return of_ticks == files.files().end();
 }
 
-void note_absent_legs(const engine_settings& settings, const symbol_bridge& bridge) {
+void note_absent_legs(const engine_settings& settings, const symbol_bridge& bridge,
+                      std::span<const std::string> names) {
   for (const composite_settings& each : settings.composites) {
     for (const std::string& leg : each.legs) {
-      if (!bridge.has_ticked(leg))
+      if (!bridge.has_ticked(static_cast<std::size_t>(std::ranges::find(names, leg) - names.begin())))
         note(fmt::format("  {} has no samples: its leg {} is not in the input; `inspect` lists what is",
                          printable(each.name), printable(leg)));
     }
@@ -108,14 +109,15 @@ void replay_command(const invocation& call) {
   tally sink(*writer);
   engine estimator(settings, sink);
   symbol_bridge bridge(estimator);
+  std::vector<std::string> names;
   {
     const bool prints_as_it_goes =
         format != output_format::table && given.find("output") == nullptr && isatty(STDOUT_FILENO) != 0;
     progress_bar progress(!prints_as_it_goes);
     std::uint64_t ticks = 0;
     for (bool more = true; more; more = reader.next(block)) {
-      bridge.add(block.new_symbols);
-      bridge.push(block.ticks);
+      names.insert(names.end(), block.new_symbols.begin(), block.new_symbols.end());
+      bridge.push(block.ticks, names);
       progress.show(block.progress, ticks += block.ticks.size());
     }
   }
@@ -127,7 +129,7 @@ void replay_command(const invocation& call) {
   note(fmt::format("{}, {} series, {} in {:.2f} s", counted(estimator.counts().ticks, "tick"),
                    with_commas(estimator.series_count()), counted(sink.estimates, "estimate"), elapsed.count()));
   note_irregular(files.counts(), estimator.counts());
-  note_absent_legs(settings, bridge);
+  note_absent_legs(settings, bridge, names);
   if (sink.estimates == 0) note("  no series has a sample");
   if (!sink.too_fine.empty()) {
     note(fmt::format("  the step is too fine for {} series, such as {}: few steps have a tick; try a longer --step",

@@ -1,3 +1,4 @@
+#include "adapters/config/feed_config.hpp"
 #include "adapters/config/series_config.hpp"
 #include "adapters/mapping/json_fields.hpp"
 #include "adapters/mapping/row_splitter.hpp"

@@ -37,7 +37,7 @@ std::string_view name(flag value) noexcept {
                                                                  "inputs_estimated",
                                                                  "looks_like_increments",
                                                                  "stale_samples",
-                                                                 "coarse_prices",
+                                                                 "restored",
                                                                  "noisy",
                                                                  "non_gaussian"});
   static_assert(names.size() == flag_count);

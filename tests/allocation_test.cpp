@@ -68,7 +68,7 @@ TEST_CASE("a default series needs at most 128 KiB, and allocates nothing once it
 
 TEST_CASE("nor does any other fit, on a symbol, a group or a hedged spread") {
   engine_settings settings;
-  settings.defaults.fits = {"cir", "pearson", "invariant", "transition", "hurst", "fou"};
+  settings.defaults.fits = {"cir", "pearson", "invariant", "transition", "hurst", "fou", "memory"};
   settings.defaults.options["transition.method"] = "paper";
   settings.composites = {{"group", {"A", "B"}, settings.defaults},
                          {"hedged", {"A", "B"}, settings.defaults, composite::hedged_spread}};

@@ -7,6 +7,7 @@
 namespace tickfit {
 
 inline constexpr std::string_view default_feed = "tcp://127.0.0.1:5555";
+inline constexpr std::string_view default_estimates = "tcp://127.0.0.1:5556";
 inline constexpr std::size_t max_feeds = 256;
 
 struct feed_input {

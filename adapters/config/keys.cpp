@@ -73,7 +73,8 @@ constexpr auto keys = std::to_array<key_declaration>({
     {feed, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
     {feed, "socket", "sub|pull", "The kind of socket that the feed needs (sub)"},
     {run, "publish", "ENDPOINT", "Bind here to publish estimates (tcp://127.0.0.1:5556)"},
-    {run, "stale_after", "5s", "A feed silent for this long is reported stale (5s)"},
+    {run, "stale_after", "5s", "A feed or symbol silent for this long is reported stale (5s)"},
+    {run, "retire_after", "7d", "A symbol silent for this long is forgotten (7d)"},
 
     {replay, "format", "NAME", "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
     {replay, "output", "FILE", "Write here instead of to standard output"},
@@ -123,7 +124,13 @@ std::string key_declaration::flag() const {
 }
 
 std::span<const key_declaration> all_keys() {
-  return keys;
+  static const std::vector<key_declaration> all = [] {
+    std::vector<key_declaration> joined(keys.begin(), keys.end());
+    for (const auto& more : {journal_keys(), security_keys(), latency_keys()})
+      joined.insert(joined.end(), more.begin(), more.end());
+    return joined;
+  }();
+  return all;
 }
 
 std::vector<std::string> fit_option_keys() {

@@ -28,6 +28,9 @@ enum class subject : std::uint8_t {
   publish,
   watch,
   simulate,
+  latency,
+  security,
+  span,  // of a journal
 };
 
 /// One setting: a key in the config file, and a flag.
@@ -42,6 +45,10 @@ struct key_declaration {
 };
 
 [[nodiscard]] std::span<const key_declaration> all_keys();
+// These are among them.
+[[nodiscard]] std::vector<key_declaration> journal_keys();
+[[nodiscard]] std::vector<key_declaration> security_keys();
+[[nodiscard]] std::vector<key_declaration> latency_keys();
 
 /// Every "fit.option".
 [[nodiscard]] std::vector<std::string> fit_option_keys();

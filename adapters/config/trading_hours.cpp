@@ -18,13 +18,15 @@ using std::chrono::sys_days;
 struct opening {
   duration open;
   duration close;
+  bool operator==(const opening&) const = default;
 };
 
 class weekly_calendar final : public trading_calendar {
 public:
-  weekly_calendar(zone place, std::vector<opening> usual, std::bitset<7> weekdays,
+  weekly_calendar(const std::string& zone_name, std::vector<opening> usual, std::bitset<7> weekdays,
                   std::map<sys_days, std::vector<opening>> special)
-      : zone_(std::move(place)), usual_(std::move(usual)), weekdays_(weekdays), special_(std::move(special)) {}
+      : zone_name_(zone_name), zone_(zone_name), usual_(std::move(usual)), weekdays_(weekdays),
+        special_(std::move(special)) {}
 
   [[nodiscard]] trading_session session_at_or_after(timestamp time) const override {
     zone place = zone_;  // it remembers its last look-up, and series on other threads share this calendar
@@ -40,12 +42,19 @@ public:
     return {timestamp::max(), timestamp::max()};
   }
 
+  [[nodiscard]] bool same_as(const trading_calendar& other) const override {
+    const auto* const like = dynamic_cast<const weekly_calendar*>(&other);
+    return like != nullptr && zone_name_ == like->zone_name_ && usual_ == like->usual_ &&
+           weekdays_ == like->weekdays_ && special_ == like->special_;
+  }
+
 private:
   [[nodiscard]] std::span<const opening> openings_on(sys_days day) const {
     if (const auto found = special_.find(day); found != special_.end()) return found->second;
     return weekdays_[std::chrono::weekday{day}.iso_encoding() - 1] ? std::span{usual_} : std::span<const opening>{};
   }
 
+  std::string zone_name_;
   zone zone_;
   std::vector<opening> usual_;
   std::bitset<7> weekdays_;  // from Monday
@@ -104,8 +113,8 @@ std::shared_ptr<const trading_calendar> resolve_hours(const setting_list& given)
   }
   const setting* const place = given.find("hours_zone") != nullptr ? given.find("hours_zone") : given.find("zone");
   if (place == nullptr && hours != nullptr) hours->refuse("needs a zone, as in --hours-zone America/New_York");
-  return std::make_shared<weekly_calendar>(zone(place != nullptr ? place->zone_name() : "UTC"), usual,
-                                           resolve_days(given), special);
+  return std::make_shared<weekly_calendar>(place != nullptr ? place->zone_name() : "UTC", usual, resolve_days(given),
+                                           special);
 }
 
 }  // namespace tickfit

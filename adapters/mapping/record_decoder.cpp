@@ -266,6 +266,11 @@ const char* record_decoder::take_context(const record_kind& kind) {
   return nullptr;
 }
 
+void record_decoder::forget(symbol_id symbol) noexcept {
+  if (symbol < states_.size()) states_[symbol] = {};
+  for (record_kind& kind : kinds_) kind.named_symbol = no_symbol;
+}
+
 const char* record_decoder::follow_sequence(std::string_view text, symbol_state& state, bool& after_gap) {
   std::uint64_t seq = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), seq);

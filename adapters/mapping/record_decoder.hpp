@@ -35,6 +35,9 @@ public:
   /// From now on a record with no time gets this one, rather than being malformed.
   void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
 
+  /// Drops all that it knows of a symbol, whose number may then go to another.
+  void forget(symbol_id symbol) noexcept;
+
   /// What became of one symbol's records.
   struct symbol_counts {
     std::uint64_t malformed = 0;

@@ -38,6 +38,14 @@ public:
     }
   }
 
+  /// Frees the number for another name; until then its name is empty.
+  void erase(symbol_id id);
+  /// For the names that are new from now on.
+  void set_limits(std::size_t max_symbols, symbol_choice choice) {
+    max_symbols_ = max_symbols;
+    choice_ = std::move(choice);
+  }
+
   [[nodiscard]] std::size_t max_symbols() const noexcept { return max_symbols_; }
   [[nodiscard]] const std::vector<std::string>& names() const noexcept { return names_; }
 
@@ -76,6 +84,7 @@ private:
   std::size_t max_symbols_;
   symbol_choice choice_;
   std::vector<std::string> names_;
+  std::vector<symbol_id> free_ids_;
   std::vector<slot> slots_;  // open addressing, at most an eighth full
 };
 

@@ -26,6 +26,7 @@ public:
   feed_event decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
                     std::vector<tick>& out);
 
+  void forget(symbol_id symbol) noexcept { records_.forget(symbol); }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
 
 private:

@@ -24,15 +24,36 @@ struct feed_status {
   std::uint64_t resets = 0;
 };
 
+struct journal_status {
+  std::string_view state = "off";  ///< or "ok", or "failing" while it cannot write
+  std::uint64_t bytes = 0;         ///< written since the start
+  std::uint64_t lost = 0;          ///< ticks that it could not record
+};
+
+struct service_counts {
+  std::uint64_t estimates = 0;
+  std::uint64_t shed = 0;
+  std::uint64_t retired = 0;
+  std::uint64_t reloads = 0;
+  std::uint64_t refused_reloads = 0;
+
+  [[nodiscard]] std::vector<named_count> named() const;
+};
+
 struct daemon_status {
   timestamp time;
   std::uint64_t run = 0;
   double uptime_seconds = 0;
   bool recording = false;
+  bool shedding = false;  ///< since the status before
   std::size_t series = 0;
-  std::uint64_t estimates = 0;
+  std::size_t queued = 0;  ///< ticks that wait for a series' thread
+  std::size_t stale = 0;
+  std::vector<std::string> stale_symbols;  ///< the first hundred of those
+  service_counts service;
   input_counts input;
   tick_counts ticks;
+  journal_status journal;
   std::vector<feed_status> feeds;
 };
 

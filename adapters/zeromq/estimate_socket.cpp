@@ -9,6 +9,7 @@ zmq::socket_t make_publisher(zmq::context_t& context) {
   constexpr std::int64_t max_subscription_bytes = 8192;
   zmq::socket_t socket(context, zmq::socket_type::xpub);
   socket.set(zmq::sockopt::sndhwm, queued_messages);
+  socket.set(zmq::sockopt::xpub_verbose, 1);  // or a second reader of a topic would go unseen
   socket.set(zmq::sockopt::linger, linger_ms);
   socket.set(zmq::sockopt::maxmsgsize, max_subscription_bytes);
   socket.set(zmq::sockopt::tcp_keepalive, 1);
@@ -34,7 +35,11 @@ void estimate_socket::send_if_possible(std::string_view message) {
 
 void estimate_socket::service() {
   while (backed_up() && try_send(socket_, backlog_.front())) backlog_.pop_front();
-  for (zmq::message_t subscription; try_receive(socket_, subscription);) {
+  constexpr std::size_t most_kept = 16384;
+  for (zmq::message_t event; try_receive(socket_, event);) {
+    if (!event.to_string_view().starts_with('\1')) continue;
+    if (subscriptions_.size() == most_kept) subscriptions_ = {""};  // which covers them all
+    subscriptions_.emplace_back(event.to_string_view().substr(1));
   }
 }
 

@@ -2,6 +2,8 @@
 #include "adapters/zeromq/sockets.hpp"
 
 #include <deque>
+#include <utility>
+#include <vector>
 
 namespace tickfit {
 
@@ -20,6 +22,10 @@ public:
   /// Sends what has been waiting, as far as it can, and takes in subscriptions.
   void service();
 
+  /// The prefixes that readers have subscribed to since the last call.
+  [[nodiscard]] std::vector<std::string> take_subscriptions() { return std::exchange(subscriptions_, {}); }
+  [[nodiscard]] bool has_subscriptions() const noexcept { return !subscriptions_.empty(); }
+
   [[nodiscard]] int descriptor() const { return socket_.get(zmq::sockopt::fd); }
   [[nodiscard]] const std::string& endpoint() const noexcept { return binding_.endpoint(); }
 
@@ -27,6 +33,7 @@ private:
   zmq::socket_t socket_;
   binding binding_;
   std::deque<std::string> backlog_;
+  std::vector<std::string> subscriptions_;
 };
 
 }  // namespace tickfit

@@ -2,6 +2,8 @@
 
 #include "adapters/wire/topics.hpp"
 
+#include <set>
+
 namespace tickfit {
 
 feed_socket::feed_socket(zmq::context_t& context, feed_address address)
@@ -38,6 +40,19 @@ feed_socket::link_state feed_socket::check_link() {
   // The publishers of a bound socket redial by themselves.
   if (!monitor_->update() && monitor_->awaiting_retry() && !binding_) return link_state::dead;
   return monitor_->peers() > 0 ? link_state::up : link_state::down;
+}
+
+void feed_socket::subscribe(const std::vector<std::string>& prefixes) {
+  if (address_.pull) return;
+  const std::set<std::string> before(address_.subscriptions.begin(), address_.subscriptions.end());
+  const std::set<std::string> after(prefixes.begin(), prefixes.end());
+  for (const std::string& prefix : after) {
+    if (!before.contains(prefix)) socket_.set(zmq::sockopt::subscribe, prefix);
+  }
+  for (const std::string& prefix : before) {
+    if (!after.contains(prefix)) socket_.set(zmq::sockopt::unsubscribe, prefix);
+  }
+  address_.subscriptions = prefixes;
 }
 
 void feed_socket::acknowledge_recording() {

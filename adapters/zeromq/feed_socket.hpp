@@ -46,6 +46,9 @@ public:
   /// Changes the descriptor.
   void replace();
 
+  /// Replaces the subscriptions, with no lapse in those that stay.
+  void subscribe(const std::vector<std::string>& prefixes);
+
   /// Tells a publisher of a recording that its end has arrived.
   void acknowledge_recording();
 

@@ -18,6 +18,8 @@ int main(int argc, char** argv) try {
       {"invariant", study_invariant},
       {"second-order", study_second_order},
       {"fractional", study_fractional},
+      {"drift", study_drift},
+      {"memory", study_memory},
   };
   for (const auto& [name, study] : sections) {
     if (argc == 2 || name == argv[2]) study(out);

@@ -52,5 +52,7 @@ void study_models(page& out);
 void study_invariant(page& out);
 void study_second_order(page& out);
 void study_fractional(page& out);
+void study_drift(page& out);
+void study_memory(page& out);
 
 }  // namespace tickfit::study

@@ -39,13 +39,13 @@ void fit_set::load(std::span<const double> samples, std::span<const sample_marks
   for (const member& each : members_) each.solver->rebuild(ring_);
 }
 
-std::span<const estimate> fit_set::solve(bool closing) noexcept {
+std::span<const estimate> fit_set::solve(flag_set extra) noexcept {
   advance();
   for (std::size_t i = 0; i < members_.size(); ++i) {
     estimate& result = estimates_[i];
     static_cast<outcome&>(result) = members_[i].solver->solve(ring_, members_[i].parameters);
     std::ranges::for_each(members_[i].parameters, drop_non_finite);
-    result.flags.set(flag::closing, closing);
+    result.flags |= extra;
     result.ring = &ring_;
   }
   return estimates_;

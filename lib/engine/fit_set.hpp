@@ -21,7 +21,7 @@ public:
   void load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept;
 
   /// The result stands until the next call.
-  std::span<const estimate> solve(bool closing) noexcept;
+  std::span<const estimate> solve(flag_set extra) noexcept;
 
 private:
   struct member {

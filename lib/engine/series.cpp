@@ -17,18 +17,23 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
 
 }  // namespace
 
-series::series(std::string name, std::size_t index, const series_settings& settings, const composite_settings* legs)
-    : sampler_(settings), needs_positive_(takes_logarithm(settings.transform)), settings_(&settings),
-      transform_(settings, legs), dimension_(legs != nullptr ? legs->dimension() : 1), name_(std::move(name)),
-      index_(index),
-      solve_offset_(settings.stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings.every) : 0) {
+series::series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
+               const composite_settings* legs)
+    : sampler_(*settings), needs_positive_(takes_logarithm(settings->transform)), settings_(std::move(settings)),
+      legs_(legs), transform_(*settings_, legs), dimension_(legs != nullptr ? legs->dimension() : 1),
+      name_(std::move(name)), index_(index),
+      solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings_->every) : 0) {
   if (legs != nullptr)
-    aligner_ = std::make_unique<leg_aligner>(settings, legs->legs.size(), legs->max_age.value_or(settings.max_gap));
+    aligner_ = std::make_unique<leg_aligner>(*settings_, legs->legs.size(), legs->max_age.value_or(settings_->max_gap));
   if (dimension_ > 1) group_legs_ = legs->legs;
-  if (settings.hours)
+  if (settings_->hours)
     hours_ = std::make_unique<trading_hours>(
-        trading_hours{session_filter(*settings.hours), session_filter(*settings.hours)});
-  if (settings.window) fits_.emplace(settings, *settings.window, dimension_);
+        trading_hours{session_filter(*settings_->hours), session_filter(*settings_->hours)});
+  if (settings_->window) fits_.emplace(*settings_, *settings_->window, dimension_);
+}
+
+bool series::is_made_as(const series_settings& settings, const composite_settings* legs) const {
+  return legs != nullptr && legs_ != nullptr ? *legs == *legs_ : legs == legs_ && settings == *settings_;
 }
 
 void series::rewind() noexcept {
@@ -53,7 +58,7 @@ void series::take(const price_sample& prices, estimate_sink& sink) {
     return;
   }
   if (!sample.empty()) fits_->push(sample, marks);
-  if (solve_due(prices.time)) solve(*fits_, sink);
+  if (solve_due(prices.time) && sink.wants(++solves_)) solve(*fits_, {}, sink);
 }
 
 void series::keep(std::span<const double> sample, sample_marks marks) {
@@ -70,9 +75,13 @@ bool series::solve_due(timestamp sample_time) const noexcept {
   return !closing_ && (step - solve_offset_) % static_cast<std::int64_t>(settings_->every) == 0;
 }
 
-void series::solve(fit_set& fits, estimate_sink& sink) {
-  sink.take({name_, index_, ++solves_, known_, as_of_, settings_->time_unit(), fits.solve(closing_), transform_.hedge(),
+void series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
+  sink.take({name_, index_, solves_, known_, as_of_, settings_->time_unit(), fits.solve(extra), transform_.hedge(),
              group_legs_});
+}
+
+void series::restate(estimate_sink& sink) {
+  if (fits_ && steps_ > 0) solve(*fits_, flag_set{flag::restored}, sink);
 }
 
 void series::finish(estimate_sink& sink) {
@@ -83,13 +92,26 @@ void series::finish(estimate_sink& sink) {
     sampler_.finish(emit);
   }
   if (steps_ == 0) return;
+  ++solves_;
   if (fits_) {
-    solve(*fits_, sink);
+    solve(*fits_, flag_set{flag::closing}, sink);
     return;
   }
   fit_set whole(*settings_, std::max(all_marks_.size(), min_samples), dimension_);
   whole.load(all_samples_, all_marks_);
-  solve(whole, sink);
+  solve(whole, flag_set{flag::closing}, sink);
+}
+
+void series_task::run(estimate_sink& sink) const {
+  switch (what) {
+  case action::tick: target->push(leg, time, price, known, sink); break;
+  case action::mark_gap: target->mark_gap(); break;
+  case action::rewind: target->rewind(); break;
+  case action::restate: target->restate(sink); break;
+  case action::begin_closing: target->begin_closing(); break;
+  case action::finish: target->finish(sink); break;
+  case action::retire: const std::unique_ptr<series> gone(target); sink.retired(gone->name(), gone->index());
+  }
 }
 
 }  // namespace tickfit

@@ -15,23 +15,31 @@ namespace tickfit {
 /// each may run on its own thread, with its own sink.
 class series {
 public:
-  /// `legs` is null for one symbol. It and `settings` must outlive the series.
-  series(std::string name, std::size_t index, const series_settings& settings, const composite_settings* legs);
+  /// `legs` is null for one symbol; whatever owns `settings` must own it too.
+  series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
+         const composite_settings* legs);
 
-  /// `known` is when the tick became known, which is later than its time if the gate held it.
-  void push(std::size_t leg, const tick& next, timestamp known, estimate_sink& sink) {
+  // The router's thread may call these four while another runs the rest.
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] std::size_t index() const noexcept { return index_; }
+  [[nodiscard]] bool is_made_as(const series_settings& settings, const composite_settings* legs) const;
+  [[nodiscard]] bool admits(const tick& next, tick_counts& counts) {
     if (needs_positive_ && next.price <= 0) [[unlikely]] {
-      ++nonpositive_;
-      return;
+      ++counts.nonpositive;
+      return false;
     }
     // Such a tick still closes the session's last samples; those that it would make are dropped.
-    if (hours_ && !hours_->ticks.is_open(next.time)) ++closed_;
+    if (hours_ && !hours_->ticks.is_open(next.time)) ++counts.closed;
+    return true;
+  }
+
+  void push(std::size_t leg, timestamp time, double price, timestamp known, estimate_sink& sink) {
     known_ = std::max(known_, known);
     const auto emit = [&](const price_sample& sample) { take(sample, sink); };
     if (aligner_) {
-      aligner_->push(leg, next.time, next.price, emit);
+      aligner_->push(leg, time, price, emit);
     } else {
-      sampler_.push(next.time, next.price, emit);
+      sampler_.push(time, price, emit);
     }
   }
 
@@ -42,11 +50,7 @@ public:
   /// From now on no solve falls due: only the closing one is left.
   void begin_closing() noexcept { closing_ = true; }
   void finish(estimate_sink& sink);
-
-  void add_counts(tick_counts& counts) const noexcept {
-    counts.nonpositive += nonpositive_;
-    counts.closed += closed_;
-  }
+  void restate(estimate_sink& sink);
 
 private:
   /// Samples close after their ticks, so each has its own place in the calendar.
@@ -58,7 +62,7 @@ private:
   void take(const price_sample& prices, estimate_sink& sink);
   void keep(std::span<const double> sample, sample_marks marks);
   [[nodiscard]] bool solve_due(timestamp sample_time) const noexcept;
-  void solve(fit_set& fits, estimate_sink& sink);
+  void solve(fit_set& fits, flag_set extra, estimate_sink& sink);
 
   price_sampler sampler_;
   std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
@@ -69,7 +73,8 @@ private:
   bool closing_ = false;
   timestamp known_ = timestamp::min();
 
-  const series_settings* settings_;
+  std::shared_ptr<const series_settings> settings_;
+  const composite_settings* legs_;
   sample_transform transform_;
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
   std::vector<double> all_samples_;
@@ -82,8 +87,6 @@ private:
   std::int64_t solve_offset_;
   std::int64_t steps_ = 0;
   std::uint64_t solves_ = 0;
-  std::uint64_t nonpositive_ = 0;
-  std::uint64_t closed_ = 0;
   timestamp as_of_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <tuple>
 
 namespace tickfit {
 namespace {
@@ -39,6 +40,27 @@ void series_settings::check(std::size_t dimension) const {
             "the fit " + name + " does not apply to a series of dimension " + std::to_string(dimension));
     declaration->make(context(min_samples, dimension));
     if (declaration->check != nullptr) declaration->check(context(min_samples, dimension));
+  }
+}
+
+bool series_settings::operator==(const series_settings& other) const {
+  const auto plain = [](const series_settings& of) {
+    return std::tie(of.fits, of.options, of.compile_formula, of.step, of.dt, of.unit, of.window, of.every, of.stagger,
+                    of.transform, of.bars, of.max_gap);
+  };
+  return plain(*this) == plain(other) && (hours && other.hours ? hours->same_as(*other.hours) : hours == other.hours);
+}
+
+void engine_settings::check() const {
+  defaults.check();
+  for (const symbol_rule& rule : rules) rule.settings.check();
+  const std::vector<std::string> legs = chosen_symbols().legs;
+  for (const composite_settings& each : composites) {
+    each.check();
+    require(!std::ranges::binary_search(legs, each.name) &&
+                std::ranges::count(composites, each.name, &composite_settings::name) == 1,
+            each.name + " is the name of a leg, or of two series; legs are symbols");
+    require(legs.size() <= max_symbols, "max_symbols leaves no room for the legs of " + each.name);
   }
 }
 

@@ -71,6 +71,16 @@ public:
     if (held_) release(held_->time, pass);
   }
 
+  /// Takes over the other's state, if both have one clock.
+  void carry_on_from(const time_gate& other) noexcept {
+    if (max_gap_ == other.max_gap_ && learns_ == other.learns_ && drops_repeats_ == other.drops_repeats_ &&
+        (learns_ || leap_ == other.leap_)) {
+      *this = other;
+    } else {
+      newest_ = other.newest_;  // a series that is kept must not see time go back
+    }
+  }
+
 private:
   template <class Pass> void release(timestamp known, Pass& pass) {
     const tick freed = held_.value_or(tick{});

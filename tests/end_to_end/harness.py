@@ -90,7 +90,7 @@ class Reader:
             topic, payload = self.socket.recv().split(b" ", 1)
             if topic != b"status":
                 self.messages.append((topic, payload))
-            elif wanted(status := json.loads(payload)):
+            elif wanted(status := json.loads(payload)) and status["queued"] == 0:
                 return status
             else:
                 assert time.monotonic() < deadline, status

@@ -68,7 +68,7 @@ TEST_CASE("cutting the input changes no earlier estimate, and each series closes
 }
 
 engine_settings with_every_fit(engine_settings settings) {
-  settings.defaults.fits = {"density", "transition", "ou", "cir", "pearson", "invariant"};
+  settings.defaults.fits = {"density", "transition", "ou", "cir", "pearson", "invariant", "hurst", "fou", "memory"};
   settings.composites = {{"AB", {"A", "B"}, settings.defaults}};
   settings.composites[0].settings.fits = {"linear", "invariant"};
   return settings;

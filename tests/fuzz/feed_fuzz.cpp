@@ -54,8 +54,7 @@ void feed(std::string_view text) {
     std::vector<tick> ticks;
     decoder.decode(first, split == std::string_view::npos ? std::nullopt : std::optional{line.substr(split + 1)},
                    timestamp{}, ticks);
-    bridge.add(std::span{symbols.names()}.subspan(bridge.size()));
-    bridge.push(ticks);
+    bridge.push(ticks, symbols.names());
   }
   estimator.finish();
 }

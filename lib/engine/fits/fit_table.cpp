@@ -4,8 +4,8 @@ namespace tickfit {
 
 std::span<const fit_declaration> all_fits() {
   static const std::array table{
-      declare_density(),   declare_transition(), declare_ou(),    declare_cir(), declare_pearson(),
-      declare_invariant(), declare_linear(),     declare_hurst(), declare_fou(), declare_memory(),
+      declare_density(), declare_transition(), declare_ou(),  declare_cir(),   declare_pearson(), declare_invariant(),
+      declare_linear(),  declare_hurst(),      declare_fou(), declare_drift(), declare_memory(),
   };
   return table;
 }

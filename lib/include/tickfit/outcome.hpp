@@ -49,7 +49,7 @@ enum class flag : std::uint8_t {
   inputs_estimated,
   looks_like_increments,
   stale_samples,
-  coarse_prices,
+  restored,
   noisy,
   non_gaussian,
 };
@@ -62,6 +62,10 @@ inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::non_gau
 
 class flag_set {
 public:
+  flag_set() = default;
+  explicit flag_set(flag only) noexcept : bits_(bit(only)) {}
+
+  void operator|=(flag_set more) noexcept { bits_ |= more.bits_; }
   void set(flag which, bool on = true) noexcept { bits_ |= on ? bit(which) : 0U; }
   [[nodiscard]] bool has(flag which) const noexcept { return (bits_ & bit(which)) != 0; }
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/engine/estimate.hpp"
+#include "tickfit/engine/lanes.hpp"
 #include "tickfit/engine/settings.hpp"
 
 #include <memory>
@@ -20,6 +20,8 @@ struct tick_counts {
   std::uint64_t closed = 0;       ///< outside a series' trading hours
   std::uint64_t unwanted = 0;     ///< of a symbol that no series uses
   std::uint64_t refused = 0;      ///< of a symbol past `max_symbols`
+
+  [[nodiscard]] tick_counts operator-(const tick_counts& earlier) const noexcept;
 };
 
 /// Turns one ordered stream of ticks into estimates: a router hands each tick to the series that use
@@ -28,8 +30,8 @@ struct tick_counts {
 /// window of all samples. Not thread-safe.
 class engine {
 public:
-  /// The sink must outlive the engine. Throws std::invalid_argument if a setting is impossible.
-  engine(engine_settings settings, estimate_sink& sink);
+  /// The sink, and any lanes, must outlive the engine. Throws std::invalid_argument if a setting is impossible.
+  engine(engine_settings settings, estimate_sink& sink, series_lanes* lanes = nullptr);
   ~engine();
   engine(engine&&) noexcept;
   engine& operator=(engine&&) noexcept;
@@ -42,13 +44,24 @@ public:
   void push(const tick& one) { push({&one, 1}); }
 
   /// Notes that ticks of unknown symbols were lost; estimates are flagged while their windows span this.
-  void mark_gap() noexcept;
+  void mark_gap();
+
+  /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve.
+  void restate();
+
+  /// Forgets a symbol and its own series, which frees its place and its number. Legs stay.
+  void retire(std::string_view symbol);
+
+  /// Series whose settings are unchanged keep their windows; the others start afresh. Every symbol's number
+  /// must be asked for again. Throws std::invalid_argument, and changes nothing, if a setting is impossible.
+  void reconfigure(engine_settings settings);
 
   /// Ends the input: each series with a sample gives one closing estimate.
   void finish();
 
   [[nodiscard]] tick_counts counts() const noexcept;
   [[nodiscard]] std::size_t series_count() const noexcept;
+  [[nodiscard]] std::vector<std::string> symbol_names() const;
 
 private:
   class router;

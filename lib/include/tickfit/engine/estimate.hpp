@@ -50,6 +50,11 @@ class estimate_sink {
 public:
   virtual ~estimate_sink() = default;
   virtual void take(const solve_result& result) = 0;
+
+  /// Asked before each solve that falls due. Skipping one changes no later estimate, and shows in `seq`.
+  [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
+  /// The series is gone; one of the same name may follow.
+  virtual void retired(std::string_view /*series*/, std::size_t /*series_index*/) {}
 };
 
 }  // namespace tickfit

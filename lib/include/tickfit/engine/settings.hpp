@@ -27,6 +27,7 @@ public:
   virtual ~trading_calendar() = default;
   /// The first session that closes at or after `time`. It must depend on nothing else.
   [[nodiscard]] virtual trading_session session_at_or_after(timestamp time) const = 0;
+  [[nodiscard]] virtual bool same_as(const trading_calendar& other) const { return this == &other; }
 };
 
 inline constexpr duration longest_step = std::chrono::hours{24 * 31};
@@ -64,12 +65,14 @@ struct series_settings {
 
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
   void check(std::size_t dimension = 1) const;
+  bool operator==(const series_settings& other) const;
 };
 
 /// Settings for the symbols that a name or a glob picks out.
 struct symbol_rule {
   std::string pattern;
   series_settings settings;
+  bool operator==(const symbol_rule&) const = default;
 };
 
 enum class composite : std::uint8_t {
@@ -92,6 +95,7 @@ struct composite_settings {
   [[nodiscard]] std::size_t dimension() const noexcept { return kind == composite::group ? legs.size() : 1; }
   /// Throws std::invalid_argument, naming the series, if it cannot be made.
   void check() const;
+  bool operator==(const composite_settings&) const = default;
 };
 
 /// Which symbols an engine uses.
@@ -116,6 +120,9 @@ struct engine_settings {
 
   [[nodiscard]] const series_settings& settings_for(std::string_view symbol) const noexcept;
   [[nodiscard]] symbol_choice chosen_symbols() const;
+  /// Throws std::invalid_argument if no engine can have these.
+  void check() const;
+  bool operator==(const engine_settings&) const = default;
 };
 
 }  // namespace tickfit

@@ -1,0 +1,21 @@
+#pragma once
+#include "daemon/outbox.hpp"
+
+#include <unordered_map>
+
+namespace tickfit {
+
+/// The last message of each fit of each series, for readers that come late.
+class latest_estimates {
+public:
+  void keep(const outbox::item& estimate);
+  void forget(std::size_t series_index) { messages_.erase(series_index); }
+
+  /// Those that start with one of `prefixes`, each marked as a snapshot.
+  [[nodiscard]] std::vector<std::string> snapshots(std::vector<std::string> prefixes) const;
+
+private:
+  std::unordered_map<std::size_t, std::vector<std::string>> messages_;  // by series, then by fit
+};
+
+}  // namespace tickfit

@@ -1,0 +1,25 @@
+#pragma once
+#include "adapters/config/feed_config.hpp"
+
+namespace tickfit {
+
+inline constexpr std::size_t max_threads = 256;
+
+struct live_settings {
+  setting_list given;
+  engine_settings engine;
+  std::vector<feed_input> feeds;
+  std::string publish;
+  bool curves = false;
+  std::size_t threads = 1;
+  duration stale_after = std::chrono::seconds{5};
+  duration retire_after = std::chrono::days{7};
+
+  /// Throws a usage_error that names any impossible setting.
+  [[nodiscard]] static live_settings resolve(const setting_list& given);
+
+  /// Throws a usage_error if `next` differs in something that a running daemon cannot change.
+  void require_reloadable(const live_settings& next) const;
+};
+
+}  // namespace tickfit

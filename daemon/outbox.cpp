@@ -1,0 +1,38 @@
+#include "daemon/outbox.hpp"
+
+#include "adapters/wire/estimate_message.hpp"
+
+#include <utility>
+
+namespace tickfit {
+
+void outbox::take(const solve_result& solve) {
+  for (std::size_t fit = 0; fit < solve.estimates.size(); ++fit) {
+    const std::size_t start = text_.size();
+    append_estimate_topic(text_, solve.estimates[fit].fit->name, solve.series);
+    append_estimate(text_, solve, solve.estimates[fit], curves_);
+    entries_.push_back({item::kind::estimate, solve.series_index, fit, text_.size() - start});
+  }
+}
+
+bool outbox::wants(std::uint64_t seq) {
+  if (policy == solve_policy::silent) return false;
+  const bool sheds = policy == solve_policy::none || (policy == solve_policy::few && seq % shed_keeps_one_in != 0);
+  shed_ += std::uint64_t{sheds};
+  return !sheds;
+}
+
+void outbox::retired(std::string_view series, std::size_t series_index) {
+  text_ += series;
+  entries_.push_back({item::kind::retirement, series_index, 0, series.size()});
+}
+
+void outbox::take_over(outbox& other) {
+  text_ += other.text_;
+  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+  shed_ += std::exchange(other.shed_, 0);
+  other.text_.clear();
+  other.entries_.clear();
+}
+
+}  // namespace tickfit
