@@ -73,6 +73,7 @@ constexpr auto keys = std::to_array<key_declaration>({
     {feed, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
     {feed, "socket", "sub|pull", "The kind of socket that the feed needs (sub)"},
     {run, "publish", "ENDPOINT", "Bind here to publish estimates (tcp://127.0.0.1:5556)"},
+    {run, "threads", "N", "Spread the series over this many threads (1)"},
     {run, "stale_after", "5s", "A feed or symbol silent for this long is reported stale (5s)"},
     {run, "retire_after", "7d", "A symbol silent for this long is forgotten (7d)"},
 

@@ -19,7 +19,7 @@ constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},
-    {"outside_domain", "the series does what the model cannot: cir goes below zero, or pearson has no variance"},
+    {"outside_domain", "the series does what the model cannot: cir goes below zero, pearson has no variance, or a drift has no stationary law"},
     {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
     {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
