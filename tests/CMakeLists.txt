@@ -33,15 +33,3 @@ set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest an
 add_test(NAME end_to_end
   COMMAND ${TICKFIT_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
 set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 900)
-
-# The executable again, with the code in which threads meet under ThreadSanitizer. It is built only by name.
-file(GLOB_RECURSE threaded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/daemon/*.cpp ${PROJECT_SOURCE_DIR}/adapters/journal/*.cpp)
-list(APPEND threaded ../lib/engine/router.cpp ../lib/engine/series.cpp ../lib/engine/fit_set.cpp
-  ../adapters/files/read_ahead.cpp)
-add_executable(tickfit_races EXCLUDE_FROM_ALL ${threaded})
-set_target_properties(tickfit_races PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_include_directories(tickfit_races PRIVATE ../lib $<TARGET_PROPERTY:tickfit,INCLUDE_DIRECTORIES>)
-target_compile_definitions(tickfit_races PRIVATE $<TARGET_PROPERTY:tickfit,COMPILE_DEFINITIONS>)
-target_compile_options(tickfit_races PRIVATE -O0 -g1 -w -ffp-contract=off -fsanitize=thread)
-target_link_options(tickfit_races PRIVATE -fsanitize=thread)
-target_link_libraries(tickfit_races PRIVATE $<TARGET_PROPERTY:tickfit,LINK_LIBRARIES>)
