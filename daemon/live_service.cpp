@@ -30,7 +30,8 @@ live_service::live_service(live_settings settings, zmq::context_t& context, stat
     : settings_(std::move(settings)), board_(&board), run_(new_run_id()), journal_(settings_.given),
       symbols_(settings_.engine.max_symbols, settings_.engine.chosen_symbols()), outbox_(settings_.curves),
       lanes_(std::make_unique<work_lanes>(settings_.threads, settings_.curves, std::move(wake))),
-      engine_(settings_.engine, outbox_, lanes_.get()), output_(context, settings_.publish) {
+      engine_(settings_.engine, outbox_, lanes_.get()),
+      output_(context, settings_.publish, settings_.publish_security) {
   try {
     for (const feed_input& input : settings_.feeds)
       feeds_.push_back(std::make_unique<live_feed>(context, input, symbols_));

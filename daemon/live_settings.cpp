@@ -2,6 +2,7 @@
 
 #include "adapters/config/engine_config.hpp"
 #include "adapters/config/keys.hpp"
+#include "adapters/config/security_config.hpp"
 #include "adapters/text/errors.hpp"
 
 #include <algorithm>
@@ -40,11 +41,23 @@ live_settings live_settings::resolve(const setting_list& given) {
   settings.engine.check();
   settings.feeds = resolve_feeds(given, settings.engine.chosen_symbols());
   settings.publish = given.text("publish", default_estimates);
+  settings.publish_security = resolve_server(given, "allow");
+  const auto has_curve = [](const link_security* link) { return !link->secret_key.empty(); };
+  refuse_unused(given, "key_file", std::ranges::any_of(settings.links(), has_curve),
+                "--allow, --feed-key or --feed-allow");
+  settings.http = http_settings::resolve(given);
   settings.curves = given.on("curves");
   settings.threads = given.count("threads", 1, 1, max_threads);
   if (const setting* const stale = given.find("stale_after")) settings.stale_after = stale->length(100ms, 24h * 31);
   if (const setting* const idle = given.find("retire_after")) settings.retire_after = idle->length(100ms, longest);
   return settings;
+}
+
+std::vector<link_security*> live_settings::links() {
+  std::vector<link_security*> all{&publish_security};
+  all.reserve(1 + feeds.size());
+  for (feed_input& feed : feeds) all.push_back(&feed.address.security);
+  return all;
 }
 
 void live_settings::require_reloadable(const live_settings& next) const {
@@ -59,6 +72,11 @@ void live_settings::require_reloadable(const live_settings& next) const {
     if (!std::ranges::equal(tables, next_tables, same_in))
       throw usage_error("the [[feeds]] have changed, which takes a restart");
   }
+  const auto same_keys = [](const feed_input& first, const feed_input& second) {
+    return first.address.security.has_keys_of(second.address.security);
+  };
+  if (!publish_security.has_keys_of(next.publish_security) || !std::ranges::equal(feeds, next.feeds, same_keys))
+    throw usage_error("the keys in a key file have changed, which takes a restart");
 }
 
 }  // namespace tickfit

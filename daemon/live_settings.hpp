@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/config/feed_config.hpp"
+#include "daemon/http/http_settings.hpp"
 
 namespace tickfit {
 
@@ -10,6 +11,8 @@ struct live_settings {
   engine_settings engine;
   std::vector<feed_input> feeds;
   std::string publish;
+  link_security publish_security;
+  std::optional<http_settings> http;
   bool curves = false;
   std::size_t threads = 1;
   duration stale_after = std::chrono::seconds{5};
@@ -17,6 +20,9 @@ struct live_settings {
 
   /// Throws a usage_error that names any impossible setting.
   [[nodiscard]] static live_settings resolve(const setting_list& given);
+
+  /// The security of every socket.
+  [[nodiscard]] std::vector<link_security*> links();
 
   /// Throws a usage_error if `next` differs in something that a running daemon cannot change.
   void require_reloadable(const live_settings& next) const;

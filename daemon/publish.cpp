@@ -1,10 +1,13 @@
 #include "adapters/config/engine_config.hpp"
 #include "adapters/config/feed_config.hpp"
 #include "adapters/config/input_config.hpp"
+#include "adapters/config/security_config.hpp"
 #include "adapters/wire/tick_encoder.hpp"
+#include "adapters/zeromq/guarded_context.hpp"
 #include "adapters/zeromq/recording_socket.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
+#include "daemon/live_log.hpp"
 #include "daemon/run_id.hpp"
 
 #include <fmt/core.h>
@@ -64,15 +67,34 @@ std::optional<double> resolve_speed(const setting_list& given) {
   return speed->number(1e-3, 1e9);
 }
 
+/// Whether to send batches; empty if that is up to the readers.
+std::optional<bool> resolve_batches(const setting_list& given) {
+  static constexpr auto wires = std::to_array<std::string_view>({"json", "batch"});
+  const std::optional<bool> batches = given.choice<bool>("wire", wires);
+  const setting* const partitions = given.find("partition_count");
+  if (partitions == nullptr) return batches;
+  if (!batches.value_or(true)) partitions->refuse("JSON ticks have no partitions");
+  return true;
+}
+
+link_security resolve_security(const setting_list& given, bool binds) {
+  link_security link = binds ? resolve_server(given, "allow") : resolve_client(given, "server_key");
+  for (const std::string_view key : {"key_file", "allow", "server_key"})
+    refuse_unused(given, key, !link.secret_key.empty(), binds ? "--allow" : "--server-key");
+  return link;
+}
+
 }  // namespace
 
 void publish_command(const invocation& call) {
   constexpr std::size_t ticks_per_batch = 1024;
   constexpr std::size_t most_readers = 1000;
-  static constexpr auto wires = std::to_array<std::string_view>({"json", "batch"});
   const setting_list& given = call.settings;
   const std::optional<double> speed = resolve_speed(given);
-  const std::optional<bool> forced_batches = given.choice<bool>("wire", wires);
+  const std::optional<bool> forced_batches = resolve_batches(given);
+  const std::size_t partitions = given.count("partition_count", 1, 1, max_partitions);
+  const bool binds = given.find("connect") == nullptr;
+  link_security security = resolve_security(given, binds);
   const std::size_t readers = given.count("readers", 1, 1, most_readers);
   file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given));
   note_files(files);
@@ -81,14 +103,14 @@ void publish_command(const invocation& call) {
 
   tick_counts counts;
   {
-    zmq::context_t context;
-    const bool binds = given.find("connect") == nullptr;
-    recording_socket socket(context, binds ? given.text("bind", default_feed) : given.text("connect"), binds);
+    guarded_context context(std::array{&security}, log_line);
+    recording_socket socket(context.get(), binds ? given.text("bind", default_feed) : given.text("connect"), binds,
+                            security);
     note(fmt::format("waiting for {} on {}", counted(readers, "reader"), socket.endpoint()));
     socket.begin(readers);
     const bool batches = forced_batches.value_or(socket.readers_take_batches());
 
-    tick_encoder encoder(new_run_id());
+    tick_encoder encoder(new_run_id(), partitions);
     pacer pace(speed, block.front().time);
     progress_bar progress(true);
     for (std::size_t named = 0; !block.empty(); files.read(block)) {
@@ -96,7 +118,11 @@ void publish_command(const invocation& call) {
       counts.unwanted += std::erase_if(block, [](const tick& each) { return each.symbol == unwanted_symbol; });
       for (std::span<const tick> rest = block; !rest.empty();) {
         const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
-        socket.send(batches ? encoder.batch(due) : encoder.json(due.front()));
+        if (batches) {
+          encoder.spread(due, [&socket](std::string_view batch) { socket.send(batch); });
+        } else {
+          socket.send(encoder.json(due.front()));
+        }
         rest = rest.subspan(due.size());
         progress.show(speed ? std::nullopt : files.progress(), counts.ticks += due.size());
       }

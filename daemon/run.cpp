@@ -1,20 +1,45 @@
 #include "adapters/config/engine_config.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/zeromq/guarded_context.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
 #include "daemon/event_loop.hpp"
+#include "daemon/http/http_server.hpp"
+#include "daemon/http/monitoring.hpp"
+#include "daemon/live_log.hpp"
 
 #include <algorithm>
 #include <csignal>
+#include <fmt/core.h>
 
 namespace tickfit {
+namespace {
+
+/// Null if it is off, or if the default port is taken, as by another daemon on this machine.
+std::unique_ptr<http_server> start_http(const std::optional<http_settings>& settings, http_site site) {
+  if (!settings) return nullptr;
+  try {
+    auto server = std::make_unique<http_server>(*settings, std::move(site));
+    note("http on " + server->url());
+    return server;
+  } catch (const data_error& error) {
+    if (!settings->is_default) throw;
+    note(fmt::format("{}; going on without HTTP (--http gives another port)", error.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace
 
 void run_command(const invocation& call) {
   live_settings settings = live_settings::resolve(call.settings);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
   std::ranges::for_each(in_words(settings.engine), note);
-  zmq::context_t context;
+  guarded_context context(settings.links(), log_line);
   status_board board;
-  serve(std::move(settings), context, board, call.read_settings);
+  const auto http =
+      start_http(settings.http, {[&board](const http_request& request) { return answer_monitoring(request, board); }});
+  serve(std::move(settings), context.get(), board, call.read_settings);
 }
 
 }  // namespace tickfit

@@ -1,13 +1,13 @@
 #include "adapters/config/feed_config.hpp"
+#include "adapters/config/security_config.hpp"
 #include "adapters/config/series_config.hpp"
-#include "adapters/mapping/json_fields.hpp"
-#include "adapters/mapping/row_splitter.hpp"
 #include "adapters/output/estimate_table.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/wire/estimate_message.hpp"
+#include "adapters/wire/status_summary.hpp"
 #include "adapters/wire/topics.hpp"
-#include "adapters/zeromq/sockets.hpp"
+#include "adapters/zeromq/link_monitor.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
 
@@ -15,6 +15,7 @@
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <unordered_map>
 
 namespace tickfit {
 namespace {
@@ -40,34 +41,70 @@ void subscribe(zmq::socket_t& socket, const invocation& call) {
   socket.set(zmq::sockopt::subscribe, topics::status);
 }
 
-/// The tables under a line on the daemon's health.
-class live_view {
+/// Knows the snapshots that repeat an estimate: each new subscriber sets off some, which all readers get.
+class repeat_filter {
 public:
-  explicit live_view(std::string endpoint) : endpoint_(std::move(endpoint)) {}
-
-  void take_estimate(std::string_view payload) { table_.update(payload); }
-
-  void take_status(std::string_view payload) {
-    json_fields status;
-    const std::array places{status.want("/ticks"), status.want("/series"), status.want("/feeds/0/state")};
-    const std::string padded = std::string(payload) + std::string(record_padding, ' ');
-    if (!status.read({padded.data(), payload.size()})) return;
-    const auto field = [&](std::size_t which) { return printable(status.fields()[places.at(which)]); };
-    health_ = fmt::format("{} ticks, {} series, feed {}", field(0), field(1), field(2));
-    last_status_ = steady::now();
-  }
-
-  [[nodiscard]] std::string text(std::size_t max_lines) const {
-    const bool heard = !health_.empty() && steady::now() - last_status_ < 3s;
-    const char* const silence =
-        health_.empty() ? "waiting for the daemon" : "THE DAEMON IS SILENT; these estimates are old";
-    return fmt::format("{}: {}\n\n{}", endpoint_, heard ? health_ : silence, table_.render(max_lines - 2));
+  [[nodiscard]] bool is_repeat(std::string_view topic, std::string_view payload) {
+    constexpr std::string_view mark = R"(,"snapshot":true})";
+    constexpr std::size_t most_topics = 1'000'000;  // series come and go
+    if (payload.empty()) return false;
+    if (latest_.size() == most_topics) latest_.clear();
+    const bool snapshot = payload.ends_with(mark);
+    payload.remove_suffix(snapshot ? mark.size() : 1);
+    const std::hash<std::string_view> hash;
+    return std::exchange(latest_[hash(topic)], hash(payload)) == hash(payload) && snapshot;
   }
 
 private:
+  std::unordered_map<std::size_t, std::size_t> latest_;
+};
+
+/// The tables under some lines on the daemon's health, or else JSON lines, with the health in notes.
+class live_view {
+public:
+  live_view(std::string endpoint, std::vector<std::string> watched, bool as_table)
+      : endpoint_(std::move(endpoint)), watched_(std::move(watched)), as_table_(as_table) {}
+
+  void take(std::string_view frame, std::string& json_lines) {
+    const std::string_view payload = frame.substr(frame.find(' ') + 1);
+    if (frame.starts_with(topics::status)) {
+      take_status(payload);
+    } else if (as_table_) {
+      table_.update(payload);
+    } else if (!repeats_.is_repeat(frame.substr(0, frame.find(' ')), payload)) {
+      json_lines.append(payload) += '\n';
+    }
+  }
+
+  [[nodiscard]] std::string text(std::size_t max_lines) const {
+    constexpr std::size_t most_warnings = 4;
+    const bool heard = !health_.totals.empty() && steady::now() - last_status_ < 3s;
+    const char* const silence =
+        health_.totals.empty() ? "waiting for the daemon" : "THE DAEMON IS SILENT; these estimates are old";
+    std::string text = fmt::format("{}: {}\n", endpoint_, heard ? health_.totals : silence);
+    const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
+    for (const std::string& warning : warnings) text.append(warning) += '\n';
+    return text + '\n' + table_.render(max_lines - 2 - warnings.size());
+  }
+
+private:
+  void take_status(std::string_view payload) {
+    std::optional<status_summary> now = summarise_status(payload, watched_);
+    if (!now) return;
+    if (!as_table_ && now->warnings != health_.warnings) {
+      std::ranges::for_each(now->warnings, note);
+      if (now->warnings.empty()) note("all is well again");
+    }
+    health_ = *std::move(now);
+    last_status_ = steady::now();
+  }
+
   std::string endpoint_;
+  std::vector<std::string> watched_;
+  bool as_table_;
   estimate_table table_;
-  std::string health_;
+  repeat_filter repeats_;
+  status_summary health_;
   steady::time_point last_status_;
 };
 
@@ -98,32 +135,28 @@ void watch_command(const invocation& call) {
   const steady::time_point end =
       limit != nullptr ? steady::now() + limit->length(1ms, 24h * 3650) : steady::time_point::max();
   const std::string endpoint = given.text("watch.connect", given.text("publish", default_estimates));
+  const link_security security = resolve_client(given, "watch.server_key");
+  refuse_unused(given, "key_file", !security.secret_key.empty(), "--server-key");
 
   zmq::context_t context;
   zmq::socket_t socket = make_receiver(context, zmq::socket_type::sub);
   subscribe(socket, call);
-  connect(socket, endpoint);
+  link_monitor link(context, socket);
+  connect(socket, endpoint, security);
   for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, [](int) { stop_requested = 1; }));
 
   output_file out("");
-  live_view view(endpoint);
+  live_view view(endpoint, call.arguments, as_table);
   bool heard = false;
   zmq::message_t message;
   for (steady::time_point next_draw = steady::now(); stop_requested == 0 && steady::now() < end; out.flush()) {
     zmq::pollitem_t item{socket.handle(), 0, ZMQ_POLLIN, 0};
     uninterrupted([&] { return zmq::poll(&item, 1, redraw_interval / 5); });
     for (int budget = 1024; budget > 0 && try_receive(socket, message); --budget) {
-      const std::string_view frame = message.to_string_view();
-      const std::string_view payload = frame.substr(frame.find(' ') + 1);
       if (!std::exchange(heard, true) && !(as_table && terminal)) note("watching " + endpoint);
-      if (frame.starts_with(topics::status)) {
-        view.take_status(payload);
-      } else if (as_table) {
-        view.take_estimate(payload);
-      } else {
-        out.buffer().append(payload) += '\n';
-      }
+      view.take(message.to_string_view(), out.buffer());
     }
+    if (link.update()) link.require_admission(endpoint);
     if (as_table && terminal && steady::now() >= next_draw) {
       draw(view, out);
       next_draw = steady::now() + redraw_interval;

@@ -1,6 +1,7 @@
 #include "adapters/config/feed_config.hpp"
 
 #include "adapters/config/input_config.hpp"
+#include "adapters/config/security_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/wire/feed_decoder.hpp"
 
@@ -49,17 +50,36 @@ layout resolve_messages(const setting_list& given) {
   return messages;
 }
 
+std::vector<std::string> resolve_subscriptions(const setting_list& given, const layout& messages, bool pull,
+                                               const symbol_choice& choice) {
+  std::vector<std::string> partitions;
+  for (const setting& each : given.items("partitions")) {
+    if (pull || !is_native(messages)) each.refuse("only tickfit's own batches, on a SUB, have partitions");
+    if (each.value.empty() || each.value.find(' ') != std::string::npos) each.refuse("a partition's name is one word");
+    partitions.push_back(each.value);
+  }
+  return partitions.empty() ? subscriptions_for(messages, choice) : partition_subscriptions(partitions);
+}
+
 void add_feeds(const setting_list& own, const symbol_choice& choice, std::vector<feed_input>& feeds) {
   static constexpr auto sockets = std::to_array<std::string_view>({"sub", "pull"});
   const setting_list given = with_layout(own);
   const layout messages = resolve_messages(given);
   const bool pull = given.choice<bool>("socket", sockets).value_or(false);
   const auto add = [&](const std::string& endpoint, bool bind) {
-    feeds.push_back({{endpoint, bind, pull, subscriptions_for(messages, choice)}, messages});
+    feeds.push_back({{endpoint, bind, pull, resolve_subscriptions(given, messages, pull, choice),
+                      bind ? resolve_server(given, "feed_allow") : resolve_client(given, "feed_key")},
+                     messages});
   };
   for (const setting& each : given.all("feed")) add(each.value, false);
   for (const setting& each : given.all("feed_bind")) add(each.value, true);
   if (given.find("feed") == nullptr && given.find("feed_bind") == nullptr) add(std::string(default_feed), false);
+}
+
+void refuse_unused_keys(const setting_list& given, std::span<const feed_input> feeds) {
+  const auto binds = [](const feed_input& feed) { return feed.address.bind; };
+  refuse_unused(given, "feed_allow", std::ranges::any_of(feeds, binds), "--feed-bind; for --feed, give --feed-key");
+  refuse_unused(given, "feed_key", !std::ranges::all_of(feeds, binds), "--feed; for --feed-bind, give --feed-allow");
 }
 
 }  // namespace
@@ -73,8 +93,13 @@ std::vector<feed_input> resolve_feeds(const setting_list& given, const symbol_ch
   shared.erase("feed");
   shared.erase("feed_bind");
   if (plain == nullptr || !plain->is_flag()) {
-    for (const auto& table : tables) add_feeds(shared.with(table.settings), choice, feeds);
+    for (const auto& table : tables) {
+      const std::size_t before = feeds.size();
+      add_feeds(shared.with(table.settings), choice, feeds);
+      refuse_unused_keys(table.settings, std::span{feeds}.subspan(before));
+    }
   }
+  refuse_unused_keys(given, feeds);
   if (feeds.size() > max_feeds) throw usage_error(fmt::format("a daemon takes at most {} feeds", max_feeds));
   return feeds;
 }

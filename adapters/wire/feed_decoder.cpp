@@ -9,13 +9,10 @@
 #include <set>
 
 namespace tickfit {
-namespace {
 
 bool is_native(const layout& messages) {
   return messages.escaped_topic && messages.topic_prefix == topics::tick;
 }
-
-}  // namespace
 
 layout native_layout() {
   layout ticks;
@@ -63,6 +60,12 @@ std::vector<std::string> subscriptions_for(const layout& messages, const symbol_
   return subscriptions;
 }
 
+std::vector<std::string> partition_subscriptions(std::span<const std::string> partitions) {
+  std::set<std::string> prefixes{std::string(topics::recording)};
+  for (const std::string& name : partitions) prefixes.insert(fmt::format("{}{} ", topics::batch, name));
+  return {prefixes.begin(), prefixes.end()};
+}
+
 feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_table& symbols)
     : name_(std::move(name)), native_(is_native(messages)), suffix_(messages.records.front().suffix),
       symbols_(&symbols), records_(messages, symbols, counts_) {}
@@ -94,7 +97,6 @@ feed_event feed_decoder::decode(std::string_view first, std::optional<std::strin
 
 const char* feed_decoder::decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out,
                                        feed_event& event) {
-  constexpr std::size_t max_partitions = 4096;
   ++counts_.records;
   if (const char* const fault = read_batch(payload, batch_)) return fault;
   batch_symbols_.clear();

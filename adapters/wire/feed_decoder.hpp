@@ -11,9 +11,13 @@ enum class feed_event : std::uint8_t { none, gap, recording_begins, recording_en
 
 /// The layout of tickfit's own JSON ticks.
 [[nodiscard]] layout native_layout();
+/// Whether batches and recordings may come beside the layout's messages.
+[[nodiscard]] bool is_native(const layout& messages);
 
 /// The topic prefixes that bring the chosen symbols, and as little else as the layout allows.
 [[nodiscard]] std::vector<std::string> subscriptions_for(const layout& messages, const symbol_choice& choice);
+/// Those that bring the batches of these partitions, and no other ticks.
+[[nodiscard]] std::vector<std::string> partition_subscriptions(std::span<const std::string> partitions);
 
 /// Turns the messages of one feed into ticks. Malformed ones are counted.
 class feed_decoder {

@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+inline constexpr std::size_t max_partitions = 4096;
+
 /// The payload of a `batch.` message. Little-endian, with no padding:
 ///
 ///     header   4 "TFB1" | u32 ticks | u64 run | u64 first_seq | u32 symbols | u32 flags (0)

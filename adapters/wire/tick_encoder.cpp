@@ -5,12 +5,16 @@
 #include "adapters/wire/json_text.hpp"
 #include "adapters/wire/topics.hpp"
 
+#include <boost/crc.hpp>
+
 namespace tickfit {
 
 void tick_encoder::add_symbol(const std::string& name) {
   std::string topic{topics::tick};
   append_percent_escaped(topic, name);
-  symbols_.push_back({name, topic + ' '});
+  boost::crc_32_type crc;
+  crc.process_bytes(name.data(), name.size());
+  symbols_.push_back({name, topic + ' ', crc.checksum() % partitions_.size()});
 }
 
 std::string_view tick_encoder::json(const tick& one) {
@@ -28,7 +32,7 @@ std::string_view tick_encoder::json(const tick& one) {
   return message_ += '}';
 }
 
-std::string_view tick_encoder::batch(std::span<const tick> ticks) {
+std::string_view tick_encoder::batch(std::span<const tick> ticks, std::size_t partition) {
   batch_.symbols.clear();
   batch_.ticks.assign(ticks.begin(), ticks.end());
   for (tick& each : batch_.ticks) {
@@ -40,9 +44,19 @@ std::string_view tick_encoder::batch(std::span<const tick> ticks) {
     each.symbol = symbol.place_in_batch;
   }
   for (const tick& each : ticks) symbols_[each.symbol].place_in_batch = no_symbol;
-  append_batch(message_.assign(topics::batch).append("0 "), batch_);
-  batch_.first_seq += ticks.size();
+  batch_.first_seq = partitions_[partition].sent;
+  partitions_[partition].sent += ticks.size();
+  append_batch(message_.assign(topics::batch).append(std::to_string(partition)) += ' ', batch_);
   return message_;
+}
+
+void tick_encoder::spread(std::span<const tick> ticks, const std::function<void(std::string_view)>& send) {
+  for (const tick& each : ticks) partitions_[symbols_[each.symbol].partition].waiting.push_back(each);
+  for (std::size_t partition = 0; partition < partitions_.size(); ++partition) {
+    std::vector<tick>& waiting = partitions_[partition].waiting;
+    if (!waiting.empty()) send(batch(waiting, partition));
+    waiting.clear();
+  }
 }
 
 }  // namespace tickfit

@@ -18,8 +18,8 @@ zmq::socket_t make_publisher(zmq::context_t& context) {
 
 }  // namespace
 
-estimate_socket::estimate_socket(zmq::context_t& context, const std::string& endpoint)
-    : socket_(make_publisher(context)), binding_(socket_, endpoint) {}
+estimate_socket::estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security)
+    : socket_(make_publisher(context)), binding_(socket_, endpoint, security) {}
 
 void estimate_socket::set_lossless(bool lossless) {
   socket_.set(zmq::sockopt::xpub_nodrop, lossless);

@@ -11,7 +11,7 @@ namespace tickfit {
 /// nobody; lossless, what cannot be sent waits here, and the caller must stop making more.
 class estimate_socket {
 public:
-  estimate_socket(zmq::context_t& context, const std::string& endpoint);
+  estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security = {});
 
   void set_lossless(bool lossless);
   void send(std::string_view message);

@@ -22,9 +22,9 @@ void feed_socket::replace() {
   }
   monitor_ = std::make_unique<link_monitor>(*context_, socket_);
   if (address_.bind) {
-    binding_.emplace(socket_, address_.endpoint);
+    binding_.emplace(socket_, address_.endpoint, address_.security);
   } else {
-    connect(socket_, address_.endpoint);
+    connect(socket_, address_.endpoint, address_.security);
   }
 }
 

@@ -15,6 +15,7 @@ struct feed_address {
   bool bind = false;
   bool pull = false;  ///< a PULL rather than a SUB
   std::vector<std::string> subscriptions;
+  link_security security = {};
 };
 
 /// The socket of one feed. It never blocks.

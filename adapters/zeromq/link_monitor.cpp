@@ -1,5 +1,7 @@
 #include "adapters/zeromq/link_monitor.hpp"
 
+#include "adapters/text/errors.hpp"
+
 #include <atomic>
 #include <cstring>
 
@@ -13,8 +15,8 @@ link_monitor::link_monitor(zmq::context_t& context, zmq::socket_t& watched)
   events_.set(zmq::sockopt::rcvhwm, 0);
   events_.connect(endpoint);
   uninterrupted([&] {
-    constexpr int events =
-        ZMQ_EVENT_CONNECTED | ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CONNECT_RETRIED;
+    constexpr int events = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED |
+                           ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
     if (zmq_socket_monitor(watched_, endpoint.c_str(), events) != 0) throw zmq::error_t();
   });
 }
@@ -30,11 +32,16 @@ bool link_monitor::update() {
     if (!event.more()) continue;  // the second frame, which holds the address
     std::uint16_t kind = 0;
     std::memcpy(&kind, event.data(), sizeof kind);
+    refused_ = refused_ || kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
     awaiting_retry_ = kind == ZMQ_EVENT_DISCONNECTED;
     peers_ += int{kind == ZMQ_EVENT_CONNECTED || kind == ZMQ_EVENT_ACCEPTED} - int{awaiting_retry_};
     any = true;
   }
   return any;
+}
+
+void link_monitor::require_admission(const std::string& endpoint) const {
+  if (refused_) throw data_error(endpoint + " has refused our key; add the .pub of --key-file to its allow-list");
 }
 
 }  // namespace tickfit

@@ -20,17 +20,18 @@ bool overlaps(std::string_view prefix, std::string_view topic) noexcept {
 
 }  // namespace
 
-recording_socket::recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind)
+recording_socket::recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind,
+                                   const link_security& security)
     : socket_(context, zmq::socket_type::xpub), monitor_(std::make_unique<link_monitor>(context, socket_)),
       endpoint_(endpoint) {
   socket_.set(zmq::sockopt::xpub_nodrop, true);
   socket_.set(zmq::sockopt::xpub_verboser, true);
   socket_.set(zmq::sockopt::linger, 0);  // until the end is sent, so that a failure can exit
   if (bind) {
-    endpoint_ = binding_.emplace(socket_, endpoint).endpoint();
+    endpoint_ = binding_.emplace(socket_, endpoint, security).endpoint();
   } else {
     socket_.set(zmq::sockopt::immediate, true);  // so that a daemon that goes takes its subscriptions along
-    connect(socket_, endpoint);
+    connect(socket_, endpoint, security);
   }
 }
 
@@ -39,6 +40,7 @@ void recording_socket::begin(std::size_t readers) {
     const bool quiet = !take_subscriptions(50ms);  // a reader's subscriptions come one by one
     settled = !monitor_->update() && quiet && std::cmp_greater_equal(monitor_->peers(), readers) &&
               batch_readers_ + tick_subscriptions_ >= readers;
+    if (!binding_) monitor_->require_admission(endpoint_);
   }
   all_take_batches_ = std::cmp_greater_equal(batch_readers_, monitor_->peers());
   monitor_.reset();
@@ -71,6 +73,16 @@ void recording_socket::end(std::uint64_t ticks) {
   socket_.set(zmq::sockopt::linger, binding_ || subscriptions_ > 0 ? -1 : 0);
 }
 
+/// A daemon unsubscribes and subscribes again. A proxy with other daemons behind it passes on only the latter.
+void recording_socket::take_acknowledgement(bool subscribes) noexcept {
+  if (subscribes && resubscriptions_due_ > 0) {
+    --resubscriptions_due_;
+    return;
+  }
+  resubscriptions_due_ += std::size_t{!subscribes};
+  daemons_ -= std::min<std::size_t>(daemons_, 1);
+}
+
 bool recording_socket::take_subscriptions(std::chrono::milliseconds wait) {
   zmq::pollitem_t item{socket_.handle(), 0, ZMQ_POLLIN, 0};
   if (uninterrupted([&] { return zmq::poll(&item, 1, wait); }) == 0) return false;
@@ -82,9 +94,11 @@ bool recording_socket::take_subscriptions(std::chrono::milliseconds wait) {
       tally = subscribes ? tally + 1 : tally - std::min<std::size_t>(tally, 1);
     };
     count(subscriptions_);
-    if (prefix == topics::recording) {
-      if (!(ended_ && subscribes)) count(daemons_);
-      if (subscribes && begun_ && !ended_) send_blocking(begin_marker());
+    if (prefix == topics::recording && ended_) {
+      take_acknowledgement(subscribes);
+    } else if (prefix == topics::recording) {
+      count(daemons_);
+      if (subscribes && begun_) send_blocking(begin_marker());
     } else if (prefix.starts_with(topics::batch)) {
       count(batch_readers_);
     } else if (overlaps(prefix, topics::tick)) {

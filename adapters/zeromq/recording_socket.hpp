@@ -11,7 +11,7 @@ namespace tickfit {
 class recording_socket {
 public:
   /// With `bind` false it connects, to a daemon that binds.
-  recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind);
+  recording_socket(zmq::context_t& context, const std::string& endpoint, bool bind, const link_security& security = {});
 
   /// Blocks until `readers` are connected and ticks are subscribed to, then marks the stream as a recording.
   void begin(std::size_t readers);
@@ -29,6 +29,7 @@ public:
 private:
   /// Handles the subscriptions that arrive within `wait`; false if none did.
   bool take_subscriptions(std::chrono::milliseconds wait);
+  void take_acknowledgement(bool subscribes) noexcept;
   void send_blocking(std::string_view message);
 
   zmq::socket_t socket_;
@@ -38,7 +39,8 @@ private:
   std::size_t batch_readers_ = 0;
   std::size_t tick_subscriptions_ = 0;
   std::size_t subscriptions_ = 0;
-  std::size_t daemons_ = 0;  // readers of the `recording` topic that have yet to acknowledge
+  std::size_t daemons_ = 0;              // readers of the `recording` topic that have yet to acknowledge
+  std::size_t resubscriptions_due_ = 0;  // from those that have begun to
   bool all_take_batches_ = false;
   bool begun_ = false;
   bool ended_ = false;

@@ -2,8 +2,9 @@
 
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/zeromq/curve_keys.hpp"
+#include "adapters/zeromq/host_address.hpp"
 
-#include <charconv>
 #include <fcntl.h>
 #include <filesystem>
 #include <fmt/core.h>
@@ -29,11 +30,26 @@ void check_form(const std::string& endpoint) {
       throw usage_error(fmt::format("{}: an ipc path has at most {} bytes", endpoint, longest_path));
     return;
   }
-  const std::string_view port = rest.substr(rest.rfind(':') + 1);
-  std::uint16_t number = 0;
-  const auto [end, error] = std::from_chars(port.begin(), port.end(), number);
-  if (!rest.starts_with("tcp://") || (port != "*" && (error != std::errc{} || end != port.end())))
-    refuse_form(endpoint);
+  if (!rest.starts_with("tcp://") || !read_port(rest.substr(rest.rfind(':') + 1))) refuse_form(endpoint);
+}
+
+bool stays_on_this_machine(std::string_view endpoint) {
+  if (!consume(endpoint, "tcp://")) return true;
+  const std::string_view host = endpoint.substr(0, endpoint.rfind(':'));
+  return host == "lo" || host == "localhost" || kind_of_host(host) == host_kind::loopback_address;
+}
+
+void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
+  if (security.secret_key.empty()) {
+    if (security.insecure_bind || stays_on_this_machine(endpoint)) return;
+    throw usage_error(printable(endpoint) +
+                      " is not loopback, so anyone who reaches it could use it; give --key-file and "
+                      "--allow (for --feed-bind, --feed-allow), or --insecure-bind if the network is trusted");
+  }
+  if (security.domain.empty()) throw std::logic_error("an allow-list needs a guarded_context");
+  socket.set(zmq::sockopt::zap_domain, security.domain);
+  socket.set(zmq::sockopt::curve_server, true);
+  socket.set(zmq::sockopt::curve_secretkey, security.secret_key);
 }
 
 }  // namespace
@@ -56,8 +72,13 @@ zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type) {
   return socket;
 }
 
-void connect(zmq::socket_t& socket, const std::string& endpoint) {
+void connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
   check_form(endpoint);
+  if (!security.secret_key.empty()) {
+    socket.set(zmq::sockopt::curve_serverkey, security.server_key);
+    socket.set(zmq::sockopt::curve_publickey, public_key_of(security.secret_key));
+    socket.set(zmq::sockopt::curve_secretkey, security.secret_key);
+  }
   try {
     uninterrupted([&] { socket.connect(endpoint); });
   } catch (const zmq::error_t&) {
@@ -65,8 +86,9 @@ void connect(zmq::socket_t& socket, const std::string& endpoint) {
   }
 }
 
-binding::binding(zmq::socket_t& socket, const std::string& endpoint) {
+binding::binding(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
   check_form(endpoint);
+  protect_listener(socket, endpoint, security);
   if (std::string_view path = endpoint; consume(path, "ipc://") && !path.starts_with('@') && path != "*")
     claim_path(std::string(path));
   try {

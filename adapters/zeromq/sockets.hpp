@@ -1,4 +1,6 @@
 #pragma once
+#include "adapters/zeromq/link_security.hpp"
+
 #include <cerrno>
 #include <string>
 #include <string_view>
@@ -26,14 +28,15 @@ template <class Call> auto uninterrupted(Call call) {
 [[nodiscard]] zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type);
 
 /// Throws usage_error if the endpoint is malformed.
-void connect(zmq::socket_t& socket, const std::string& endpoint);
+void connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security = {});
 
 /// A socket's hold on the endpoint that it has bound. An ipc bind would delete any file at its path and
 /// take over from a running publisher, so this locks the path first, and clears it away at the end.
 class binding {
 public:
-  /// Throws usage_error if the endpoint is malformed, and data_error if it is taken.
-  binding(zmq::socket_t& socket, const std::string& endpoint);
+  /// Throws usage_error if the endpoint is malformed, or off loopback with neither CURVE nor leave,
+  /// and data_error if it is taken.
+  binding(zmq::socket_t& socket, const std::string& endpoint, const link_security& security = {});
   ~binding();
   binding(const binding&) = delete;
   binding& operator=(const binding&) = delete;

@@ -1,0 +1,19 @@
+#pragma once
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// A `status` message in words that are safe for a terminal.
+struct status_summary {
+  std::string totals;
+  std::vector<std::string> warnings;  ///< a line each; they change only when the daemon's state does
+};
+
+/// Empty if the payload is no status. Of the stale symbols, those in `first` are named before the others.
+[[nodiscard]] std::optional<status_summary> summarise_status(std::string_view payload,
+                                                             std::span<const std::string> first);
+
+}  // namespace tickfit
