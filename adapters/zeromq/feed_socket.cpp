@@ -2,12 +2,18 @@
 
 #include "adapters/wire/topics.hpp"
 
+#include <algorithm>
+#include <fmt/core.h>
+#include <random>
 #include <set>
 
 namespace tickfit {
 
 feed_socket::feed_socket(zmq::context_t& context, feed_address address)
     : context_(&context), address_(std::move(address)) {
+  // A proxy merges equal subscriptions, so only one of its own tells a recording's publisher of this daemon.
+  if (std::random_device entropy; std::ranges::count(address_.subscriptions, topics::recording) > 0)
+    own_name_ = fmt::format("{}{:08x}{:08x}", topics::recording, entropy(), entropy());
   replace();
 }
 
@@ -19,6 +25,7 @@ void feed_socket::replace() {
   socket_.set(zmq::sockopt::rcvhwm, queued_messages);
   if (!address_.pull) {
     for (const std::string& prefix : address_.subscriptions) socket_.set(zmq::sockopt::subscribe, prefix);
+    if (!own_name_.empty()) socket_.set(zmq::sockopt::subscribe, own_name_);
   }
   monitor_ = std::make_unique<link_monitor>(*context_, socket_);
   if (address_.bind) {
@@ -56,9 +63,11 @@ void feed_socket::subscribe(const std::vector<std::string>& prefixes) {
 }
 
 void feed_socket::acknowledge_recording() {
-  if (address_.pull) return;
-  socket_.set(zmq::sockopt::unsubscribe, topics::recording);
-  socket_.set(zmq::sockopt::subscribe, topics::recording);
+  if (address_.pull || own_name_.empty()) return;
+  for (const std::string_view prefix : {topics::recording, std::string_view{own_name_}}) {
+    socket_.set(zmq::sockopt::unsubscribe, prefix);
+    socket_.set(zmq::sockopt::subscribe, prefix);
+  }
 }
 
 }  // namespace tickfit

@@ -60,6 +60,7 @@ public:
 private:
   zmq::context_t* context_;
   feed_address address_;
+  std::string own_name_;  // subscribed to beside `recording`; empty if that is not
   zmq::socket_t socket_;
   std::unique_ptr<link_monitor> monitor_;
   std::optional<binding> binding_;

@@ -38,8 +38,10 @@ recording_socket::recording_socket(zmq::context_t& context, const std::string& e
 void recording_socket::begin(std::size_t readers) {
   for (bool settled = false; !settled;) {
     const bool quiet = !take_subscriptions(50ms);  // a reader's subscriptions come one by one
-    settled = !monitor_->update() && quiet && std::cmp_greater_equal(monitor_->peers(), readers) &&
-              batch_readers_ + tick_subscriptions_ >= readers;
+    const bool changed = monitor_->update();
+    const bool enough_peers =
+        std::cmp_greater_equal(monitor_->peers(), readers) && batch_readers_ + tick_subscriptions_ >= readers;
+    settled = quiet && !changed && (enough_peers || daemons_ >= readers);  // the latter behind a proxy
     if (!binding_) monitor_->require_admission(endpoint_);
   }
   all_take_batches_ = std::cmp_greater_equal(batch_readers_, monitor_->peers());
@@ -65,22 +67,13 @@ void recording_socket::end(std::uint64_t ticks) {
   take_subscriptions(0ms);
   ended_ = true;
   send_blocking(fmt::format(R"({}{{"v":1,"state":"end","ticks":{}}})", topics::recording, ticks));
-  while (daemons_ > 0) take_subscriptions(1s);
+  const std::size_t& awaited = daemons_ > 0 ? daemons_ : recording_readers_;
+  while (awaited > 0) take_subscriptions(1s);
   // Over ipc, closing can lose what a backed-up reader has yet to read, and other readers send no word.
   const bool others_may_lose = endpoint_.starts_with("ipc://") && !readers_take_batches();
   while (others_may_lose && subscriptions_ > 0 && take_subscriptions(10s)) {
   }
   socket_.set(zmq::sockopt::linger, binding_ || subscriptions_ > 0 ? -1 : 0);
-}
-
-/// A daemon unsubscribes and subscribes again. A proxy with other daemons behind it passes on only the latter.
-void recording_socket::take_acknowledgement(bool subscribes) noexcept {
-  if (subscribes && resubscriptions_due_ > 0) {
-    --resubscriptions_due_;
-    return;
-  }
-  resubscriptions_due_ += std::size_t{!subscribes};
-  daemons_ -= std::min<std::size_t>(daemons_, 1);
 }
 
 bool recording_socket::take_subscriptions(std::chrono::milliseconds wait) {
@@ -94,11 +87,9 @@ bool recording_socket::take_subscriptions(std::chrono::milliseconds wait) {
       tally = subscribes ? tally + 1 : tally - std::min<std::size_t>(tally, 1);
     };
     count(subscriptions_);
-    if (prefix == topics::recording && ended_) {
-      take_acknowledgement(subscribes);
-    } else if (prefix == topics::recording) {
-      count(daemons_);
-      if (subscribes && begun_) send_blocking(begin_marker());
+    if (prefix.starts_with(topics::recording)) {
+      if (!(ended_ && subscribes)) count(prefix == topics::recording ? recording_readers_ : daemons_);
+      if (subscribes && begun_ && !ended_) send_blocking(begin_marker());
     } else if (prefix.starts_with(topics::batch)) {
       count(batch_readers_);
     } else if (overlaps(prefix, topics::tick)) {

@@ -29,7 +29,6 @@ public:
 private:
   /// Handles the subscriptions that arrive within `wait`; false if none did.
   bool take_subscriptions(std::chrono::milliseconds wait);
-  void take_acknowledgement(bool subscribes) noexcept;
   void send_blocking(std::string_view message);
 
   zmq::socket_t socket_;
@@ -39,8 +38,9 @@ private:
   std::size_t batch_readers_ = 0;
   std::size_t tick_subscriptions_ = 0;
   std::size_t subscriptions_ = 0;
-  std::size_t daemons_ = 0;              // readers of the `recording` topic that have yet to acknowledge
-  std::size_t resubscriptions_due_ = 0;  // from those that have begun to
+  // Those that have yet to acknowledge the end:
+  std::size_t recording_readers_ = 0;  // by the plain topic, which a proxy merges
+  std::size_t daemons_ = 0;            // by the subscription that each has of its own
   bool all_take_batches_ = false;
   bool begun_ = false;
   bool ended_ = false;
