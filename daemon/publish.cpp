@@ -78,9 +78,10 @@ std::optional<bool> resolve_batches(const setting_list& given) {
 }
 
 link_security resolve_security(const setting_list& given, bool binds) {
-  link_security link = binds ? resolve_server(given, "allow") : resolve_client(given, "server_key");
-  for (const std::string_view key : {"key_file", "allow", "server_key"})
-    refuse_unused(given, key, !link.secret_key.empty(), binds ? "--allow" : "--server-key");
+  link_security link = binds ? resolve_server(given, "bind_allow") : resolve_client(given, "server_key");
+  refuse_unused(given, "bind_allow", binds, "--bind; for --connect, give --server-key");
+  refuse_unused(given, "server_key", !binds, "--connect; for --bind, give --bind-allow");
+  refuse_unused_key_flag(given, link, binds ? "--bind-allow" : "--server-key");
   return link;
 }
 

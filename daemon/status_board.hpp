@@ -13,9 +13,10 @@ public:
     std::chrono::steady_clock::time_point at;  ///< the clock's epoch until the daemon has warmed up
   };
 
+  /// Never waits: a reader of low priority may be preempted while it holds the lock. Then this posting is skipped.
   void post(daemon_status status) {
-    const std::scoped_lock lock(mutex_);
-    latest_ = {std::move(status), std::chrono::steady_clock::now()};
+    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock)
+      latest_ = {std::move(status), std::chrono::steady_clock::now()};
   }
 
   [[nodiscard]] posting read() const {

@@ -76,25 +76,36 @@ public:
     }
   }
 
+  /// Call it when no message waits.
+  void check_silence() {
+    constexpr auto silent_after = 3s;  // a status is due every second
+    if (silent_ || health_.totals.empty() || steady::now() - last_status_ < silent_after) return;
+    silent_ = true;
+    if (!as_table_) note(silence_warning);
+  }
+
   [[nodiscard]] std::string text(std::size_t max_lines) const {
     constexpr std::size_t most_warnings = 4;
-    const bool heard = !health_.totals.empty() && steady::now() - last_status_ < 3s;
-    const char* const silence =
-        health_.totals.empty() ? "waiting for the daemon" : "THE DAEMON IS SILENT; these estimates are old";
-    std::string text = fmt::format("{}: {}\n", endpoint_, heard ? health_.totals : silence);
+    std::string_view headline = silent_ ? silence_warning : health_.totals;
+    if (headline.empty()) headline = "waiting for the daemon";
+    std::string text = fmt::format("{}: {}\n", endpoint_, headline);
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
     return text + '\n' + table_.render(max_lines - 2 - warnings.size());
   }
 
 private:
+  static constexpr std::string_view silence_warning = "THE DAEMON IS SILENT; these estimates are old";
+
   void take_status(std::string_view payload) {
     std::optional<status_summary> now = summarise_status(payload, watched_);
     if (!now) return;
-    if (!as_table_ && now->warnings != health_.warnings) {
+    const bool was_silent = std::exchange(silent_, false);
+    if (!as_table_ && (was_silent || now->warnings != health_.warnings)) {
       std::ranges::for_each(now->warnings, note);
       if (now->warnings.empty()) note("all is well again");
     }
+    table_.set_stale(now->stale_symbols);
     health_ = *std::move(now);
     last_status_ = steady::now();
   }
@@ -106,6 +117,7 @@ private:
   repeat_filter repeats_;
   status_summary health_;
   steady::time_point last_status_;
+  bool silent_ = false;
 };
 
 /// Redraws the screen in place, cutting lines at its edge.
@@ -136,7 +148,7 @@ void watch_command(const invocation& call) {
       limit != nullptr ? steady::now() + limit->length(1ms, 24h * 3650) : steady::time_point::max();
   const std::string endpoint = given.text("watch.connect", given.text("publish", default_estimates));
   const link_security security = resolve_client(given, "watch.server_key");
-  refuse_unused(given, "key_file", !security.secret_key.empty(), "--server-key");
+  refuse_unused_key_flag(given, security, "--server-key");
 
   zmq::context_t context;
   zmq::socket_t socket = make_receiver(context, zmq::socket_type::sub);
@@ -151,7 +163,7 @@ void watch_command(const invocation& call) {
   zmq::message_t message;
   for (steady::time_point next_draw = steady::now(); stop_requested == 0 && steady::now() < end; out.flush()) {
     zmq::pollitem_t item{socket.handle(), 0, ZMQ_POLLIN, 0};
-    uninterrupted([&] { return zmq::poll(&item, 1, redraw_interval / 5); });
+    if (uninterrupted([&] { return zmq::poll(&item, 1, redraw_interval / 5); }) == 0) view.check_silence();
     for (int budget = 1024; budget > 0 && try_receive(socket, message); --budget) {
       if (!std::exchange(heard, true) && !(as_table && terminal)) note("watching " + endpoint);
       view.take(message.to_string_view(), out.buffer());

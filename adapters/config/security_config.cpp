@@ -44,4 +44,9 @@ void refuse_unused(const setting_list& given, std::string_view key, bool used, s
   if (found != nullptr && !used) throw usage_error(fmt::format("{} protects nothing without {}", found->origin, needs));
 }
 
+void refuse_unused_key_flag(const setting_list& given, const link_security& link, std::string_view needs) {
+  if (const setting* const file = given.find("key_file"); file != nullptr && file->is_flag())
+    refuse_unused(given, "key_file", !link.secret_key.empty(), needs);
+}
+
 }  // namespace tickfit

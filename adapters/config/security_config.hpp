@@ -14,4 +14,7 @@ namespace tickfit {
 /// Refuses a setting that no link has taken up, which its user would believe to be protecting one.
 void refuse_unused(const setting_list& given, std::string_view key, bool used, std::string_view needs);
 
+/// Likewise for --key-file, but only as a flag: in a config file it may be there for the daemon.
+void refuse_unused_key_flag(const setting_list& given, const link_security& link, std::string_view needs);
+
 }  // namespace tickfit

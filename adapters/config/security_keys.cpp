@@ -16,7 +16,7 @@ std::vector<key_declaration> security_keys() {
       {run, "insecure_http", "", "Let --http, which has no authentication, bind off loopback"},
       {publish, "partition_count", "N", "Send batches, with the symbols spread over partitions 0 to N-1 (1)"},
       {publish, "server_key", "FILE", "CURVE on --connect: the daemon's public key"},
-      {publish, "allow", "FILE", "CURVE on --bind: the public keys that may read ticks", true},
+      {publish, "bind_allow", "FILE", "CURVE on --bind: the public keys that may read ticks", true},
       {publish, "insecure_bind", "", insecure_bind},
       {watch, "watch.server_key", "FILE", "CURVE: the daemon's public key"},
       {security, "key_file", "FILE", "Our own secret key for CURVE, from `tickfit keygen`"},

@@ -15,11 +15,13 @@ namespace {
 
 /// The words that need explaining under a table.
 constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"STALE", "no tick has come lately, so the estimate is old"},
     {"warming", "fits begin at 250 samples"},
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},
-    {"outside_domain", "the series does what the model cannot: cir goes below zero, pearson has no variance, or a drift has no stationary law"},
+    {"outside_domain", "the series does what the model cannot: cir goes below zero, pearson has no variance, or a "
+                       "drift has no stationary law"},
     {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
     {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
@@ -217,14 +219,15 @@ estimate_table::grid estimate_table::long_rows(const entries& series) {
 }
 
 std::string estimate_table::render_fit(std::string_view fit_name, const entries& series, bool with_intervals,
-                                       std::size_t max_series) {
+                                       std::size_t max_series) const {
   const fit_declaration& fit = *find_fit(fit_name);
-  const entries shown(series.begin(),
-                      std::next(series.begin(), static_cast<std::ptrdiff_t>(std::min(max_series, series.size()))));
+  entries shown(series.begin(),
+                std::next(series.begin(), static_cast<std::ptrdiff_t>(std::min(max_series, series.size()))));
   std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
   std::string notes;
   std::string_view newest;
-  for (const auto& [name, latest] : shown) {
+  for (auto& [name, latest] : shown) {
+    if (std::ranges::count(stale_, name) > 0) latest.state = "STALE";
     if (!latest.hedge.empty()) notes += fmt::format("  {} is hedged with {}\n", name, latest.hedge);
     if (!latest.legs.empty()) notes += fmt::format("  in {}, {}\n", name, latest.legs);
     users_of.try_emplace(latest.state);

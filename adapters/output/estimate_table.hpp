@@ -13,6 +13,9 @@ public:
   /// Takes an estimate's JSON. False if it is not one, or is of a fit that this build does not know.
   bool update(std::string_view payload);
 
+  /// These series, and no others, are shown as stale in place of their state.
+  void set_stale(std::vector<std::string> series) { stale_ = std::move(series); }
+
   /// If the tables would take more than `max_lines`, intervals are left out, and then series.
   [[nodiscard]] std::string render(std::size_t max_lines = SIZE_MAX) const;
 
@@ -35,10 +38,11 @@ private:
   /// A column for each headline parameter, or a row for each parameter.
   [[nodiscard]] static grid wide_rows(const fit_declaration& fit, const entries& series, bool with_intervals);
   [[nodiscard]] static grid long_rows(const entries& series);
-  [[nodiscard]] static std::string render_fit(std::string_view fit, const entries& series, bool with_intervals,
-                                              std::size_t max_series);
+  [[nodiscard]] std::string render_fit(std::string_view fit, const entries& series, bool with_intervals,
+                                       std::size_t max_series) const;
 
   std::map<std::string, entries, std::less<>> fits_;
+  std::vector<std::string> stale_;
 };
 
 }  // namespace tickfit

@@ -20,16 +20,11 @@ std::string text_of(const field& from) {
   return printable(value_or_empty<std::string_view>(from));
 }
 
-std::string stale_symbols(const field& status, std::span<const std::string> first) {
+std::string stale_warning(std::vector<std::string> names, std::uint64_t count, std::span<const std::string> first) {
   constexpr std::size_t most_named = 10;
-  std::vector<std::string> names;
-  if (simdjson::dom::array symbols; status["stale_symbols"].get(symbols) == simdjson::SUCCESS) {
-    for (simdjson::dom::element symbol : symbols) names.push_back(text_of(field(std::move(symbol))));
-  }
   std::ranges::stable_partition(names,
                                 [first](const std::string& name) { return std::ranges::count(first, name) > 0; });
   names.resize(std::min(names.size(), most_named));
-  const auto count = value_or_empty<std::uint64_t>(status["stale"]);
   return fmt::format("STALE symbols: {}{}", fmt::join(names, ", "),
                      count > names.size() ? fmt::format(" and {} more", with_commas(count - names.size())) : "");
 }
@@ -50,7 +45,11 @@ std::optional<status_summary> summarise_status(std::string_view payload, std::sp
   summary.totals = fmt::format("{} ticks, {} series, {} {}", value_or_empty<std::uint64_t>(status["ticks"]),
                                value_or_empty<std::uint64_t>(status["series"]), states.size() == 1 ? "feed" : "feeds",
                                fmt::join(states, ", "));
-  if (value_or_empty<std::uint64_t>(status["stale"]) > 0) summary.warnings.push_back(stale_symbols(status, first));
+  if (simdjson::dom::array symbols; status["stale_symbols"].get(symbols) == simdjson::SUCCESS) {
+    for (simdjson::dom::element symbol : symbols) summary.stale_symbols.push_back(text_of(field(std::move(symbol))));
+  }
+  if (const auto count = value_or_empty<std::uint64_t>(status["stale"]); count > 0)
+    summary.warnings.push_back(stale_warning(summary.stale_symbols, count, first));
   if (value_or_empty<bool>(status["shedding"])) summary.warnings.emplace_back("OVERLOADED: solves are being skipped");
   if (text_of(status["journal"]["state"]) == "failing") summary.warnings.emplace_back("THE JOURNAL CANNOT BE WRITTEN");
   return summary;

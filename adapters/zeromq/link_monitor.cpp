@@ -16,7 +16,8 @@ link_monitor::link_monitor(zmq::context_t& context, zmq::socket_t& watched)
   events_.connect(endpoint);
   uninterrupted([&] {
     constexpr int events = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED |
-                           ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+                           ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
+                           ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL;
     if (zmq_socket_monitor(watched_, endpoint.c_str(), events) != 0) throw zmq::error_t();
   });
 }
@@ -32,7 +33,10 @@ bool link_monitor::update() {
     if (!event.more()) continue;  // the second frame, which holds the address
     std::uint16_t kind = 0;
     std::memcpy(&kind, event.data(), sizeof kind);
-    refused_ = refused_ || kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+    if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
+      refusal_ = "has refused our key; add the .pub of --key-file to its allow-list";
+    if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL)
+      refusal_ = "failed the handshake; give --key-file and --server-key if, and only if, it has CURVE";
     awaiting_retry_ = kind == ZMQ_EVENT_DISCONNECTED;
     peers_ += int{kind == ZMQ_EVENT_CONNECTED || kind == ZMQ_EVENT_ACCEPTED} - int{awaiting_retry_};
     any = true;
@@ -41,7 +45,7 @@ bool link_monitor::update() {
 }
 
 void link_monitor::require_admission(const std::string& endpoint) const {
-  if (refused_) throw data_error(endpoint + " has refused our key; add the .pub of --key-file to its allow-list");
+  if (refusal_ != nullptr) throw data_error(endpoint + ' ' + refusal_);
 }
 
 }  // namespace tickfit

@@ -18,7 +18,7 @@ public:
   [[nodiscard]] int peers() const noexcept { return peers_; }
   /// Whether the last event was a disconnection, with no retry after it.
   [[nodiscard]] bool awaiting_retry() const noexcept { return awaiting_retry_; }
-  /// Throws data_error if the side that it connects to has refused our key.
+  /// Throws data_error if the side that it connects to has refused our key, or our having one or none.
   void require_admission(const std::string& endpoint) const;
 
 private:
@@ -26,7 +26,7 @@ private:
   zmq::socket_t events_;
   int peers_ = 0;
   bool awaiting_retry_ = false;
-  bool refused_ = false;
+  const char* refusal_ = nullptr;
 };
 
 }  // namespace tickfit

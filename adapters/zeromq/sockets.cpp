@@ -43,8 +43,8 @@ void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const 
   if (security.secret_key.empty()) {
     if (security.insecure_bind || stays_on_this_machine(endpoint)) return;
     throw usage_error(printable(endpoint) +
-                      " is not loopback, so anyone who reaches it could use it; give --key-file and "
-                      "--allow (for --feed-bind, --feed-allow), or --insecure-bind if the network is trusted");
+                      " is not loopback, so anyone who reaches it could use it; give --key-file with an allow-list "
+                      "(--allow, --feed-allow or --bind-allow), or --insecure-bind if the network is trusted");
   }
   if (security.domain.empty()) throw std::logic_error("an allow-list needs a guarded_context");
   socket.set(zmq::sockopt::zap_domain, security.domain);
