@@ -113,8 +113,11 @@ class Bus:
         return self.processes[-1]
 
     def daemon(self, *args):
-        process = self.start("run", "--publish", "tcp://127.0.0.1:*", *args)
+        """It has an `endpoint`, and an `http` URL if the test gives --http."""
+        no_http = [] if "--http" in args else ["--http", "off"]
+        process = self.start("run", "--publish", "tcp://127.0.0.1:*", *no_http, *args)
         process.endpoint = process.logged(r"estimates on (\S+)\n")[1]
+        process.http = (found := re.search(r"http on (\S+)\n", process.log())) and found[1]
         return process
 
     def socket(self, kind, **options):

@@ -157,7 +157,7 @@ def test_symbols_past_the_limit_are_counted(bus):
 
 
 def test_a_taken_endpoint_is_refused_and_no_file_is_deleted(bus, tmp_path):
-    feed = ["--feed", free_endpoint()]
+    feed = ["--feed", free_endpoint(), "--http", "off"]
     precious = tmp_path / "precious"
     precious.write_text("keep")
     assert "not a socket" in tickfit("run", *feed, "--publish", f"ipc://{precious}", code=1).stderr

@@ -58,10 +58,11 @@ def test_a_reload_keeps_the_windows_of_unchanged_series(bus, tmp_path):
     send_walks(publisher, "ABC", range(302))
     reader.status(lambda status: status["ticks"] == 906)
 
-    for bad, cause in [("window = 3\n", "window"), ("fit = [\n", "daemon.toml:"), ("curves = true\n", "a restart")]:
+    bad_files = [("window = 3\n", "window"), ("fit = [\n", "daemon.toml:"), ("curves = true\n", "a restart")]
+    for earlier, (bad, cause) in enumerate(bad_files):
         config.write_text(bad)
         daemon.process.send_signal(signal.SIGHUP)
-        daemon.logged(f"reload refused.*{cause}")
+        assert cause in daemon.logged(rf"(?:reload refused[\s\S]*?){{{earlier}}}reload refused(.*)\n")[1]
     config.write_text('fit = "ou"\nevery = 10\nsymbols = ["A", "B", "D"]\n[series.B]\nwindow = 2000\n')
     daemon.process.send_signal(signal.SIGHUP)
     while publisher.recv() != b"\x01tick.D":
