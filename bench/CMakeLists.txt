@@ -4,6 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 add_executable(tickfit_bench ${sources})
 target_link_libraries(tickfit_bench PRIVATE tickfit_adapters benchmark::benchmark_main)
 
+add_executable(tickfit_flood flood.cpp)
+target_link_libraries(tickfit_flood PRIVATE tickfit_adapters)
+
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 file(GLOB study CONFIGURE_DEPENDS accuracy/*.cpp)

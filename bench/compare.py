@@ -11,36 +11,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from daemon_load import drift_neighbour, latency, resident, soak, throughput
+from running import BUILD, ROOT, TICKFIT, output_of, print_table
+
 PEERS = ROOT / "bench/peers"
-BUILD = ROOT / "build/release"
-TICKFIT = BUILD / "tickfit"
 RSCRIPT = Path(sys.executable).with_name("Rscript")
 SIZES = (1000, 10_000, 100_000, 1_000_000)
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-def output_of(*command: object, one_thread: bool = False) -> str:
-    environment = os.environ | (ONE_THREAD if one_thread else {})
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, env=environment).stdout
+DAEMON_PARTS = (throughput, latency, resident, drift_neighbour)
 
 
 def seconds_of(*command: object) -> float:
     start = time.perf_counter()
     output_of(*command)
     return time.perf_counter() - start
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n## {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(row) + " |", flush=True)
 
 
 def own_nanoseconds(prefix: str) -> dict[str, float]:
@@ -160,7 +148,13 @@ def backtest() -> None:
     print_table("Backtest", ["", "seconds", "million ticks/s", "against the fastest peer"], rows)
 
 
+def daemon() -> None:
+    for part in DAEMON_PARTS:
+        part()
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (densities, fits, long_memory, readers, backtest, peak_memory)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    usual = (densities, fits, long_memory, readers, backtest, peak_memory, daemon)
+    parts = {part.__name__: part for part in (*usual, *DAEMON_PARTS, soak)}
+    for chosen in [parts[name] for name in sys.argv[1:]] or usual:
+        chosen()
