@@ -1,5 +1,6 @@
 #include "adapters/mapping/json_fields.hpp"
 
+#include "adapters/mapping/flat_numbers.hpp"
 #include "adapters/mapping/row_splitter.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -65,12 +66,14 @@ public:
     if (node->field == 0) {
       node->field = fields_.size();
       fields_.emplace_back();
+      if (root_.child(node->key) == node && node->key != envelope_) flat_.want(node->key, node->field);
     }
     return node->field;
   }
 
   bool read(std::string_view record) {
     std::fill(fields_.begin() + 1, fields_.end(), std::string_view{});
+    if (flat_.read(record, fields_)) return true;
     simdjson::ondemand::document document;
     simdjson::ondemand::value root;
     return parser_.iterate(record, record.size() + record_padding).get(document) == simdjson::SUCCESS &&
@@ -156,6 +159,7 @@ private:
   // NOLINTEND(misc-no-recursion)
 
   std::string envelope_;
+  flat_numbers flat_;
   simdjson::ondemand::parser parser_;
   path_node root_;
   std::vector<std::string_view> fields_{1};
