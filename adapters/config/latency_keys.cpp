@@ -22,6 +22,8 @@ std::vector<key_declaration> latency_keys() {
       {latency, "latency.connect", "ENDPOINT", "Load a running daemon: its --publish endpoint"},
       {latency, "latency.bind", "ENDPOINT", "With --connect: the --feed endpoint that it connects to"},
       {latency, "latency.send_to", "ENDPOINT", "With --connect: its --feed-bind endpoint"},
+      {latency, "latency.server_key", "FILE", "CURVE on --connect and --send-to: the daemon's public key"},
+      {latency, "latency.insecure_bind", "", "Let --bind be off loopback"},
   };
 }
 

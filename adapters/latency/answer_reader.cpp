@@ -36,14 +36,15 @@ std::optional<timestamp> time_of(std::string_view json) noexcept {
 
 }  // namespace
 
-answer_reader::answer_reader(zmq::context_t& context, const std::string& endpoint, std::vector<std::string> measured)
+answer_reader::answer_reader(zmq::context_t& context, const std::string& endpoint, std::vector<std::string> measured,
+                             const link_security& security)
     : socket_(make_receiver(context, zmq::socket_type::sub)), measured_{std::move(measured), {}} {
   constexpr int stop_check_ms = 50;
   constexpr int queued_messages = 65536;
   socket_.set(zmq::sockopt::rcvtimeo, stop_check_ms);
   socket_.set(zmq::sockopt::rcvhwm, queued_messages);
   socket_.set(zmq::sockopt::subscribe, "");
-  connect(socket_, endpoint);
+  connect(socket_, endpoint, security);
   thread_ = std::jthread([this](const std::stop_token& stop) { read(stop); });
 }
 

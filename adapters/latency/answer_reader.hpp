@@ -32,7 +32,8 @@ public:
   };
 
   /// Only the answers of series that match a glob of `measured` are kept.
-  answer_reader(zmq::context_t& context, const std::string& endpoint, std::vector<std::string> measured);
+  answer_reader(zmq::context_t& context, const std::string& endpoint, std::vector<std::string> measured,
+                const link_security& security = {});
 
   [[nodiscard]] counters last_status() const;
   /// Those since the last call. Skips in `seq` are counted afresh from here.

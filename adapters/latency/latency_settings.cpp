@@ -1,6 +1,7 @@
 #include "adapters/latency/latency_settings.hpp"
 
 #include "adapters/config/keys.hpp"
+#include "adapters/config/security_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -25,10 +26,12 @@ std::optional<load_target> resolve_running(const setting_list& given) {
   for (const std::string_view key : {"latency.journal", "latency.threads", "latency.http", "latency.daemon"}) {
     if (const setting* const own = given.find(key)) own->refuse("cannot change a daemon that is running");
   }
-  return load_target{bind != nullptr ? bind->value : send_to->value, bind == nullptr, answers->value};
+  const link_security client = resolve_client(given, "latency.server_key");
+  if (bind == nullptr) return load_target{send_to->value, true, answers->value, client, client};
+  return load_target{bind->value, false, answers->value, {.insecure_bind = given.on("latency.insecure_bind")}, client};
 }
 
-/// "stale-after=1s", "--stale-after 1s" or "curves" as the flag of `run` that it names.
+/// "stale-after=1s", "--stale-after 1s" or a bare switch as the flag of `run` that it names.
 setting daemon_flag(const setting& given) {
   std::string_view text = trimmed(given.value);
   consume(text, "--");
@@ -36,7 +39,7 @@ setting daemon_flag(const setting& given) {
   const std::string flag = "--" + std::string(text.substr(0, split));
   std::vector<std::string> flags;
   for (const key_declaration& key : all_keys()) {
-    if (key.subject != subject::run && key.subject != subject::estimates) continue;
+    if (key.subject != subject::run) continue;
     if (key.key == "publish" || key.key == "allow" || key.key == "journal") continue;
     if (flags.emplace_back(key.flag()) != flag) continue;
     if (split == std::string_view::npos && !key.value_name.empty()) given.refuse("needs a value, after =");
@@ -69,6 +72,7 @@ latency_settings latency_settings::resolve(const setting_list& given) {
   settings.json = given.choice<bool>("latency.format", formats).value_or(false);
   if (const setting* const limit = given.find("latency.max_p99")) settings.max_p99 = limit->length(1ns, 1h);
   settings.running = resolve_running(given);
+  refuse_unused(given, "latency.server_key", settings.running.has_value(), "--connect");
   return settings;
 }
 

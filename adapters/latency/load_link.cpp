@@ -39,15 +39,16 @@ private:
 
 load_link::load_link(load_target target, load_form form, std::span<const std::string> symbols)
     : target_(std::move(target)), form_(std::move(form)), socket_(context_, zmq::socket_type::xpub),
-      reader_(context_, target_.answers, form_.measured.empty() ? std::vector<std::string>{"*"} : form_.measured),
+      reader_(context_, target_.answers, form_.measured.empty() ? std::vector<std::string>{"*"} : form_.measured,
+              target_.answer_security),
       encoder_(form_.run) {
   constexpr int queued_messages = 32768;
   socket_.set(zmq::sockopt::sndhwm, queued_messages);
   socket_.set(zmq::sockopt::linger, 0);
   if (target_.binds_feed) {
-    connect(socket_, target_.feed);
+    connect(socket_, target_.feed, target_.feed_security);
   } else {
-    binding_.emplace(socket_, target_.feed);
+    binding_.emplace(socket_, target_.feed, target_.feed_security);
   }
   for (const std::string& symbol : symbols) encoder_.add_symbol(symbol);
 

@@ -10,6 +10,8 @@ struct load_target {
   std::string feed;
   bool binds_feed = false;  ///< the target does, so the load connects
   std::string answers;
+  link_security feed_security = {};
+  link_security answer_security = {};
   std::function<void()> require_running = [] {};
 };
 

@@ -39,7 +39,7 @@ def test_a_config_reaches_the_daemon_but_its_ports_and_journal_are_left_alone(bu
         every = 10
         threads = 2
         journal = "in-service"
-        publish = "{bus.daemon("--feed", free_endpoint(), "--http", "off").endpoint}"
+        publish = "{bus.daemon("--feed", free_endpoint()).endpoint}"
         [series.SIM2]
         every = 5
         [latency]
@@ -56,14 +56,24 @@ def test_a_config_reaches_the_daemon_but_its_ports_and_journal_are_left_alone(bu
 
 def test_recorded_ticks_load_a_running_daemon_twice(bus, simulated):
     feed = free_endpoint()
-    daemon = bus.daemon("--feed", feed, "--http", "off", *SERIES)
+    daemon = bus.daemon("--feed", feed, *SERIES)
     for _ in range(2):
         assert_all_timed(measure(simulated, "--connect", daemon.endpoint, "--bind", feed, *SERIES, *LOAD), 100)
 
 
+def test_a_daemon_behind_curve_is_loaded(bus, tmp_path):
+    server, client, feed = tmp_path / "server", tmp_path / "client", free_endpoint()
+    for key in (server, client):
+        tickfit("keygen", key)
+    keys = ["--key-file", server, "--allow", f"{client}.pub", "--feed-allow", f"{client}.pub"]
+    daemon = bus.daemon("--feed-bind", feed, *keys, *SERIES)
+    link = ["--connect", daemon.endpoint, "--send-to", feed, "--key-file", client, "--server-key", f"{server}.pub"]
+    assert_all_timed(measure(*link, *SERIES, *LOAD), 100)
+
+
 def test_a_daemon_in_service_is_not_loaded(bus):
     feed, market = free_endpoint(), free_endpoint()
-    daemon = bus.daemon("--feed", market, "--feed-bind", feed, "--http", "off")
+    daemon = bus.daemon("--feed", market, "--feed-bind", feed)
     publisher = bus.publisher(market)
     load = bus.start("latency", "--connect", daemon.endpoint, "--send-to", feed)
 
