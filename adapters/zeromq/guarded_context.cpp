@@ -33,13 +33,33 @@ std::string key_in(const std::vector<std::string>& request) {
   return zmq_z85_encode(text.data(), reinterpret_cast<const std::uint8_t*>(request[client_key].data()), key_bytes);
 }
 
-void answer(zmq::socket_t& gate, const allow_lists& lists, const std::function<void(std::string_view)>& log) {
+/// A refused client redials without end, and must not crowd the daemon's own troubles out of the log.
+class refusal_log {
+public:
+  explicit refusal_log(std::function<void(std::string_view)> log) : log_(std::move(log)) {}
+
+  void add(std::string_view from, const std::string& key) {
+    constexpr std::size_t most_keys_a_minute = 10;
+    if (const auto now = std::chrono::steady_clock::now(); now >= forget_at_) {
+      logged_.clear();
+      forget_at_ = now + std::chrono::minutes{1};
+    }
+    if (logged_.size() < most_keys_a_minute && logged_.insert(key).second)
+      log_(fmt::format("refused a client at {}: its public key {} is not listed", printable(from), key));
+  }
+
+private:
+  std::function<void(std::string_view)> log_;
+  std::set<std::string> logged_;
+  std::chrono::steady_clock::time_point forget_at_;
+};
+
+void answer(zmq::socket_t& gate, const allow_lists& lists, refusal_log& refusals) {
   const std::vector<std::string> request = receive_request(gate);
   const std::string key = key_in(request);
   const auto list = lists.find(request[domain]);
   const bool admitted = list != lists.end() && list->second.contains(key);
-  if (!admitted)
-    log(fmt::format("refused a client at {}: its public key {} is not listed", printable(request[address]), key));
+  if (!admitted) refusals.add(request[address], key);
   // Then a status text and a user id, and last the metadata, all empty.
   for (const std::string_view frame :
        std::to_array<std::string_view>({"1.0", request[request_id], admitted ? "200" : "400", "", ""}))
@@ -61,8 +81,9 @@ guarded_context::guarded_context(std::span<link_security* const> links, std::fun
   socket.set(zmq::sockopt::linger, 0);
   socket.bind("inproc://zeromq.zap.01");
   gate_ = std::jthread([gate = std::move(socket), lists = std::move(lists), log = std::move(log)]() mutable {
+    refusal_log refusals(std::move(log));
     try {
-      for (;;) answer(gate, lists, log);
+      for (;;) answer(gate, lists, refusals);
     } catch (const zmq::error_t& error) {
       if (error.num() != ETERM) throw;  // which ends the process: with no gate, every key would be admitted
     }

@@ -12,7 +12,7 @@ namespace tickfit {
 /// It answers ZAP (ZeroMQ RFC 27) on a thread of its own, which exists only if some link has a list.
 class guarded_context {
 public:
-  /// Gives each link that has a list its `domain`. `log` is told of each refusal, on that thread.
+  /// Gives each link that has a list its `domain`. `log` is told of refused keys, on that thread.
   guarded_context(std::span<link_security* const> links, std::function<void(std::string_view)> log);
   /// Close the context's sockets first.
   ~guarded_context() { context_.shutdown(); }

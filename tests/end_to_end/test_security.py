@@ -98,6 +98,7 @@ def test_a_feed_with_curve_serves_only_a_listed_daemon(bus, keys, simulated):
     publisher.finish()
     listed.status(lambda status: status["ticks"] == 6000)
     assert unlisted.status()["ticks"] == 0
+    assert publisher.log().count("refused a client") == 1
 
 
 def test_binding_off_loopback_takes_keys_or_leave(keys, simulated):
