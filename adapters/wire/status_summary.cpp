@@ -46,7 +46,7 @@ std::optional<status_summary> summarise_status(std::string_view payload, std::sp
                                value_or_empty<std::uint64_t>(status["series"]), states.size() == 1 ? "feed" : "feeds",
                                fmt::join(states, ", "));
   if (simdjson::dom::array symbols; status["stale_symbols"].get(symbols) == simdjson::SUCCESS) {
-    for (simdjson::dom::element symbol : symbols) summary.stale_symbols.push_back(text_of(field(std::move(symbol))));
+    for (const field symbol : symbols) summary.stale_symbols.push_back(text_of(symbol));
   }
   if (const auto count = value_or_empty<std::uint64_t>(status["stale"]); count > 0)
     summary.warnings.push_back(stale_warning(summary.stale_symbols, count, first));
