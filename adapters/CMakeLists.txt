@@ -1,3 +1,4 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(cppzmq REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
@@ -7,6 +8,7 @@ find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tickfit_adapters STATIC ${sources})
@@ -14,7 +16,7 @@ target_include_directories(tickfit_adapters PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tickfit_adapters
   PUBLIC tickfit::tickfit cppzmq fmt::fmt Threads::Threads
   PRIVATE FastFloat::fast_float LibArchive::LibArchive muparser::muparser simdjson::simdjson tomlplusplus::tomlplusplus
-          ${CCTZ_LIBRARY})
+          Boost::headers ${CCTZ_LIBRARY} ${ZSTD_LIBRARY})
 
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)

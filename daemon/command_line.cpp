@@ -26,7 +26,8 @@ struct command {
 
 std::vector<command> all_commands() {
   using enum subject;
-  constexpr std::string_view files = "Tick or bar files, plain or compressed, merged by time; - is standard input";
+  constexpr std::string_view files =
+      "Tick or bar files, plain or compressed, merged by time, or a journal; - is standard input";
   return {
       {"run",
        "The daemon: ticks in over ZeroMQ, estimates out",
@@ -44,7 +45,7 @@ std::vector<command> all_commands() {
        "Show how files are read, and what they hold",
        "FILE",
        files,
-       {inspect, fields, input, limits},
+       {inspect, span, fields, input, limits},
        inspect_command},
       {"layouts",
        "List the built-in layouts, or print one to copy and change",

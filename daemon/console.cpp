@@ -1,7 +1,5 @@
 #include "daemon/console.hpp"
 
-#include "adapters/text/strings.hpp"
-#include "adapters/text/time_text.hpp"
 #include "adapters/wire/status_message.hpp"
 
 #include <algorithm>
@@ -16,28 +14,11 @@ void note(std::string_view line) noexcept {
 }
 
 void note_files(const file_set& files) {
-  constexpr std::size_t most_noted = 3;
-  for (const auto& file : files.files().first(std::min(most_noted, files.files().size()))) {
-    const file_description& read = file->description();
-    std::string line = fmt::format("{}: {}", printable(read.path), read.columns_in_words());
-    if (read.layout.newest_first) line += "; newest first";
-    if (read.bar_length != duration::zero())
-      line += fmt::format("; each {} bar counts at its end", format_duration(read.bar_length));
-    note(line);
-  }
-  if (files.files().size() > most_noted) note("and " + counted(files.files().size() - most_noted, "more file"));
+  std::ranges::for_each(files.in_words(), note);
 }
 
 void note_irregular(const input_counts& input, const tick_counts& ticks, std::size_t first_example) {
-  for (const auto& [name, meaning, count] : irregular_counts(input, ticks)) {
-    if (count > 0) note(fmt::format("  {} {}", with_commas(count), meaning));
-  }
-  for (const std::string& example : std::span{input.examples}.subspan(std::min(first_example, input.examples.size())))
-    note("  " + example);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  for (const std::string& line : irregular_in_words(input, ticks, first_example)) note("  " + line);
 }
 
 progress_bar::progress_bar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}

@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/files/file_set.hpp"
+#include "adapters/text/strings.hpp"
 #include "tickfit/engine/engine.hpp"
 
 #include <chrono>
@@ -16,9 +17,6 @@ void note_files(const file_set& files);
 
 /// Says what was not used as it came, with the examples from `first_example` on.
 void note_irregular(const input_counts& input, const tick_counts& ticks, std::size_t first_example = 0);
-
-/// "1 tick", "1,200 ticks".
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 
 /// A bar on standard error, if that is a terminal and the work takes a while. It erases itself.
 class progress_bar {

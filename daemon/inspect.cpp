@@ -1,6 +1,8 @@
 #include "adapters/config/engine_config.hpp"
 #include "adapters/config/input_config.hpp"
+#include "adapters/config/stored_settings.hpp"
 #include "adapters/files/symbol_summary.hpp"
+#include "adapters/journal/journal_ticks.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
@@ -60,6 +62,14 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const file_descri
   };
 }
 
+std::vector<std::string> facts_of(const journal_ticks& journal) {
+  std::vector<std::string> lines;
+  for (const std::string& packed : journal.survey().settings())
+    std::ranges::copy(in_words(resolve_engine(unpack_settings(packed))), std::back_inserter(lines));
+  std::ranges::copy(journal.faults(), std::back_inserter(lines));
+  return lines;
+}
+
 std::vector<named_count> counts_of(const input_counts& input) {
   std::vector<named_count> counts = irregular_counts(input, {});
   std::erase_if(counts, [](const named_count& each) { return each.count == 0; });
@@ -87,6 +97,12 @@ std::string as_json(const file_set& files, std::span<const symbol_summary> summa
     text += fmt::format(R"(,"records":{})", file->counts().records);
     for (const named_count& each : counts_of(file->counts())) text += fmt::format(R"(,"{}":{})", each.name, each.count);
     text += '}';
+  }
+  for (const auto& journal : files.journals()) {
+    std::vector<std::string> notes = facts_of(*journal);
+    std::ranges::transform(notes, notes.begin(), json_string);
+    described.push_back(fmt::format(R"({{"path":{},"format":"journal","notes":[{}]}})",
+                                    json_string(journal->survey().folder().string()), fmt::join(notes, ",")));
   }
   std::vector<std::string> series;
   for (std::size_t i = 0; i < summaries.size(); ++i) {
@@ -129,6 +145,10 @@ std::string as_table(const file_set& files, std::span<const symbol_summary> summ
     for (const std::string& example : file->counts().examples) rows.push_back({"", example});
     text += fmt::format("{}\n{}\n", printable(file->description().path), aligned(rows, 2));
   }
+  for (const auto& journal : files.journals()) {
+    text += fmt::format("{}: a journal\n  {}\n\n", printable(journal->survey().folder().string()),
+                        fmt::join(facts_of(*journal), "\n  "));
+  }
   std::vector<std::vector<std::string>> rows{
       {"symbol", "first (UTC)", "last", "ticks", "median", "longest", "lowest", "highest", "price", "same"},
       {"", "", "", "", "gap", "gap", "", "", "step", "price"}};
@@ -147,7 +167,7 @@ void inspect_command(const invocation& call) {
   static constexpr auto formats = std::to_array<std::string_view>({"table", "json"});
   const setting_list& given = call.settings;
   const bool json = given.choice<bool>("inspect.format", formats).value_or(false);
-  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given));
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), {}, resolve_span(given));
   const std::vector<symbol_summary> summaries = summarise(files);
   output_file out("");
   out.buffer() = json ? as_json(files, summaries) : as_table(files, summaries);

@@ -128,6 +128,7 @@ void live_service::end_recordings() {
     lanes_->flush(true);
     if (lanes_->queued() > 0 || output_.backed_up()) return;
     set_recording(*feed, false);
+    journal_.flush();
     feed->socket.acknowledge_recording();
   }
 }
@@ -172,7 +173,7 @@ bool live_service::check_feed(std::size_t feed) {
 void live_service::beat() {
   check_symbols();
   lanes_->flush(true);
-  journal_.beat();
+  journal_.flush();
   snapshots_sent_ = false;
 }
 
@@ -197,7 +198,7 @@ void live_service::check_symbols() {
 
 void live_service::retire(symbol_id id) {
   const std::string name = symbols_.names()[id];
-  journal_.record_retirement(id, name);
+  journal_.record_retirement(name);
   engine_.retire(name);
   bridge_.forget();
   for (const auto& feed : feeds_) feed->decoder.forget(id);

@@ -54,7 +54,9 @@ private:
   void check_symbols();
   void retire(symbol_id id);
   void publish_estimates();
-  [[nodiscard]] bool held_up() const noexcept { return output_.backed_up() || lanes_->full(); }
+  [[nodiscard]] bool held_up() const noexcept {
+    return output_.backed_up() || lanes_->full() || (outbox_.policy == solve_policy::lossless && journal_.behind());
+  }
   [[nodiscard]] daemon_status status() const;
 
   live_settings settings_;

@@ -2,6 +2,7 @@
 #include "adapters/config/feed_config.hpp"
 #include "adapters/config/input_config.hpp"
 #include "adapters/config/security_config.hpp"
+#include "adapters/text/errors.hpp"
 #include "adapters/wire/tick_encoder.hpp"
 #include "adapters/zeromq/guarded_context.hpp"
 #include "adapters/zeromq/recording_socket.hpp"
@@ -97,10 +98,11 @@ void publish_command(const invocation& call) {
   const bool binds = given.find("connect") == nullptr;
   link_security security = resolve_security(given, binds);
   const std::size_t readers = given.count("readers", 1, 1, most_readers);
-  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given));
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given),
+                 resolve_span(given));
   note_files(files);
   std::vector<tick> block;
-  files.read(block);
+  if (!files.read(block)) throw data_error("there is no tick to send");
 
   tick_counts counts;
   {

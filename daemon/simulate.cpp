@@ -1,6 +1,5 @@
 #include "adapters/config/simulation_config.hpp"
 #include "adapters/mapping/symbol_table.hpp"
-#include "adapters/mapping/time_reader.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/time_text.hpp"
@@ -22,12 +21,8 @@ market_noise resolve_noise(const setting_list& given, double ordinary_step) {
 }
 
 timestamp resolve_start(const setting_list& given) {
-  timestamp start = std::chrono::sys_days{std::chrono::year{2026} / 1 / 1};
-  const setting* const text = given.find("simulate.start");
-  time_reader::history none;
-  if (text != nullptr && !time_reader(layout{}).read({}, text->value, none, start))
-    text->refuse("must be a time such as 2026-01-01T09:30:00Z");
-  return start;
+  const setting* const start = given.find("simulate.start");
+  return start != nullptr ? start->time("UTC") : std::chrono::sys_days{std::chrono::year{2026} / 1 / 1};
 }
 
 }  // namespace

@@ -157,6 +157,16 @@ read_options resolve_read_options(const setting_list& given) {
   return options;
 }
 
+time_span resolve_span(const setting_list& given) {
+  const setting* const zone = given.find("zone");
+  time_span span;
+  for (const auto& [key, end] : {std::pair{"from", &span.from}, {"to", &span.to}}) {
+    if (const setting* const time = given.find(key)) *end = time->time(zone != nullptr ? zone->zone_name() : "UTC");
+  }
+  if (span.from >= span.to) given.find("to")->refuse("must be later than --from");
+  return span;
+}
+
 std::vector<file_input> resolve_files(const setting_list& given, std::span<const std::string> paths) {
   const std::vector<setting_list::section> tables = given.sections("inputs");
   std::vector<read_options> options;

@@ -1,6 +1,7 @@
 #include "adapters/config/setting_list.hpp"
 
 #include "adapters/config/keys.hpp"
+#include "adapters/mapping/time_reader.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
@@ -77,6 +78,31 @@ std::chrono::sys_days setting::date() const {
   const auto day = take_date(text, std::nullopt);
   if (!day || !text.empty()) refuse("must be a date such as 2024-01-31");
   return *day;
+}
+
+timestamp setting::time(const std::string& zone) const {
+  layout spelling;
+  spelling.zone = zone;
+  time_reader::history none;
+  timestamp read;
+  if (!time_reader(spelling).read({}, value, none, read))
+    refuse("must be a date or time, such as 2024-01-31 or 2024-01-31T09:30:00Z");
+  return read;
+}
+
+std::uint64_t setting::bytes(std::uint64_t least) const {
+  constexpr double most = 0x1p60;
+  constexpr std::string_view prefixes = "kmgt";
+  const std::string text = lower_case(value);
+  const std::size_t digits = std::min(text.find_first_of(prefixes), text.size());
+  const std::string_view ending = std::string_view{text}.substr(std::min(digits + 1, text.size()));
+  const std::optional<double> count = plain_number(text.substr(0, digits));
+  if (!count || digits == text.size() || (!ending.empty() && ending != "b" && ending != "ib"))
+    refuse("must be a size such as 500MB or 16GiB");
+  const double size = *count * std::pow(ending == "b" ? 1000 : 1024, prefixes.find(text[digits]) + 1);
+  if (!(size >= static_cast<double>(least) && size <= most))
+    refuse(fmt::format("out of range; the least is {}KiB", least >> 10U));
+  return static_cast<std::uint64_t>(size);
 }
 
 std::string setting::zone_name() const {

@@ -28,6 +28,10 @@ struct setting {
   [[nodiscard]] duration length(duration least, duration most) const;
   [[nodiscard]] bool on() const;
   [[nodiscard]] std::chrono::sys_days date() const;
+  /// A date, a date and time, or an epoch number; `zone` is that of one with no offset.
+  [[nodiscard]] timestamp time(const std::string& zone) const;
+  /// Such as 500MB or 16GiB.
+  [[nodiscard]] std::uint64_t bytes(std::uint64_t least) const;
   [[nodiscard]] std::string zone_name() const;
   /// A relative path starts from `folder`.
   [[nodiscard]] std::string path() const;

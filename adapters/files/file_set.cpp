@@ -1,6 +1,9 @@
 #include "adapters/files/file_set.hpp"
 
+#include "adapters/journal/journal_ticks.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
 
 #include <filesystem>
 #include <fmt/core.h>
@@ -8,14 +11,19 @@
 
 namespace tickfit {
 
-file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice)
-    : symbols_(max_symbols, choice) {
+file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice,
+                   time_span span)
+    : symbols_(max_symbols, choice), span_(span) {
   if (inputs.empty()) throw usage_error("name a file to read, or - for standard input");
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
   std::vector<tick_source*> sources;
   for (const auto& [path, options] : inputs) {
-    sources.push_back(files_.emplace_back(std::make_unique<file_reader>(path, options, symbols_)).get());
+    if (is_journal(path)) {
+      sources.push_back(journals_.emplace_back(std::make_unique<journal_ticks>(path, span, symbols_)).get());
+    } else {
+      sources.push_back(files_.emplace_back(std::make_unique<file_reader>(path, options, symbols_)).get());
+    }
     std::error_code unsized;
     const std::uintmax_t size = std::filesystem::file_size(path, unsized);
     total_bytes_ = total_bytes_ && !unsized ? std::optional{*total_bytes_ + size} : std::nullopt;
@@ -27,6 +35,16 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
   };
   if (!choice.legs.empty() && std::ranges::any_of(files_, may_be_grouped))
     sorter_ = std::make_unique<leg_sorter>(*merge_, symbols_, choice.legs);
+}
+
+file_set::~file_set() = default;
+
+bool file_set::read(std::vector<tick>& ticks) {
+  while (sorter_ ? sorter_->read(ticks) : merge_->read(ticks)) {
+    span_.cut(ticks);
+    if (!ticks.empty()) return true;
+  }
+  return false;
 }
 
 void file_set::keep_written_times() noexcept {
@@ -48,9 +66,24 @@ void file_set::refuse_namesakes() const {
   }
 }
 
+std::vector<std::string> file_set::in_words() const {
+  constexpr std::size_t most_noted = 3;
+  std::vector<std::string> lines;
+  for (const auto& file : files().first(std::min(most_noted, files_.size()))) {
+    const file_description& read = file->description();
+    std::string& line = lines.emplace_back(fmt::format("{}: {}", printable(read.path), read.columns_in_words()));
+    if (read.layout.newest_first) line += "; newest first";
+    if (read.bar_length != duration::zero())
+      line += fmt::format("; each {} bar counts at its end", format_duration(read.bar_length));
+  }
+  if (files_.size() > most_noted) lines.push_back("and " + counted(files_.size() - most_noted, "more file"));
+  return lines;
+}
+
 input_counts file_set::counts() const {
   input_counts total;
   for (const auto& file : files_) total += file->counts();
+  for (const auto& journal : journals_) std::ranges::copy(journal->faults(), std::back_inserter(total.examples));
   total.overlapping = merge_->repeated();
   return total;
 }

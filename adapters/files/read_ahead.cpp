@@ -4,17 +4,13 @@
 
 namespace tickfit {
 
-read_ahead::read_ahead(file_set& files)
-    : thread_([this, &files](const std::stop_token& stop) { produce(files, stop); }) {}
+read_ahead::read_ahead(event_source& source)
+    : thread_([this, &source](const std::stop_token& stop) { produce(source, stop); }) {}
 
-void read_ahead::produce(file_set& files, const std::stop_token& stop) {
+void read_ahead::produce(event_source& source, const std::stop_token& stop) {
   std::exception_ptr failure;
   try {
-    std::ptrdiff_t announced = 0;
-    for (block filling; !stop.stop_requested() && files.read(filling.ticks);) {
-      filling.new_symbols.assign(files.symbols().begin() + announced, files.symbols().end());
-      announced = std::ssize(files.symbols());
-      filling.progress = files.progress();
+    for (input_event filling; !stop.stop_requested() && source.read(filling);) {
       std::unique_lock lock(mutex_);
       ready_.push_back(std::exchange(filling, {}));
       changed_.notify_all();
@@ -33,7 +29,7 @@ void read_ahead::produce(file_set& files, const std::stop_token& stop) {
   changed_.notify_all();
 }
 
-bool read_ahead::next(block& into) {
+bool read_ahead::next(input_event& into) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !ready_.empty() || ended_; });
   if (ready_.empty()) {

@@ -16,12 +16,14 @@ void append_cell(std::string& row, std::optional<double> value) {
 
 class csv_writer final : public estimate_writer {
 public:
-  csv_writer(output_file& out, const engine_settings& settings) : out_(&out) {
-    add_columns(settings.defaults, 1);
-    for (const symbol_rule& rule : settings.rules) add_columns(rule.settings, 1);
-    for (const composite_settings& each : settings.composites) {
-      add_columns(each.settings, each.dimension());
-      if (each.kind == composite::hedged_spread) hedge_ratios_ = std::max(hedge_ratios_, each.legs.size() - 1);
+  csv_writer(output_file& out, std::span<const engine_settings> all_settings) : out_(&out) {
+    for (const engine_settings& settings : all_settings) {
+      add_columns(settings.defaults, 1);
+      for (const symbol_rule& rule : settings.rules) add_columns(rule.settings, 1);
+      for (const composite_settings& each : settings.composites) {
+        add_columns(each.settings, each.dimension());
+        if (each.kind == composite::hedged_spread) hedge_ratios_ = std::max(hedge_ratios_, each.legs.size() - 1);
+      }
     }
     write_header();
   }
@@ -108,7 +110,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<estimate_writer> make_csv_writer(output_file& out, const engine_settings& settings) {
+std::unique_ptr<estimate_writer> make_csv_writer(output_file& out, std::span<const engine_settings> settings) {
   return std::make_unique<csv_writer>(out, settings);
 }
 

@@ -8,9 +8,11 @@ namespace {
 
 class jsonl_writer final : public estimate_writer {
 public:
-  jsonl_writer(output_file& out, bool with_curves) : out_(&out), with_curves_(with_curves) {}
+  jsonl_writer(output_file& out, bool with_curves, bool with_closing)
+      : out_(&out), with_curves_(with_curves), with_closing_(with_closing) {}
 
   void take(const solve_result& solve) override {
+    if (!with_closing_ && solve.estimates.front().flags.has(flag::closing)) return;
     for (const estimate& each : solve.estimates) {
       append_estimate(out_->buffer(), solve, each, with_curves_);
       out_->buffer() += '\n';
@@ -21,6 +23,7 @@ public:
 private:
   output_file* out_;
   bool with_curves_;
+  bool with_closing_;
 };
 
 class table_writer final : public estimate_writer {
@@ -45,8 +48,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves) {
-  return std::make_unique<jsonl_writer>(out, with_curves);
+std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves, bool with_closing) {
+  return std::make_unique<jsonl_writer>(out, with_curves, with_closing);
 }
 
 std::unique_ptr<estimate_writer> make_table_writer(output_file& out) {

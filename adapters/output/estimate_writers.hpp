@@ -15,10 +15,11 @@ public:
 };
 
 /// A line for each estimate: the bus's payload.
-[[nodiscard]] std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves);
+[[nodiscard]] std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves, bool with_closing);
 
 /// A row for each series and sample solved, with a column for each parameter of each fit in `settings`.
-[[nodiscard]] std::unique_ptr<estimate_writer> make_csv_writer(output_file& out, const engine_settings& settings);
+[[nodiscard]] std::unique_ptr<estimate_writer> make_csv_writer(output_file& out,
+                                                               std::span<const engine_settings> settings);
 
 /// The closing estimates, for a person to read.
 [[nodiscard]] std::unique_ptr<estimate_writer> make_table_writer(output_file& out);

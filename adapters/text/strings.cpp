@@ -74,6 +74,10 @@ std::string with_commas(std::uint64_t count) {
   return digits;
 }
 
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return with_commas(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
+}
+
 std::string_view nearest(std::string_view text, std::span<const std::string_view> choices) {
   constexpr std::size_t compared_bytes = 64;
   const std::string wanted = lower_case(text.substr(0, compared_bytes));

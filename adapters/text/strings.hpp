@@ -43,6 +43,9 @@ inline bool consume(std::string_view& text, std::string_view prefix) noexcept {
 /// 1234567 as "1,234,567".
 [[nodiscard]] std::string with_commas(std::uint64_t count);
 
+/// "1 tick", "1,200 ticks".
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+
 /// The choice that takes the fewest edits to reach from `text`. There must be one.
 [[nodiscard]] std::string_view nearest(std::string_view text, std::span<const std::string_view> choices);
 

@@ -1,5 +1,6 @@
 #include "adapters/wire/status_message.hpp"
 
+#include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
 #include "adapters/wire/json_text.hpp"
 #include "adapters/wire/topics.hpp"
@@ -27,6 +28,16 @@ std::vector<named_count> irregular_counts(const input_counts& input, const tick_
       {"closed", "outside trading hours, skipped", ticks.closed},
       {"nonpositive", "at or below zero, which have no logarithm, skipped", ticks.nonpositive},
   };
+}
+
+std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
+                                            std::size_t first_example) {
+  std::vector<std::string> lines;
+  for (const auto& [name, meaning, count] : irregular_counts(input, ticks)) {
+    if (count > 0) lines.push_back(fmt::format("{} {}", with_commas(count), meaning));
+  }
+  for (std::size_t i = first_example; i < input.examples.size(); ++i) lines.push_back(input.examples[i]);
+  return lines;
 }
 
 std::vector<named_count> service_counts::named() const {

@@ -17,6 +17,10 @@ struct named_count {
 /// Every such counter, in the order that a tick meets them.
 [[nodiscard]] std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks);
 
+/// A line for each of those that is not zero, and for the examples from `first_example` on.
+[[nodiscard]] std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
+                                                          std::size_t first_example = 0);
+
 struct feed_status {
   std::string endpoint;
   std::string_view state;  ///< "waiting" before its first tick, then "live" or "stale"

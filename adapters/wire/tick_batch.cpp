@@ -1,13 +1,13 @@
 #include "adapters/wire/tick_batch.hpp"
 
-#include <array>
-#include <bit>
-#include <cstring>
+#include "adapters/wire/raw_bytes.hpp"
 
 namespace tickfit {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
+using raw_bytes::put;
+using raw_bytes::take;
+
 constexpr std::array<char, 4> magic{'T', 'F', 'B', '1'};
 
 struct header {
@@ -28,18 +28,6 @@ struct record {
 };
 
 static_assert(sizeof(header) == 32 && sizeof(record) == 32);
-
-template <class T> void put(std::string& out, const T& value) {
-  out.append(std::bit_cast<std::array<char, sizeof(T)>>(value).data(), sizeof(T));
-}
-
-/// Received bytes are often misaligned, so fields are copied out.
-template <class T> T take(std::string_view& bytes) noexcept {
-  T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
-  bytes.remove_prefix(sizeof value);
-  return value;
-}
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 """The drift fit, from `simulate` through `replay` and the daemon."""
 
+import itertools
+
 import pytest
 from harness import DATA, needs_data, replay, tickfit, values
 from test_daemon import live_payloads, replayed_payloads
@@ -90,6 +92,6 @@ def test_simulated_noise_has_its_first_correlation(model, flags, differenced, co
     rows = tickfit("simulate", model, *flags, "--mean", 0).stdout.splitlines()[1:]
     noise = [float(row.split(",")[2]) for row in rows]
     if differenced:
-        noise = [b - a for a, b in zip(noise, noise[1:], strict=False)]
-    lagged = sum(a * b for a, b in zip(noise, noise[1:], strict=False))
+        noise = [b - a for a, b in itertools.pairwise(noise)]
+    lagged = sum(a * b for a, b in itertools.pairwise(noise))
     assert lagged / sum(a * a for a in noise) == pytest.approx(correlation, abs=0.04)

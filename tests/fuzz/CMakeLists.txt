@@ -1,5 +1,5 @@
 # Other builds only compile these, so that they cannot rot.
-foreach(parser file feed config)
+foreach(parser file feed config journal)
   if(TICKFIT_FUZZ)
     add_executable(${parser}_fuzz ${parser}_fuzz.cpp)
     target_link_options(${parser}_fuzz PRIVATE -fsanitize=fuzzer)

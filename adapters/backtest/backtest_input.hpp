@@ -1,0 +1,28 @@
+#pragma once
+#include "adapters/config/series_config.hpp"
+#include "adapters/mapping/input_counts.hpp"
+#include "adapters/mapping/input_event.hpp"
+
+namespace tickfit {
+
+/// What a backtest reads, and what that says of the settings.
+class backtest_input : public event_source {
+public:
+  setting_list given;  ///< the user's settings, over a journal's
+  input_traits traits;
+  std::vector<std::string> description;  ///< how it is read, in lines
+  /// If it repeats a daemon's run: every set of settings that its events may bring.
+  std::vector<engine_settings> daemon_settings;
+
+  [[nodiscard]] bool repeats_daemon() const noexcept { return !daemon_settings.empty(); }
+  /// Once it has been read. The examples say what else the user should know.
+  [[nodiscard]] virtual input_counts counts() const = 0;
+};
+
+/// Opens files, or one journal. A journal repeats its daemon's run unless the settings differ from the daemon's.
+[[nodiscard]] std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths);
+
+/// What the first ticks suggest.
+[[nodiscard]] input_traits traits_of(std::span<const tick> ticks, bool bars);
+
+}  // namespace tickfit

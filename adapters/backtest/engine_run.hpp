@@ -1,0 +1,42 @@
+#pragma once
+#include "adapters/mapping/engine_feeder.hpp"
+
+namespace tickfit {
+
+/// One backtest: an engine, or one for each restart of a daemon, and what the closing summary says of it.
+class engine_run final : private estimate_sink {
+public:
+  /// The sink must outlive it.
+  engine_run(const engine_settings& settings, estimate_sink& sink);
+
+  void feed(const input_event& event);
+  /// Each series gives its closing estimate.
+  void finish() { current_->estimator.finish(); }
+
+  [[nodiscard]] tick_counts counts() const noexcept;
+  [[nodiscard]] std::size_t series_count() const noexcept { return current_->estimator.series_count(); }
+  [[nodiscard]] std::uint64_t estimates() const noexcept { return estimates_; }
+  /// What the user should know of the result, in lines.
+  [[nodiscard]] std::vector<std::string> advice() const;
+
+private:
+  struct fed_engine {
+    fed_engine(const engine_settings& settings, estimate_sink& sink) : estimator(settings, sink) {}
+    engine estimator;
+    engine_feeder feeder{estimator};
+  };
+
+  void take(const solve_result& solve) override;
+  [[nodiscard]] bool wants(std::uint64_t seq) override { return !silent_ && sink_->wants(seq); }
+  void retired(std::string_view series, std::size_t index) override { sink_->retired(series, index); }
+
+  estimate_sink* sink_;
+  std::unique_ptr<fed_engine> current_;
+  bool silent_ = false;
+  tick_counts uncounted_;  // the current engine's warm-up, less the counts of those before it
+  std::uint64_t estimates_ = 0;
+  std::vector<std::string> too_fine_;
+  std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
+};
+
+}  // namespace tickfit

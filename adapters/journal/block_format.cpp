@@ -1,0 +1,126 @@
+#include "adapters/journal/block_format.hpp"
+
+#include "adapters/journal/byte_fields.hpp"
+#include "adapters/mapping/symbol_table.hpp"
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <utility>
+#include <zstd.h>
+
+namespace tickfit {
+namespace {
+
+using namespace byte_fields;
+
+constexpr std::size_t max_content_size = std::size_t{64} << 20U;
+
+std::uint32_t checksum_of(const block_header& header) noexcept {
+  boost::crc_32_type crc;
+  crc.process_bytes(&header, sizeof header - sizeof header.checksum);
+  return crc.checksum();
+}
+
+// Differences wrap, since the times are not checked yet. Their sign goes to the lowest bit.
+std::uint64_t folded(std::uint64_t difference) noexcept {
+  return (difference << 1U) ^ (0 - (difference >> 63U));
+}
+
+std::uint64_t unfolded(std::uint64_t number) noexcept {
+  return (number >> 1U) ^ (0 - (number & 1U));
+}
+
+void put_content(std::string& out, const journal_record& record) {
+  put_text(out, record.settings);
+  put_number(out, record.warm_from.segment);
+  put_number(out, record.warm_from.offset);
+  put_number(out, record.names.size());
+  for (const std::string& name : record.names) put_text(out, name);
+  for (const tick& each : record.ticks) put_number(out, 2 * std::uint64_t{each.symbol} + std::uint64_t{each.after_gap});
+  std::uint64_t previous = 0;
+  for (const tick& each : record.ticks) {
+    const auto time = std::bit_cast<std::uint64_t>(each.time);
+    put_number(out, folded(time - std::exchange(previous, time)));
+  }
+  for (const tick& each : record.ticks) raw_bytes::put(out, each.price);
+}
+
+void take_content(std::string_view bytes, std::size_t ticks, journal_record& record) {
+  record.settings = take_text(bytes);
+  record.warm_from = {take_number(bytes), take_number(bytes)};
+  const std::uint64_t names = take_number(bytes);
+  require(names <= max_block_ticks);
+  record.names.resize(names);
+  for (std::string& name : record.names) require(valid_symbol(name = take_text(bytes)));
+  record.ticks.resize(ticks);
+  for (tick& each : record.ticks) {
+    const std::uint64_t number = take_number(bytes);
+    require(number / 2 < names);
+    each.symbol = static_cast<symbol_id>(number / 2);
+    each.after_gap = number % 2 == 1;
+  }
+  std::uint64_t time = 0;
+  for (tick& each : record.ticks) each.time = timestamp{duration{time += unfolded(take_number(bytes))}};
+  require(bytes.size() == ticks * sizeof(double));
+  for (tick& each : record.ticks) each.price = raw_bytes::take<double>(bytes);
+}
+
+}  // namespace
+
+std::optional<block_header> read_header(std::string_view bytes) noexcept {
+  if (bytes.size() < sizeof(block_header) || !bytes.starts_with(block_header::magic)) return std::nullopt;
+  const auto header = raw_bytes::take<block_header>(bytes);
+  const bool sound = header.checksum == checksum_of(header) && header.ticks <= max_block_ticks &&
+                     header.content_size <= max_content_size && header.frame_size <= 2 * max_content_size;
+  return sound ? std::optional{header} : std::nullopt;
+}
+
+block_encoder::block_encoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (!context_) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+}
+
+void block_encoder::append(std::string& out, const journal_record& record, std::uint64_t serial) {
+  content_.clear();
+  put_content(content_, record);
+  const std::size_t frame_start = out.size() + sizeof(block_header);
+  out.resize(frame_start + ZSTD_compressBound(content_.size()));
+  const std::size_t frame_size =
+      ZSTD_compress2(context_.get(), &out[frame_start], out.size() - frame_start, content_.data(), content_.size());
+  if (ZSTD_isError(frame_size) != 0) throw data_error(ZSTD_getErrorName(frame_size));
+  out.resize(frame_start + frame_size);
+
+  block_header header{};
+  std::ranges::copy(block_header::magic, header.mark.begin());
+  header.version = block_header::current_version;
+  header.what = record.what;
+  header.frame_size = static_cast<std::uint32_t>(frame_size);
+  header.ticks = static_cast<std::uint32_t>(record.ticks.size());
+  header.serial = serial;
+  if (!record.ticks.empty()) {
+    const auto [earliest, latest] = std::ranges::minmax(record.ticks, {}, &tick::time);
+    header.earliest = earliest.time;
+    header.latest = latest.time;
+  }
+  header.content_size = static_cast<std::uint32_t>(content_.size());
+  header.checksum = checksum_of(header);
+  std::memcpy(&out[frame_start - sizeof header], &header, sizeof header);
+}
+
+block_decoder::block_decoder() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (!context_) throw std::bad_alloc();
+}
+
+bool block_decoder::decode(const block_header& header, std::string_view frame, journal_record& record) try {
+  content_.resize(header.content_size);
+  require(ZSTD_decompressDCtx(context_.get(), content_.data(), content_.size(), frame.data(), frame.size()) ==
+          content_.size());
+  record.what = header.what;
+  take_content(content_, header.ticks, record);
+  return true;
+} catch (const data_error&) {
+  return false;
+}
+
+}  // namespace tickfit

@@ -1,0 +1,57 @@
+#pragma once
+#include "adapters/journal/segment_writer.hpp"
+#include "adapters/wire/status_message.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace tickfit {
+
+/// Compresses and writes records on one thread, and syncs them to disk on another, so that a slow sync does not
+/// keep them in this process. One thread may call it, and no call but `close` waits.
+class journal_writer {
+public:
+  /// Throws as `segment_writer` does. `note` is called on any thread.
+  journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note);
+  ~journal_writer() { close(); }
+  journal_writer(const journal_writer&) = delete;
+  journal_writer& operator=(const journal_writer&) = delete;
+
+  /// If the queue is full, any record but one with settings is lost, and counted.
+  void submit(journal_record record);
+  /// Whether a caller that can wait should do so.
+  [[nodiscard]] bool behind() const noexcept { return weight_.load(std::memory_order_relaxed) > most_weight / 2; }
+
+  /// Returns when all that was submitted is on disk. Nothing may be submitted afterwards.
+  void close() noexcept;
+  [[nodiscard]] journal_status status() const;
+
+private:
+  using steady = std::chrono::steady_clock;
+  static constexpr std::size_t most_weight = std::size_t{1} << 22U;  // about as many ticks
+
+  struct queued {
+    journal_record record;
+    std::uint64_t lost_before;  // blocks
+  };
+
+  void write_all(const std::stop_token& stop);
+  void sync_all(const std::stop_token& stop);
+  void note_loss(std::size_t ticks, const std::string& cause);
+
+  segment_writer::log note_;
+  segment_writer segments_;        // the writing thread's
+  std::uint64_t lost_blocks_ = 0;  // the caller's
+  std::atomic<std::size_t> weight_ = 0;
+  mutable std::mutex mutex_;  // guards the members below
+  std::deque<queued> queue_;
+  std::vector<std::shared_ptr<descriptor>> unsynced_;
+  journal_status status_{"ok"};
+  steady::time_point last_loss_;
+  std::condition_variable_any changed_;
+  std::jthread syncing_;
+  std::jthread writing_;
+};
+
+}  // namespace tickfit

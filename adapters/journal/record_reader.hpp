@@ -1,0 +1,28 @@
+#pragma once
+#include "adapters/journal/block_reader.hpp"
+
+namespace tickfit {
+
+/// The records of a stretch of a journal, with a gap in the place of any blocks that are missing.
+class record_reader {
+public:
+  record_reader(const std::filesystem::path& folder, block_place from, block_place until,
+                const fault_handler& on_fault = {});
+
+  /// False at the end.
+  [[nodiscard]] bool read(journal_record& record);
+
+  /// Of the record last read.
+  [[nodiscard]] block_place place() const noexcept { return place_; }
+  /// How many blocks were missing so far.
+  [[nodiscard]] std::uint64_t missing() const noexcept { return missing_; }
+
+private:
+  block_reader blocks_;
+  std::optional<located_block> held_;  // behind a gap
+  std::optional<std::uint64_t> expected_serial_;
+  block_place place_;
+  std::uint64_t missing_ = 0;
+};
+
+}  // namespace tickfit
