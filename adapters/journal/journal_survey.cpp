@@ -42,7 +42,7 @@ journal_survey::journal_survey(std::filesystem::path folder, time_span span) : f
       changes[block->place] = record.settings;
     }
     if (has_tick_in(span, *block, blocks, record)) {
-      if (!first) begins_with_restart_ = restart.has_value();
+      if (!first) begins_with_restart_ = restart && block->header.earliest >= span.from;
       first = first.value_or(restart.value_or(block->place));
       last = block->place;
       ticks_ += block->header.ticks;

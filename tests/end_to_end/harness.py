@@ -1,5 +1,6 @@
 """Drives the real executable over real files and loopback sockets."""
 
+import http.client
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import zmq
@@ -153,3 +155,10 @@ class Bus:
 
 def json_tick(symbol, **fields):
     return f"tick.{symbol} {json.dumps(fields)}".encode()
+
+
+def get(daemon, path, method="GET", **headers):
+    connection = http.client.HTTPConnection(urlsplit(daemon.http).netloc, timeout=PATIENCE)
+    connection.request(method, path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()

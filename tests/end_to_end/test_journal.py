@@ -11,7 +11,7 @@ import time
 
 import pytest
 import zmq
-from harness import ROOT, START, free_endpoint, json_tick, tickfit, wait_for
+from harness import ROOT, START, free_endpoint, get, json_tick, tickfit, wait_for
 
 FLAGS = ["--window", 300, "--every", 10, "--fit", "ou,density"]
 KILLS = int(os.environ.get("TICKFIT_KILLS", "5"))
@@ -146,7 +146,7 @@ def test_old_segments_go_and_damage_is_reported(bus, tmp_path):
 
 @pytest.mark.threaded
 def test_a_full_disk_raises_an_alarm_while_estimation_goes_on(bus, tmp_path):
-    run = Run(bus, *FLAGS)
+    run = Run(bus, *FLAGS, "--http", 0)
     run.send("A", range(3000))
     wait_for(lambda: ticks_in(tmp_path / "journal").get("A") == 3000)
     (segment,) = (tmp_path / "journal").iterdir()
@@ -156,6 +156,7 @@ def test_a_full_disk_raises_an_alarm_while_estimation_goes_on(bus, tmp_path):
     status = run.reader.status(lambda status: status["journal"]["lost"] == 500)
     assert (status["journal"]["state"], run.reader.estimates()[-1]["seq"]) == ("failing", 350)
     run.daemon.logged("the journal is failing .*File too large")
+    wait_for(lambda: "the journal cannot be written" in get(run.daemon, "/healthz")[1])
 
     resource.prlimit(run.daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     second = 3500

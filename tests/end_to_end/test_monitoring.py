@@ -1,7 +1,6 @@
 """The HTTP server, its metrics and health, `watch`'s warnings, and the example service."""
 
 import contextlib
-import http.client
 import json
 import os
 import re
@@ -13,17 +12,10 @@ import time
 from urllib.parse import urlsplit
 
 import pytest
-from harness import PATIENCE, ROOT, START, TICKFIT, free_endpoint, json_tick, tickfit, wait_for
+from harness import PATIENCE, ROOT, START, TICKFIT, free_endpoint, get, json_tick, tickfit, wait_for
 
 ANY_PORT = ("--http", "127.0.0.1:*")
 PROMTOOL = shutil.which("promtool") or shutil.which(ROOT / "build/promtool/usr/bin/promtool")
-
-
-def get(daemon, path, method="GET", **headers):
-    connection = http.client.HTTPConnection(urlsplit(daemon.http).netloc, timeout=PATIENCE)
-    connection.request(method, path, headers=headers)
-    with connection.getresponse() as response:
-        return response.status, response.read().decode()
 
 
 def metrics(daemon):
