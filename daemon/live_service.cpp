@@ -17,6 +17,10 @@ using namespace std::chrono_literals;
 
 /// A feed that has not run dry for this long is arriving faster than it is handled.
 constexpr auto overload_after = 200ms;
+/// Waking ZeroMQ's thread costs more than a solve. So once this many messages have come without a pause,
+/// estimates go out together, at this interval.
+constexpr std::size_t burst_messages = 32;
+constexpr auto burst_publish_interval = 200us;
 
 std::string some_of(std::span<const symbol_id> ids, std::span<const std::string> names) {
   const std::string first = printable(names[ids.front()]);
@@ -68,15 +72,22 @@ live_service::feed_state live_service::drain(std::size_t feed) {
   std::size_t ticks = 0;
   for (std::size_t messages = 0; messages < most_messages && ticks < most_ticks && state == feed_state::has_more;
        ++messages) {
+    const timestamp received = std::chrono::system_clock::now();
+    const bool in_burst = messages > burst_messages || from.busy_since;
+    if (!outbox_.empty() && (!in_burst || received - published_at_ >= burst_publish_interval)) {
+      published_at_ = received;
+      publish_estimates();
+    }
     if (held_up()) {
       state = feed_state::held_up;
-    } else if (const auto event = from.next(std::chrono::system_clock::now(), ticks_)) {
+    } else if (const auto event = from.next(received, ticks_)) {
       handle(from, *event);
       ticks += ticks_.size();
     } else {
       state = feed_state::drained;
     }
   }
+  publish_estimates();
   lanes_->flush(state == feed_state::held_up);
   const steady::time_point now = steady::now();
   from.note_turn(ticks > 0, now);
@@ -98,7 +109,6 @@ void live_service::handle(live_feed& feed, feed_event event) {
   silence_.saw(ticks_, symbols_.names().size());
   journal_.record(ticks_, symbols_.names());
   bridge_.push(ticks_, symbols_.names());
-  if (!outbox_.empty()) publish_estimates();
 }
 
 void live_service::choose_policy(steady::time_point now) {

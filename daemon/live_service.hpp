@@ -74,6 +74,7 @@ private:
   std::vector<std::unique_ptr<live_feed>> feeds_;
   silence_watch silence_;
   latest_estimates latest_;
+  timestamp published_at_;  // in a run of messages
   std::vector<tick> ticks_;
   service_counts counts_;
   std::uint64_t shed_before_ = 0;  // at the last status
