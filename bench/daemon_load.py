@@ -1,6 +1,7 @@
 """The daemon under load, by `tickfit latency` and bench/flood.cpp. These parts need no peers."""
 
 import json
+import math
 import os
 import sys
 import tempfile
@@ -100,10 +101,10 @@ def drift_neighbour() -> None:
 
 def soak() -> None:
     """TICKFIT_SOAK_TICKS sets another length."""
-    most_growth = 1.02
-    rounds = max(2, -(-int(float(os.environ.get("TICKFIT_SOAK_TICKS", "1e9"))) // ROUND_TICKS))
+    least_rounds, most_growth = 8, 1.05  # the journal's queue comes and goes
+    rounds = max(least_rounds, math.ceil(float(os.environ.get("TICKFIT_SOAK_TICKS", "1e9")) / ROUND_TICKS))
     with tempfile.TemporaryDirectory() as journal:
-        report = flood_default_fits(LIVE_BATCH, rounds, "--journal", journal)
+        report = flood_default_fits(LIVE_BATCH, rounds, "--journal", journal, "--journal-limit", "256MiB")
     sizes = [each["resident_mib"] for each in report["rounds"]]
     shown = sorted({0, *((rounds - 1) * quarter // 4 for quarter in range(1, 5))})
     rows = [[f"{report['before']['sent'] + (i + 1) * ROUND_TICKS:,}", f"{sizes[i]:.1f}"] for i in shown]

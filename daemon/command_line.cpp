@@ -75,7 +75,7 @@ std::vector<command> all_commands() {
        "Load a daemon, and report its latency beside a bare forwarder's",
        "FILE",
        "Recorded ticks to send (simulated ones)",
-       {latency, security, series, symbols, estimates, fields, input, limits},
+       {latency, span, security, series, symbols, estimates, fields, input, limits},
        latency_command},
       {"keygen",
        "Make a pair of CURVE keys",

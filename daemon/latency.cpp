@@ -20,7 +20,8 @@ std::unique_ptr<tick_stream> open_stream(const invocation& call, const engine_se
     if (symbols.size() > series.max_symbols) throw usage_error("--series is more than --max-symbols");
     return std::make_unique<simulated_stream>(std::move(symbols), settings.spacing);
   }
-  file_set files(resolve_files(call.settings, call.arguments), series.max_symbols, series.chosen_symbols());
+  file_set files(resolve_files(call.settings, call.arguments), series.max_symbols, series.chosen_symbols(),
+                 resolve_span(call.settings));
   note_files(files);
   return std::make_unique<recorded_stream>(files);
 }

@@ -92,6 +92,8 @@ setting_list own_daemon_settings(const setting_list& given, const load_target& t
     if (std::error_code absent; !std::filesystem::is_empty(journal->path(), absent) && !absent)
       journal->refuse("must be a new or empty folder, as the load is recorded in it");
     settings.add({"journal", journal->path(), "--journal"});
+  } else {
+    settings.erase("journal_limit");
   }
   if (const setting* const threads = given.find("latency.threads"))
     settings.add({"threads", threads->value, "--threads"});

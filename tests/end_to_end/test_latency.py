@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import START, free_endpoint, json_tick, tickfit, wait_for
+from harness import START, free_endpoint, json_tick, replay, tickfit, wait_for
 
 # Each tick is a sample, and every tenth a solve: 1,000 timed ticks over 4 symbols make 100 solves.
 SERIES = ["--fit", "ou", "--step", "tick", "--window", 300, "--every", 10]
@@ -52,6 +52,7 @@ def test_a_config_reaches_the_daemon_but_its_ports_and_journal_are_left_alone(bu
     assert_all_timed(report, 2 * (25 + 50))
     assert (report["passed"], report["wire"]) == (True, "batch")
     assert not (tmp_path / "in-service").exists()
+    assert {each["series"] for each in replay(tmp_path / "scratch")} == {"SIM1", "SIM2", "SIM3", "SIM4"}
 
 
 def test_recorded_ticks_load_a_running_daemon_twice(bus, simulated):
