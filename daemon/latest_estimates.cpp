@@ -2,10 +2,16 @@
 
 namespace tickfit {
 
-void latest_estimates::keep(const outbox::item& estimate) {
-  std::vector<std::string>& fits = messages_[estimate.series_index];
-  if (fits.size() <= estimate.fit) fits.resize(estimate.fit + 1);
-  fits[estimate.fit] = estimate.text;
+void latest_estimates::keep(const outbox::item& message) {
+  if (message.what == outbox::item::kind::alert) {
+    const std::string topic{message.text.substr(0, message.text.find(' '))};
+    alerts_.erase(topic);
+    if (message.fit == 1) alerts_.emplace(topic, message.text);
+    return;
+  }
+  std::vector<std::string>& fits = messages_[message.series_index];
+  if (fits.size() <= message.fit) fits.resize(message.fit + 1);
+  fits[message.fit] = message.text;
 }
 
 std::vector<std::string> latest_estimates::snapshots(std::vector<std::string> prefixes) const {
@@ -16,13 +22,13 @@ std::vector<std::string> latest_estimates::snapshots(std::vector<std::string> pr
     if (shortest.empty() || !prefix.starts_with(shortest.back())) shortest.push_back(std::move(prefix));
   }
   std::vector<std::string> found;
-  for (const auto& [series, fits] : messages_) {
-    for (const std::string& message : fits) {
-      const auto after = std::ranges::upper_bound(shortest, message);
-      if (!message.empty() && after != shortest.begin() && message.starts_with(after[-1]))
-        found.push_back(message.substr(0, message.size() - 1) + R"(,"snapshot":true})");
-    }
-  }
+  const auto consider = [&](const std::string& message) {
+    const auto after = std::ranges::upper_bound(shortest, message);
+    if (!message.empty() && after != shortest.begin() && message.starts_with(after[-1]))
+      found.push_back(message.substr(0, message.size() - 1) + R"(,"snapshot":true})");
+  };
+  for (const auto& [series, fits] : messages_) std::ranges::for_each(fits, consider);
+  for (const auto& [topic, message] : alerts_) consider(message);
   return found;
 }
 

@@ -5,10 +5,10 @@
 
 namespace tickfit {
 
-/// The last message of each fit of each series, for readers that come late.
+/// The last message of each fit of each series, and the alerts that are on, for readers that come late.
 class latest_estimates {
 public:
-  void keep(const outbox::item& estimate);
+  void keep(const outbox::item& message);
   void forget(std::size_t series_index) { messages_.erase(series_index); }
 
   /// Those that start with one of `prefixes`, each marked as a snapshot.
@@ -16,6 +16,7 @@ public:
 
 private:
   std::unordered_map<std::size_t, std::vector<std::string>> messages_;  // by series, then by fit
+  std::unordered_map<std::string, std::string> alerts_;                 // by topic
 };
 
 }  // namespace tickfit

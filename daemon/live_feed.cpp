@@ -20,10 +20,11 @@ void live_feed::note_turn(bool had_ticks, steady::time_point now) {
   for (; examples_noted_ < examples.size(); ++examples_noted_) log_line("skipped " + examples[examples_noted_]);
 }
 
-void live_feed::check_silence(duration stale_after) {
+std::optional<bool> live_feed::check_silence(duration stale_after) {
   const bool stale = last_tick_ && steady::now() - *last_tick_ >= stale_after;
-  if (std::exchange(stale_, stale) != stale)
-    log_line(socket.endpoint() + (stale ? ": stale, no tick for " + format_duration(stale_after) : ": live again"));
+  if (std::exchange(stale_, stale) == stale) return std::nullopt;
+  log_line(socket.endpoint() + (stale ? ": stale, no tick for " + format_duration(stale_after) : ": live again"));
+  return stale;
 }
 
 void live_feed::reconnect() {

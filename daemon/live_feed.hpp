@@ -22,7 +22,8 @@ public:
 
   /// Call it after a run of `next`.
   void note_turn(bool had_ticks, steady::time_point now);
-  void check_silence(duration stale_after);
+  /// Whether it is stale, if that has just changed.
+  [[nodiscard]] std::optional<bool> check_silence(duration stale_after);
   /// For a link that ZeroMQ has given up. It changes the socket's descriptor.
   void reconnect();
   [[nodiscard]] feed_status status() const;

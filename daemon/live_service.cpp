@@ -151,7 +151,7 @@ void live_service::publish_estimates() {
     }
     output_.send(each.text);
     latest_.keep(each);
-    ++counts_.estimates;
+    ++(each.what == outbox::item::kind::alert ? counts_.alerts : counts_.estimates);
   });
 }
 
@@ -172,7 +172,8 @@ bool live_service::check_feed(std::size_t feed) {
   live_feed& checked = *feeds_[feed];
   const feed_socket::link_state link = checked.socket.check_link();
   if (held_up()) return false;  // its silence is our own doing
-  checked.check_silence(settings_.stale_after);
+  if (const std::optional<bool> stale = checked.check_silence(settings_.stale_after))
+    raise(alert_kind::feed, checked.socket.endpoint(), *stale);
   if (link == feed_socket::link_state::up || drain(feed) != feed_state::drained) return false;
   checked.recording_ends = checked.recording;  // a publisher that was killed sends no end marker
   if (link != feed_socket::link_state::dead) return false;
@@ -196,6 +197,8 @@ void live_service::check_symbols() {
   const auto [gone_stale, live_again, idle] = silence_.check(names, settings_.stale_after, settings_.retire_after);
   if (!gone_stale.empty()) log_line("stale: " + some_of(gone_stale, names));
   if (!live_again.empty()) log_line("live again: " + some_of(live_again, names));
+  for (const symbol_id id : gone_stale) raise(alert_kind::stale, names[id], true);
+  for (const symbol_id id : live_again) raise(alert_kind::stale, names[id], false);
   if (idle.empty()) return;
   const std::vector<std::string> legs = settings_.engine.chosen_symbols().legs;
   std::vector<symbol_id> retiring = idle;
@@ -206,12 +209,17 @@ void live_service::check_symbols() {
   for (const symbol_id id : retiring) retire(id);
 }
 
+void live_service::raise(alert_kind kind, std::string_view subject, bool on) {
+  outbox_.alerted({subject, kind, on, std::chrono::system_clock::now()});
+}
+
 void live_service::retire(symbol_id id) {
   const std::string name = symbols_.names()[id];
   journal_.record_retirement(name);
   engine_.retire(name);
   bridge_.forget();
   for (const auto& feed : feeds_) feed->decoder.forget(id);
+  if (silence_.is_stale(id)) raise(alert_kind::stale, name, false);
   silence_.forget(id);
   symbols_.erase(id);
   ++counts_.retired;

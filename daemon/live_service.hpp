@@ -52,6 +52,7 @@ private:
   void end_recordings();
   void choose_policy(steady::time_point now);
   void check_symbols();
+  void raise(alert_kind kind, std::string_view subject, bool on);
   void retire(symbol_id id);
   void publish_estimates();
   [[nodiscard]] bool held_up() const noexcept {

@@ -1,5 +1,6 @@
 #include "daemon/outbox.hpp"
 
+#include "adapters/wire/alert_message.hpp"
 #include "adapters/wire/estimate_message.hpp"
 
 #include <utility>
@@ -13,6 +14,14 @@ void outbox::take(const solve_result& solve) {
     append_estimate(text_, solve, solve.estimates[fit], curves_);
     entries_.push_back({item::kind::estimate, solve.series_index, fit, text_.size() - start});
   }
+}
+
+void outbox::alerted(const alert& change) {
+  if (policy == solve_policy::silent) return;
+  const std::size_t start = text_.size();
+  append_alert_topic(text_, change);
+  append_alert(text_, change);
+  entries_.push_back({item::kind::alert, 0, std::size_t{change.on}, text_.size() - start});
 }
 
 bool outbox::wants(std::uint64_t seq) {

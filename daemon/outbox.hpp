@@ -17,20 +17,21 @@ enum class solve_policy : std::uint8_t {
 
 inline constexpr std::uint64_t shed_keeps_one_in = 16;
 
-/// Estimates as messages, on their way from a series' thread to the socket's. Not thread-safe.
+/// Estimates and alerts as messages, on their way from a series' thread to the socket's. Not thread-safe.
 class outbox : public estimate_sink {
 public:
   struct item {
-    enum class kind : std::uint8_t { estimate, retirement };
+    enum class kind : std::uint8_t { estimate, alert, retirement };
     kind what;
     std::size_t series_index;
-    std::size_t fit;        ///< its place among the series' fits
+    std::size_t fit;        ///< its place among the series' fits; of an alert, 1 if it is on
     std::string_view text;  ///< the whole message; of a retirement, the series' name
   };
 
   explicit outbox(bool curves) : curves_(curves) {}
 
   void take(const solve_result& solve) override;
+  void alerted(const alert& change) override;
   [[nodiscard]] bool wants(std::uint64_t seq) override;
   void retired(std::string_view series, std::size_t series_index) override;
 

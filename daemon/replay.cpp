@@ -48,7 +48,12 @@ void replay_command(const invocation& call) {
 
   output_file out(given.text("output"));
   const std::unique_ptr<estimate_writer> writer = make_writer(format, out, *input, settings);
-  engine_run run(settings, *writer);
+  std::vector<estimate_sink*> sinks{writer.get()};
+  std::optional<output_file> alerts_out;
+  std::unique_ptr<estimate_writer> alerts;
+  if (const setting* const path = given.find("alert_log"))
+    sinks.push_back((alerts = make_alert_log(alerts_out.emplace(path->value))).get());
+  engine_run run(settings, sinks);
   {
     const bool prints_as_it_goes =
         format != output_format::table && given.find("output") == nullptr && isatty(STDOUT_FILENO) != 0;
@@ -62,10 +67,12 @@ void replay_command(const invocation& call) {
   run.finish();
   writer->finish();
   out.commit();
+  if (alerts_out) alerts_out->commit();
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  note(fmt::format("{}, {} series, {} in {:.2f} s", counted(run.counts().ticks, "tick"),
-                   with_commas(run.series_count()), counted(run.estimates(), "estimate"), elapsed.count()));
+  note(fmt::format("{}, {} series, {}, {} in {:.2f} s", counted(run.counts().ticks, "tick"),
+                   with_commas(run.series_count()), counted(run.estimates(), "estimate"),
+                   counted(run.alerts(), "alert"), elapsed.count()));
   note_irregular(input->counts(), run.counts());
   for (const std::string& line : run.advice()) note("  " + line);
 }

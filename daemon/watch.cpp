@@ -1,8 +1,10 @@
 #include "adapters/config/feed_config.hpp"
 #include "adapters/config/security_config.hpp"
 #include "adapters/config/series_config.hpp"
+#include "adapters/output/alert_list.hpp"
 #include "adapters/output/estimate_table.hpp"
 #include "adapters/output/output_file.hpp"
+#include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/wire/estimate_message.hpp"
 #include "adapters/wire/status_summary.hpp"
@@ -38,6 +40,7 @@ void subscribe(zmq::socket_t& socket, const invocation& call) {
       socket.set(zmq::sockopt::subscribe, topic);
     }
   }
+  socket.set(zmq::sockopt::subscribe, topics::alert);
   socket.set(zmq::sockopt::subscribe, topics::status);
 }
 
@@ -69,6 +72,8 @@ public:
     const std::string_view payload = frame.substr(frame.find(' ') + 1);
     if (frame.starts_with(topics::status)) {
       take_status(payload);
+    } else if (frame.starts_with(topics::alert)) {
+      take_alert(frame.substr(0, frame.find(' ')), payload);
     } else if (as_table_) {
       table_.update(payload);
     } else if (!repeats_.is_repeat(frame.substr(0, frame.find(' ')), payload)) {
@@ -91,11 +96,21 @@ public:
     std::string text = fmt::format("{}: {}\n", endpoint_, headline);
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
-    return text + '\n' + table_.render(max_lines - 2 - warnings.size());
+    constexpr std::size_t fewest_with_alerts = 24;
+    const std::string alerts = max_lines >= fewest_with_alerts ? alerts_.render() : "";
+    const auto alert_lines = static_cast<std::size_t>(std::ranges::count(alerts, '\n'));
+    return text + '\n' + table_.render(max_lines - 2 - warnings.size() - alert_lines) + alerts;
   }
 
 private:
   static constexpr std::string_view silence_warning = "THE DAEMON IS SILENT; these estimates are old";
+
+  void take_alert(std::string_view topic, std::string_view payload) {
+    std::string buffer;
+    const std::string_view series = percent_unescaped(topic.substr(topic.find('.', topics::alert.size()) + 1), buffer);
+    if (!watched_.empty() && std::ranges::count(watched_, series) == 0) return;
+    if (!repeats_.is_repeat(topic, payload) && alerts_.add(payload) && !as_table_) note(alerts_.newest_line());
+  }
 
   void take_status(std::string_view payload) {
     std::optional<status_summary> now = summarise_status(payload, watched_);
@@ -114,6 +129,7 @@ private:
   std::vector<std::string> watched_;
   bool as_table_;
   estimate_table table_;
+  alert_list alerts_{4};
   repeat_filter repeats_;
   status_summary health_;
   steady::time_point last_status_;

@@ -15,10 +15,12 @@ namespace tickfit {
 namespace {
 
 void refuse_overwriting(std::span<const file_input> inputs, const setting_list& given) {
-  for (const file_input& input : inputs) {
-    const setting* const output = given.find("output");
-    if (std::error_code absent; output != nullptr && std::filesystem::equivalent(input.path, output->value, absent))
-      throw usage_error(fmt::format("--output {} would replace an input", output->value));
+  for (const setting& output : given.values()) {
+    if (output.key != "output" && output.key != "alert_log" && output.key != "report") continue;
+    for (const file_input& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(input.path, output.value, absent))
+        output.refuse("would replace an input");
+    }
   }
 }
 

@@ -6,8 +6,8 @@
 
 namespace tickfit {
 
-engine_run::engine_run(const engine_settings& settings, estimate_sink& sink)
-    : sink_(&sink), current_(std::make_unique<fed_engine>(settings, static_cast<estimate_sink&>(*this))) {
+engine_run::engine_run(const engine_settings& settings, std::vector<estimate_sink*> sinks)
+    : sinks_(std::move(sinks)), current_(std::make_unique<fed_engine>(settings, static_cast<estimate_sink&>(*this))) {
   for (const composite_settings& each : settings.composites) {
     for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
   }
@@ -35,7 +35,17 @@ void engine_run::take(const solve_result& solve) {
   estimates_ += solve.estimates.size();
   const flag_set flags = solve.estimates.front().flags;
   if (flags.has(flag::closing) && flags.has(flag::step_too_fine)) too_fine_.emplace_back(solve.series);
-  sink_->take(solve);
+  for (estimate_sink* const sink : sinks_) sink->take(solve);
+}
+
+void engine_run::alerted(const alert& change) {
+  if (silent_) return;
+  alerts_ += std::uint64_t{change.on};
+  for (estimate_sink* const sink : sinks_) sink->alerted(change);
+}
+
+void engine_run::retired(std::string_view series, std::size_t index) {
+  for (estimate_sink* const sink : sinks_) sink->retired(series, index);
 }
 
 std::vector<std::string> engine_run::advice() const {

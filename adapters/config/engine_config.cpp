@@ -1,5 +1,6 @@
 #include "adapters/config/engine_config.hpp"
 
+#include "adapters/config/alert_config.hpp"
 #include "adapters/mapping/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -60,7 +61,7 @@ std::vector<setting_list::section> composite_tables(const setting_list& given) {
   return tables;
 }
 
-/// Keeps the fits that take the dimension: one list may name fits for symbols and for groups.
+/// Keeps the fits that take the dimension, and their rules: one list may name fits for symbols and for groups.
 series_settings for_dimension(series_settings settings, std::size_t dimension) {
   std::erase_if(settings.fits, [&](const std::string& name) {
     const fit_declaration& fit = *find_fit(name);
@@ -71,6 +72,8 @@ series_settings for_dimension(series_settings settings, std::size_t dimension) {
       throw usage_error(printable(error.what(), longest_message));
     }
   });
+  std::erase_if(settings.alert_rules,
+                [&](const alert_rule& rule) { return std::ranges::count(settings.fits, rule.fit) == 0; });
   return settings;
 }
 
@@ -108,6 +111,25 @@ series_settings resolve_symbol_series(const setting_list& given, const input_tra
   return settings;
 }
 
+/// A rule that no series has the fit for would never fire.
+void refuse_idle_rules(const setting_list& given, const engine_settings& settings) {
+  const auto refuse_unless = [](const setting_list& own, const auto& applies) {
+    for (const setting& text : own.all("alert")) {
+      if (!text.value.empty() && !applies(resolve_rule(text))) text.refuse("no series has that fit; add it to --fit");
+    }
+  };
+  const auto applies = [&settings](const alert_rule& rule) {
+    const auto has_it = [&rule](const series_settings& each) { return std::ranges::count(each.alert_rules, rule) > 0; };
+    return has_it(settings.defaults) || std::ranges::any_of(settings.rules, has_it, &symbol_rule::settings) ||
+           std::ranges::any_of(settings.composites, has_it, &composite_settings::settings);
+  };
+  refuse_unless(given, applies);
+  if (const setting* const last = given.find("alert"); last != nullptr && last->is_flag()) return;  // flags win
+  for (const std::string_view kind : {"series", "spreads", "groups"}) {
+    for (const auto& table : given.sections(kind)) refuse_unless(table.settings, applies);
+  }
+}
+
 }  // namespace
 
 engine_settings resolve_engine(const setting_list& given, const input_traits& input) {
@@ -128,6 +150,7 @@ engine_settings resolve_engine(const setting_list& given, const input_traits& in
     if (std::ranges::count(settings.defaults.fits, fit.value) == 0 && std::ranges::none_of(settings.composites, has_it))
       fit.refuse("needs a group, such as --group NAME=A,B");
   }
+  refuse_idle_rules(given, settings);
   return settings;
 }
 

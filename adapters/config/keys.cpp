@@ -22,6 +22,8 @@ constexpr auto keys = std::to_array<key_declaration>({
     {series, "bars", "", "The rows are bars, free of quote noise (replay tells by itself; --bars=false)"},
     {series, "max_gap", "1m|N", "The longest silence that is not a break (64 steps)"},
     {series, "stagger", "", "Spread the series' solves over the --every interval"},
+    {series, "alert", "RULE", "An alert of your own, such as 'wide: |ou.z| > 2.5 until 1'", true},
+    {series, "mute", "KIND", "Leave out the reversion or volatility alert", true},
 
     {series, "hours", "09:30-16:00", "Trading hours, outside which there are no samples", true},
     {series, "hours_zone", "ZONE", "Their zone (--zone)"},
@@ -79,6 +81,7 @@ constexpr auto keys = std::to_array<key_declaration>({
 
     {replay, "format", "NAME", "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
     {replay, "output", "FILE", "Write here instead of to standard output"},
+    {replay, "alert_log", "FILE", "Write the alerts here, as JSON lines"},
 
     {inspect, "inspect.format", "NAME", "table or json (table)"},
 

@@ -1,5 +1,6 @@
 #include "adapters/config/series_config.hpp"
 
+#include "adapters/config/alert_config.hpp"
 #include "adapters/config/trading_hours.hpp"
 #include "adapters/formula/formula.hpp"
 #include "adapters/mapping/symbol_table.hpp"
@@ -141,6 +142,7 @@ series_settings resolve_series(const setting_list& given, const input_traits& in
   settings.step = resolve_step(given, input);
   resolve_time_unit(given, settings);
 
+  resolve_alerts(given, settings);
   settings.hours = resolve_hours(given);
   settings.window = default_window(settings);
   if (const setting* const window = given.find("window")) {
@@ -175,7 +177,7 @@ std::string as_flags(const series_settings& settings) {
     const bool plain = value.find_first_of(" *?()<>&|!^") == std::string::npos;
     flags += fmt::format(" --set {2}{0}={1}{2}", key, printable(value, max_formula_bytes), plain ? "" : "'");
   }
-  return flags;
+  return flags + alerts_as_flags(settings);
 }
 
 }  // namespace tickfit

@@ -1,6 +1,8 @@
 #include "adapters/output/estimate_writers.hpp"
 
+#include "adapters/output/alert_list.hpp"
 #include "adapters/output/estimate_table.hpp"
+#include "adapters/wire/alert_message.hpp"
 #include "adapters/wire/estimate_message.hpp"
 
 namespace tickfit {
@@ -39,17 +41,44 @@ public:
     }
   }
 
-  void finish() override { out_->buffer() += table_.render(); }
+  void alerted(const alert& change) override {
+    std::string payload;
+    append_alert(payload, change);
+    alerts_.add(payload);
+  }
+
+  void finish() override { out_->buffer() += table_.render() + alerts_.render(); }
 
 private:
   output_file* out_;
   estimate_table table_;
+  alert_list alerts_{10};
+};
+
+class alert_log final : public estimate_writer {
+public:
+  explicit alert_log(output_file& out) : out_(&out) {}
+
+  void take(const solve_result& /*solve*/) override {}
+
+  void alerted(const alert& change) override {
+    append_alert(out_->buffer(), change);
+    out_->buffer() += '\n';
+    out_->spill();
+  }
+
+private:
+  output_file* out_;
 };
 
 }  // namespace
 
 std::unique_ptr<estimate_writer> make_jsonl_writer(output_file& out, bool with_curves, bool with_closing) {
   return std::make_unique<jsonl_writer>(out, with_curves, with_closing);
+}
+
+std::unique_ptr<estimate_writer> make_alert_log(output_file& out) {
+  return std::make_unique<alert_log>(out);
 }
 
 std::unique_ptr<estimate_writer> make_table_writer(output_file& out) {

@@ -21,7 +21,10 @@ public:
 [[nodiscard]] std::unique_ptr<estimate_writer> make_csv_writer(output_file& out,
                                                                std::span<const engine_settings> settings);
 
-/// The closing estimates, for a person to read.
+/// A line for each alert: the bus's payload.
+[[nodiscard]] std::unique_ptr<estimate_writer> make_alert_log(output_file& out);
+
+/// The closing estimates and the last alerts, for a person to read.
 [[nodiscard]] std::unique_ptr<estimate_writer> make_table_writer(output_file& out);
 
 }  // namespace tickfit

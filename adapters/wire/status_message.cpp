@@ -42,11 +42,9 @@ std::vector<std::string> irregular_in_words(const input_counts& input, const tic
 
 std::vector<named_count> service_counts::named() const {
   return {
-      {"estimates", "estimates published", estimates},
-      {"shed", "solves skipped under overload", shed},
-      {"retired", "symbols forgotten", retired},
-      {"reloads", "configs reloaded", reloads},
-      {"refused_reloads", "bad configs refused", refused_reloads},
+      {"estimates", "estimates published", estimates}, {"alerts", "alerts turned on or off", alerts},
+      {"shed", "solves skipped under overload", shed}, {"retired", "symbols forgotten", retired},
+      {"reloads", "configs reloaded", reloads},        {"refused_reloads", "bad configs refused", refused_reloads},
   };
 }
 

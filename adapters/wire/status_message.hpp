@@ -36,6 +36,7 @@ struct journal_status {
 
 struct service_counts {
   std::uint64_t estimates = 0;
+  std::uint64_t alerts = 0;
   std::uint64_t shed = 0;
   std::uint64_t retired = 0;
   std::uint64_t reloads = 0;

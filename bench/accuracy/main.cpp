@@ -20,6 +20,7 @@ int main(int argc, char** argv) try {
       {"fractional", study_fractional},
       {"drift", study_drift},
       {"memory", study_memory},
+      {"alerts", study_alerts},
   };
   for (const auto& [name, study] : sections) {
     if (argc == 2 || name == argv[2]) study(out);

@@ -54,5 +54,6 @@ void study_second_order(page& out);
 void study_fractional(page& out);
 void study_drift(page& out);
 void study_memory(page& out);
+void study_alerts(page& out);
 
 }  // namespace tickfit::study

@@ -92,6 +92,12 @@ double window_survey::typical_move(const sample_ring& ring) const noexcept {
   return std::accumulate(middle.begin(), middle.end(), 0.0) / static_cast<double>(middle.size());
 }
 
+double window_survey::typical_move_of(const sample_ring& ring) noexcept {
+  window_survey moves;
+  moves.find_moves(ring);
+  return moves.typical_move(ring);
+}
+
 void window_survey::find_moves(const sample_ring& ring) noexcept {
   const std::size_t steps = ring.size() - 1;
   const std::size_t picks = std::min(max_picks, steps);

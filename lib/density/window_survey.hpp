@@ -46,8 +46,11 @@ public:
 
   /// The mean of the middle half of the moves' sizes; 0 if there are none.
   [[nodiscard]] double typical_move(const sample_ring& ring) const noexcept;
+  /// The same, without the cost of surveying the levels. The ring must not be empty.
+  [[nodiscard]] static double typical_move_of(const sample_ring& ring) noexcept;
 
 private:
+  window_survey() = default;
   void find_moves(const sample_ring& ring) noexcept;
   [[nodiscard]] std::span<double> move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept;
 

@@ -39,9 +39,10 @@ void fit_set::load(std::span<const double> samples, std::span<const sample_marks
   for (const member& each : members_) each.solver->rebuild(ring_);
 }
 
-std::span<const estimate> fit_set::solve(flag_set extra) noexcept {
-  advance();
+std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
   for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (((chosen >> i) & 1U) == 0) continue;
+    members_[i].solver->advance(ring_);
     estimate& result = estimates_[i];
     static_cast<outcome&>(result) = members_[i].solver->solve(ring_, members_[i].parameters);
     std::ranges::for_each(members_[i].parameters, drop_non_finite);

@@ -20,8 +20,10 @@ public:
   /// Fits the whole of `samples` from scratch; they fill the window.
   void load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept;
 
-  /// The result stands until the next call.
-  std::span<const estimate> solve(flag_set extra) noexcept;
+  /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
+  std::span<const estimate> solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
+
+  [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
 
 private:
   struct member {

@@ -20,8 +20,8 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
 series::series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
                const composite_settings* legs)
     : sampler_(*settings), needs_positive_(takes_logarithm(settings->transform)), settings_(std::move(settings)),
-      legs_(legs), transform_(*settings_, legs), dimension_(legs != nullptr ? legs->dimension() : 1),
-      name_(std::move(name)), index_(index),
+      legs_(legs), transform_(*settings_, legs), alerts_(*settings_, legs != nullptr ? legs->dimension() : 1),
+      dimension_(legs != nullptr ? legs->dimension() : 1), name_(std::move(name)), index_(index),
       solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings_->every) : 0) {
   if (legs != nullptr)
     aligner_ = std::make_unique<leg_aligner>(*settings_, legs->legs.size(), legs->max_age.value_or(settings_->max_gap));
@@ -58,7 +58,11 @@ void series::take(const price_sample& prices, estimate_sink& sink) {
     return;
   }
   if (!sample.empty()) fits_->push(sample, marks);
-  if (solve_due(prices.time) && sink.wants(++solves_)) solve(*fits_, {}, sink);
+  if (closing_) return;
+  const alert_watch::occasion now{name_, known_, &sink};
+  if (!sample.empty()) alerts_.see_sample(fits_->ring(), now);
+  if (!solve_due(prices.time)) return;
+  alerts_.see_solve(sink.wants(++solves_) ? solve(*fits_, {}, sink) : fits_->solve({}, alerts_.needed_fits()), now);
 }
 
 void series::keep(std::span<const double> sample, sample_marks marks) {
@@ -72,16 +76,19 @@ void series::keep(std::span<const double> sample, sample_marks marks) {
 
 bool series::solve_due(timestamp sample_time) const noexcept {
   const std::int64_t step = settings_->step ? sample_time.time_since_epoch() / *settings_->step : steps_;
-  return !closing_ && (step - solve_offset_) % static_cast<std::int64_t>(settings_->every) == 0;
+  return (step - solve_offset_) % static_cast<std::int64_t>(settings_->every) == 0;
 }
 
-void series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
-  sink.take({name_, index_, solves_, known_, as_of_, settings_->time_unit(), fits.solve(extra), transform_.hedge(),
-             group_legs_});
+std::span<const estimate> series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
+  const std::span<const estimate> estimates = fits.solve(extra);
+  sink.take(
+      {name_, index_, solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(), group_legs_});
+  return estimates;
 }
 
 void series::restate(estimate_sink& sink) {
   if (fits_ && steps_ > 0) solve(*fits_, flag_set{flag::restored}, sink);
+  alerts_.restate({name_, known_, &sink});
 }
 
 void series::finish(estimate_sink& sink) {
@@ -110,7 +117,10 @@ void series_task::run(estimate_sink& sink) const {
   case action::restate: target->restate(sink); break;
   case action::begin_closing: target->begin_closing(); break;
   case action::finish: target->finish(sink); break;
-  case action::retire: const std::unique_ptr<series> gone(target); sink.retired(gone->name(), gone->index());
+  case action::retire:
+    const std::unique_ptr<series> gone(target);
+    gone->end_alerts(sink);
+    sink.retired(gone->name(), gone->index());
   }
 }
 

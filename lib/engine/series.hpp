@@ -1,4 +1,5 @@
 #pragma once
+#include "engine/alert_watch.hpp"
 #include "engine/fit_set.hpp"
 #include "engine/leg_aligner.hpp"
 #include "engine/price_sampler.hpp"
@@ -51,6 +52,7 @@ public:
   void begin_closing() noexcept { closing_ = true; }
   void finish(estimate_sink& sink);
   void restate(estimate_sink& sink);
+  void end_alerts(estimate_sink& sink) { alerts_.end({name_, known_, &sink}); }
 
 private:
   /// Samples close after their ticks, so each has its own place in the calendar.
@@ -62,7 +64,7 @@ private:
   void take(const price_sample& prices, estimate_sink& sink);
   void keep(std::span<const double> sample, sample_marks marks);
   [[nodiscard]] bool solve_due(timestamp sample_time) const noexcept;
-  void solve(fit_set& fits, flag_set extra, estimate_sink& sink);
+  std::span<const estimate> solve(fit_set& fits, flag_set extra, estimate_sink& sink);
 
   price_sampler sampler_;
   std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
@@ -77,6 +79,7 @@ private:
   const composite_settings* legs_;
   sample_transform transform_;
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
+  alert_watch alerts_;
   std::vector<double> all_samples_;
   std::vector<sample_marks> all_marks_;
 

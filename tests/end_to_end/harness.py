@@ -79,11 +79,12 @@ class Process:
 
 
 class Reader:
-    """A subscriber to a daemon, which keeps the estimates that it passes on the way to a status."""
+    """A subscriber to a daemon, which keeps the estimates and alerts that it passes on the way to a status."""
 
     def __init__(self, subscriber):
         self.socket = subscriber
         self.messages = []
+        self.alerts = []
         self.status()
 
     def status(self, wanted=lambda _: True):
@@ -91,7 +92,7 @@ class Reader:
         while True:
             topic, payload = self.socket.recv().split(b" ", 1)
             if topic != b"status":
-                self.messages.append((topic, payload))
+                (self.alerts if topic.startswith(b"alert.") else self.messages).append((topic, payload))
             elif wanted(status := json.loads(payload)) and status["queued"] == 0:
                 return status
             else:

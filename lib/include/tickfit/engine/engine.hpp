@@ -46,7 +46,8 @@ public:
   /// Notes that ticks of unknown symbols were lost; estimates are flagged while their windows span this.
   void mark_gap();
 
-  /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve.
+  /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve,
+  /// and tells again of its alerts that are on.
   void restate();
 
   /// Forgets a symbol and its own series, which frees its place and its number. Legs stay.

@@ -1,6 +1,6 @@
 #pragma once
+#include "tickfit/engine/alert.hpp"
 #include "tickfit/engine/fit.hpp"
-#include "tickfit/engine/tick.hpp"
 
 #include <algorithm>
 #include <span>
@@ -51,7 +51,9 @@ public:
   virtual ~estimate_sink() = default;
   virtual void take(const solve_result& result) = 0;
 
-  /// Asked before each solve that falls due. Skipping one changes no later estimate, and shows in `seq`.
+  virtual void alerted(const alert& /*change*/) {}
+
+  /// Asked before each solve that falls due. Skipping one changes no later estimate or alert, and shows in `seq`.
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
   /// The series is gone; one of the same name may follow.
   virtual void retired(std::string_view /*series*/, std::size_t /*series_index*/) {}

@@ -1,6 +1,6 @@
 #pragma once
+#include "tickfit/engine/alert.hpp"
 #include "tickfit/engine/fit.hpp"
-#include "tickfit/engine/tick.hpp"
 
 #include <memory>
 #include <optional>
@@ -54,6 +54,10 @@ struct series_settings {
   std::size_t max_gap = 64;  ///< the longest silence, in steps, that is not a break
   /// Outside its sessions there are no samples, and each begins with a break. Null for all hours.
   std::shared_ptr<const trading_calendar> hours;
+
+  bool reversion_alert = true;   ///< from the first of `ou`, `cir` and `pearson` among the fits
+  bool volatility_alert = true;  ///< and `thin`; not for groups
+  std::vector<alert_rule> alert_rules;
 
   /// The length of a step in the unit that rates are given in.
   [[nodiscard]] double step_length() const noexcept { return step ? std::chrono::duration<double>(*step).count() : dt; }

@@ -1,0 +1,131 @@
+#include "engine/alert_watch.hpp"
+
+#include <array>
+#include <stdexcept>
+
+namespace tickfit {
+namespace {
+
+constexpr auto kind_names =
+    std::to_array<std::string_view>({"reversion", "volatility", "thin", "rule", "stale", "feed"});
+constexpr auto reversion_fits = std::to_array<std::string_view>({"ou", "cir", "pearson"});
+
+// Each pair is far enough apart that an alert does not flap.
+constexpr double reversion_on_score = -4;
+constexpr double reversion_off_score = -2.5;
+constexpr double volatility_on = 4.75;
+constexpr double volatility_off = 1;
+constexpr double thin_on_share = 0.75;
+constexpr double thin_off_share = 0.65;
+
+std::size_t place_of(const series_settings& settings, const alert_rule& rule) {
+  return static_cast<std::size_t>(std::ranges::find(settings.fits, rule.fit) - settings.fits.begin());
+}
+
+bool is_plain_name(std::string_view text) noexcept {
+  constexpr std::size_t longest = 64;
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  return !text.empty() && text.size() <= longest && text.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+}  // namespace
+
+std::string_view name(alert_kind kind) noexcept {
+  return kind_names[static_cast<std::size_t>(kind)];
+}
+
+void alert_watch::check(const series_settings& settings, std::size_t dimension) {
+  const auto& rules = settings.alert_rules;
+  if (rules.size() > max_alert_rules)
+    throw std::invalid_argument("a series has at most " + std::to_string(max_alert_rules) + " alert rules");
+  for (const alert_rule& rule : rules) {
+    if (!is_plain_name(rule.name)) throw std::invalid_argument("an alert's name is 1 to 64 letters, digits, _ and -");
+    const auto require = [&rule](bool holds, const std::string& fault) {
+      if (!holds) throw std::invalid_argument("the alert " + rule.name + ' ' + fault);
+    };
+    require(std::ranges::count(kind_names, rule.name) == 0 &&
+                std::ranges::count(rules, rule.name, &alert_rule::name) == 1,
+            "has the name of another");
+    require(place_of(settings, rule) < settings.fits.size(), "needs the fit " + rule.fit);
+    const auto declared = find_fit(rule.fit)->parameters(settings.context(min_samples, dimension));
+    std::string known;
+    for (const parameter_declaration& each : declared) known += (known.empty() ? "" : ", ") + each.name;
+    require(std::ranges::count(declared, rule.parameter, &parameter_declaration::name) > 0,
+            "needs a parameter of " + rule.fit + ": " + known);
+    require(usable(rule.on) && usable(rule.off) && (rule.above ? rule.off <= rule.on : rule.off >= rule.on),
+            std::string("must turn off at a level no ") + (rule.above ? "higher" : "lower") + " than it turns on at");
+  }
+}
+
+alert_watch::alert_watch(const series_settings& settings, std::size_t dimension)
+    : tests_volatility_(settings.volatility_alert && dimension == 1), settings_(&settings),
+      values_(first_rule + settings.alert_rules.size()) {
+  const auto found = std::ranges::find_first_of(settings.fits, reversion_fits);
+  if (settings.reversion_alert && found != settings.fits.end()) {
+    reversion_fit_ = found - settings.fits.begin();
+    needed_fits_ = 1U << *reversion_fit_;
+  }
+  for (const alert_rule& rule : settings.alert_rules) needed_fits_ |= 1U << place_of(settings, rule);
+}
+
+void alert_watch::test_volatility(const sample_ring& ring, const occasion& now) {
+  using enum alert_kind;
+  volatility_.advance(ring);
+  if (is_on(thin) != volatility_.zeros_exceed(is_on(thin) ? thin_off_share : thin_on_share))
+    set(thin, !is_on(thin), volatility_.zero_share(), now);
+  const double statistic = volatility_.statistic(is_on(volatility) ? volatility_off : volatility_on);
+  if (is_on(volatility) && (volatility_is_up_ ? statistic : -statistic) <= volatility_off)
+    set(volatility, false, volatility_.ratio(), now);
+  if (!is_on(volatility) && std::abs(statistic) >= volatility_on) {
+    volatility_is_up_ = statistic > 0;
+    set(volatility, true, volatility_.ratio(), now);
+  }
+}
+
+void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {
+  if (fitted.status == status::too_fast) return;
+  const parameter score = fitted["score"];
+  const bool on = score && (is_on(alert_kind::reversion)
+                                ? score->value <= reversion_off_score
+                                : score->value < reversion_on_score && fitted.verdict == verdict::reverting);
+  set(alert_kind::reversion, on, score ? std::optional{score->value} : std::nullopt, now);
+}
+
+void alert_watch::see_solve(std::span<const estimate> estimates, const occasion& now) {
+  if (reversion_fit_) test_reversion(estimates[*reversion_fit_], now);
+  std::size_t place = first_rule;
+  for (const alert_rule& rule : settings_->alert_rules) {
+    const parameter number = estimates[place_of(*settings_, rule)][rule.parameter];
+    const double value = number.value_or(quantity{}).value;
+    const double compared = rule.absolute ? std::abs(value) : value;
+    const double level = on_[place] ? rule.off : rule.on;
+    const bool on = number && (rule.above ? compared > level : compared < level);
+    set(place++, on, number ? std::optional{value} : std::nullopt, now);
+  }
+}
+
+void alert_watch::set(std::size_t place, bool on, std::optional<double> value, const occasion& now) {
+  if (on_[place] == on) return;
+  on_[place] = on;
+  values_[place] = value;
+  now.sink->alerted(describe(place, now));
+}
+
+alert alert_watch::describe(std::size_t place, const occasion& now) const {
+  const alert_rule* const rule = place < first_rule ? nullptr : &settings_->alert_rules[place - first_rule];
+  return {now.series, static_cast<alert_kind>(std::min(place, first_rule)), on_[place], now.time, values_[place], rule};
+}
+
+void alert_watch::restate(const occasion& now) const {
+  for (std::size_t place = 0; place < values_.size(); ++place) {
+    alert standing = describe(place, now);
+    standing.restored = true;
+    if (standing.on) now.sink->alerted(standing);
+  }
+}
+
+void alert_watch::end(const occasion& now) {
+  for (std::size_t place = 0; place < values_.size(); ++place) set(place, false, std::nullopt, now);
+}
+
+}  // namespace tickfit

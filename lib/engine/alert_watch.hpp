@@ -1,0 +1,61 @@
+#pragma once
+#include "tickfit/density/volatility_test.hpp"
+#include "tickfit/engine/estimate.hpp"
+#include "tickfit/engine/settings.hpp"
+
+#include <bitset>
+
+namespace tickfit {
+
+/// The engine's last stage: which of one series' alerts are on. It tells a sink of each change.
+class alert_watch {
+public:
+  /// Where and when a change is told.
+  struct occasion {
+    std::string_view series;
+    timestamp time;
+    estimate_sink* sink;
+  };
+
+  /// Throws std::invalid_argument if a rule cannot be met.
+  static void check(const series_settings& settings, std::size_t dimension);
+
+  /// The settings must outlive it.
+  alert_watch(const series_settings& settings, std::size_t dimension);
+
+  void see_sample(const sample_ring& ring, const occasion& now) {
+    if (tests_volatility_) test_volatility(ring, now);
+  }
+  /// Of the estimates, it reads only those of `needed_fits`.
+  void see_solve(std::span<const estimate> estimates, const occasion& now);
+  /// A bit for each place among the series' fits.
+  [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
+
+  /// Tells again of each alert that is on.
+  void restate(const occasion& now) const;
+  /// Turns all off, because the series is going.
+  void end(const occasion& now);
+
+private:
+  static constexpr std::size_t first_rule = static_cast<std::size_t>(alert_kind::rule);
+
+  void test_volatility(const sample_ring& ring, const occasion& now);
+  void test_reversion(const estimate& fitted, const occasion& now);
+  [[nodiscard]] bool is_on(alert_kind kind) const { return on_[static_cast<std::size_t>(kind)]; }
+  void set(alert_kind kind, bool on, std::optional<double> value, const occasion& now) {
+    set(static_cast<std::size_t>(kind), on, value, now);
+  }
+  void set(std::size_t place, bool on, std::optional<double> value, const occasion& now);
+  [[nodiscard]] alert describe(std::size_t place, const occasion& now) const;
+
+  volatility_test volatility_;
+  std::bitset<first_rule + max_alert_rules> on_;  // the built-in kinds, then the rules
+  bool tests_volatility_;
+  bool volatility_is_up_ = false;
+  std::uint32_t needed_fits_ = 0;
+  std::optional<std::size_t> reversion_fit_;
+  const series_settings* settings_;
+  std::vector<std::optional<double>> values_;  // when each last changed
+};
+
+}  // namespace tickfit
