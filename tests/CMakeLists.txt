@@ -29,7 +29,8 @@ add_executable(adapter_tests ${adapter_tests})
 target_link_libraries(adapter_tests PRIVATE tickfit_test_main tickfit_adapters)
 add_test(NAME adapters COMMAND adapter_tests)
 
-set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest and pyzmq")
+set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, pytest-xdist and pyzmq")
+# These mostly wait on the daemon, so several run at once.
 add_test(NAME end_to_end
-  COMMAND ${TICKFIT_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  COMMAND ${TICKFIT_TEST_PYTHON} -B -m pytest -n 4 -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
 set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 900)

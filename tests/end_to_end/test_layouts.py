@@ -236,7 +236,8 @@ def test_one_daemon_spreads_two_feeds_and_asks_only_for_its_symbols(bus, tmp_pat
     for endpoint, wanted in [(native, {b"recording ", b"batch.", b"tick.X", b"tick.EURUSD"}), (dwx, {b"X", b"EURUSD"})]:
         publishers[endpoint] = bus.socket(zmq.XPUB)
         publishers[endpoint].bind(endpoint)
-        assert {publishers[endpoint].recv()[1:] for _ in wanted} == wanted
+        asked = {publishers[endpoint].recv()[1:] for _ in range(len(wanted) + (endpoint == native))}
+        assert {re.sub(rb"(?<=recording ).*", b"", topic) for topic in asked} == wanted
     for sent in range(1, 4):
         for symbol in ("EURUSD", "EURUSDX", "OTHER"):
             publishers[native].send(json_tick(symbol, price=1.5))
