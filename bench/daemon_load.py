@@ -58,10 +58,12 @@ def timed(*flags: object) -> Any:
 
 
 def latency() -> None:
+    """An aligned burst is the same however often it comes, so it comes sooner than by default."""
     rows = []
-    for name, flags in (("`--stagger`", ["--stagger"]), ("aligned", [])):
+    loads = {"`--stagger`": ("--stagger", "--for", "20s"), "aligned": ("--every", "3s", "--for", "6s")}
+    for name, flags in loads.items():
         with tempfile.TemporaryDirectory() as journal:
-            report = timed("--fit", "ou", "--series", SERIES, "--every", "5s", "--journal", journal, *flags)
+            report = timed("--fit", "ou", "--series", SERIES, "--journal", journal, *flags)
         ours, bare = report["daemon"]["latency_us"], report["forwarder"]["latency_us"]
         rows.append(
             [name, *(f"{ours[p]:,.0f} / {bare[p]:,.0f} ({ours[p] / bare[p]:.2f}x)" for p in ("p50", "p99", "max"))]

@@ -142,6 +142,7 @@ std::string accounts(const flood& sender, const answer_reader& reader, child_pro
 void measure(std::span<const std::string> arguments) {
   constexpr std::size_t numbers = 4;
   constexpr std::size_t block = 1U << 16U;
+  constexpr std::size_t live_batch = 64;  // larger ones would swell the queue, and so the memory measured
   if (arguments.size() < numbers)
     throw usage_error("give SERIES TICKS_PER_MESSAGE ROUNDS TICKS_PER_ROUND [COMMAND...]");
   const auto number = [&](std::size_t place, std::uint64_t least, std::uint64_t most) {
@@ -170,7 +171,7 @@ void measure(std::span<const std::string> arguments) {
   audit();  // so the reader has joined
   sender.begin();
   stream.fill_windows(defaults, [&](std::span<const tick> ticks) {
-    sender.encode(ticks, ticks.size());
+    sender.encode(ticks, live_batch);
     sender.send_encoded();
   });
   sender.end();
