@@ -26,7 +26,7 @@ bool same_values(const setting_list& first, const setting_list& second, std::str
 
 bool is_fixed(const key_declaration& key) {
   using enum subject;
-  constexpr std::array fixed{fields, input, record, layout, feed, estimates, run, security};
+  constexpr std::array fixed{fields, input, record, layout, feed, estimates, threads, run, security};
   return std::ranges::count(fixed, key.subject) > 0 && key.key != "stale_after" && key.key != "retire_after";
 }
 
@@ -47,7 +47,7 @@ live_settings live_settings::resolve(const setting_list& given) {
                 "--allow, --feed-key or --feed-allow");
   settings.http = http_settings::resolve(given);
   settings.curves = given.on("curves");
-  settings.threads = given.count("threads", 1, 1, max_threads);
+  settings.threads = resolve_threads(given, 1);
   if (const setting* const stale = given.find("stale_after")) settings.stale_after = stale->length(100ms, 24h * 31);
   if (const setting* const idle = given.find("retire_after")) settings.retire_after = idle->length(100ms, longest);
   return settings;

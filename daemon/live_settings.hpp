@@ -4,8 +4,6 @@
 
 namespace tickfit {
 
-inline constexpr std::size_t max_threads = 256;
-
 struct live_settings {
   setting_list given;
   engine_settings engine;

@@ -1,8 +1,7 @@
-#include "adapters/backtest/backtest_input.hpp"
-#include "adapters/backtest/engine_run.hpp"
+#include "adapters/backtest/backtest.hpp"
 #include "adapters/config/engine_config.hpp"
-#include "adapters/files/read_ahead.hpp"
 #include "adapters/output/estimate_writers.hpp"
+#include "adapters/output/shared_output.hpp"
 #include "adapters/text/errors.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
@@ -15,25 +14,84 @@ namespace {
 
 enum class output_format : std::uint8_t { table, csv, jsonl };
 
+output_format format_by_ending(const std::string& path) {
+  const std::string ending = lower_case(std::filesystem::path(path).extension().string());
+  if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json") return output_format::jsonl;
+  return ending == ".csv" ? output_format::csv : output_format::table;
+}
+
 output_format resolve_format(const setting_list& given) {
   static constexpr auto names = std::to_array<std::string_view>({"table", "csv", "jsonl"});
-  const std::string ending = lower_case(std::filesystem::path(given.text("output")).extension().string());
-  const bool json_ending = ending == ".jsonl" || ending == ".ndjson" || ending == ".json";
-  const output_format by_ending = ending == ".csv" ? output_format::csv
-                                  : json_ending    ? output_format::jsonl
-                                                   : output_format::table;
-  const output_format format = given.choice<output_format>("format", names).value_or(by_ending);
+  const auto format = given.choice<output_format>("format", names).value_or(format_by_ending(given.text("output")));
   if (given.on("curves") && format != output_format::jsonl) throw usage_error("--curves needs --format jsonl");
   return format;
 }
 
-std::unique_ptr<estimate_writer> make_writer(output_format format, output_file& out, const backtest_input& input,
-                                             const engine_settings& settings) {
-  // A daemon publishes no closing estimates.
-  if (format == output_format::jsonl) return make_jsonl_writer(out, input.given.on("curves"), !input.repeats_daemon());
-  if (format == output_format::table) return make_table_writer(out);
-  return make_csv_writer(out, input.repeats_daemon() ? input.daemon_settings : std::vector{settings});
-}
+/// Every file that a replay writes. None takes its name before the input has been read to its end.
+class replay_files {
+public:
+  replay_files(output_format format, const backtest_input& input, std::span<const variant> variants)
+      : estimates_(input.given.text("output"), variants.size()), scores_path_(input.given.text("scores")) {
+    const setting_list& given = input.given;
+    if (const setting* const path = given.find("alert_log")) alerts_.emplace(path->value, variants.size());
+    if (!scores_path_.empty()) scores_file_.emplace(scores_path_);
+    ranks_in_table_ = format == output_format::table && variants.size() > 1 && !scores_file_;
+    if (scores_file_ || ranks_in_table_) outputs.scores = &scores_.emplace(variants, given);
+
+    const std::vector<engine_settings> columns = all_settings(input, variants);
+    outputs.sinks.resize(variants.size());
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      const sweep_tags& tags = variants[i].tags;
+      text_output& out = estimates_.part(i);
+      if (format == output_format::jsonl) {  // a daemon publishes no closing estimates
+        add(i, make_jsonl_writer(out, tags, given.on("curves"), !input.repeats_daemon()));
+      } else if (format == output_format::csv) {
+        add(i, make_csv_writer(out, tags, columns, i == 0));
+      } else {
+        add(i, make_table_writer(out,
+                                 tags.empty() ? "" : fmt::format("{}== {}\n", i > 0 ? "\n" : "", variants[i].label())));
+      }
+      if (alerts_) add(i, make_alert_log(alerts_->part(i), tags));
+    }
+    outputs.after_turn = [this](std::size_t variant) {
+      estimates_.end_turn(variant);
+      if (alerts_) alerts_->end_turn(variant);
+    };
+  }
+
+  void check() const {
+    estimates_.check();
+    if (alerts_) alerts_->check();
+  }
+
+  void commit() {
+    for (const auto& writer : writers_) writer->finish();
+    estimates_.gather();
+    const std::vector<score_row> scores = scores_ ? scores_->rows() : std::vector<score_row>{};
+    if (ranks_in_table_) estimates_.file().buffer() += '\n' + scores_as_table(scores);
+    estimates_.file().commit();
+    if (alerts_) alerts_->file().commit();
+    if (!scores_file_) return;
+    constexpr std::array as_text{scores_as_table, scores_as_csv, scores_as_json};
+    scores_file_->buffer() = as_text[static_cast<std::size_t>(format_by_ending(scores_path_))](scores);
+    scores_file_->commit();
+  }
+
+  backtest_outputs outputs;
+
+private:
+  void add(std::size_t variant, std::unique_ptr<estimate_writer> writer) {
+    outputs.sinks[variant].push_back(writers_.emplace_back(std::move(writer)).get());
+  }
+
+  shared_output estimates_;
+  std::optional<shared_output> alerts_;
+  std::string scores_path_;
+  std::optional<output_file> scores_file_;
+  std::optional<scoreboard> scores_;
+  bool ranks_in_table_ = false;
+  std::vector<std::unique_ptr<estimate_writer>> writers_;
+};
 
 }  // namespace
 
@@ -41,40 +99,28 @@ void replay_command(const invocation& call) {
   const auto start = std::chrono::steady_clock::now();
   const output_format format = resolve_format(call.settings);
   const std::unique_ptr<backtest_input> input = open_input(call.settings, call.arguments);
-  const setting_list& given = input->given;
   std::ranges::for_each(input->description, note);
-  const engine_settings settings = resolve_engine(given, input->traits);
-  std::ranges::for_each(in_words(settings), note);
+  const std::vector<variant> variants = resolve_variants(input->given, input->traits);
+  std::ranges::for_each(in_words(variants.front().settings), note);
+  if (variants.size() > 1) note(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
 
-  output_file out(given.text("output"));
-  const std::unique_ptr<estimate_writer> writer = make_writer(format, out, *input, settings);
-  std::vector<estimate_sink*> sinks{writer.get()};
-  std::optional<output_file> alerts_out;
-  std::unique_ptr<estimate_writer> alerts;
-  if (const setting* const path = given.find("alert_log"))
-    sinks.push_back((alerts = make_alert_log(alerts_out.emplace(path->value))).get());
-  engine_run run(settings, sinks);
+  replay_files files(format, *input, variants);
+  backtest_summary summary;
   {
     const bool prints_as_it_goes =
-        format != output_format::table && given.find("output") == nullptr && isatty(STDOUT_FILENO) != 0;
+        format != output_format::table && call.settings.find("output") == nullptr && isatty(STDOUT_FILENO) != 0;
     progress_bar progress(!prints_as_it_goes);
-    read_ahead reader(*input);
-    for (input_event event; reader.next(event);) {
-      run.feed(event);
-      progress.show(event.progress, run.counts().ticks);
-    }
+    files.outputs.after_round = [&](std::optional<double> done, std::uint64_t ticks) {
+      files.check();
+      progress.show(done, ticks);
+    };
+    summary = run_backtest(*input, variants, files.outputs);
   }
-  run.finish();
-  writer->finish();
-  out.commit();
-  if (alerts_out) alerts_out->commit();
+  files.commit();
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  note(fmt::format("{}, {} series, {}, {} in {:.2f} s", counted(run.counts().ticks, "tick"),
-                   with_commas(run.series_count()), counted(run.estimates(), "estimate"),
-                   counted(run.alerts(), "alert"), elapsed.count()));
-  note_irregular(input->counts(), run.counts());
-  for (const std::string& line : run.advice()) note("  " + line);
+  note(fmt::format("{} in {:.2f} s", summary.in_words(), elapsed.count()));
+  for (const std::string& line : summary.notes) note("  " + line);
 }
 
 }  // namespace tickfit

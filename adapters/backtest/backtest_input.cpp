@@ -16,7 +16,8 @@ namespace {
 
 void refuse_overwriting(std::span<const file_input> inputs, const setting_list& given) {
   for (const setting& output : given.values()) {
-    if (output.key != "output" && output.key != "alert_log" && output.key != "report") continue;
+    if (output.key != "output" && output.key != "alert_log" && output.key != "report" && output.key != "scores")
+      continue;
     for (const file_input& input : inputs) {
       if (std::error_code absent; std::filesystem::equivalent(input.path, output.value, absent))
         output.refuse("would replace an input");
@@ -72,7 +73,7 @@ public:
   journal_input(const setting_list& settings, const std::string& folder, time_span span) : survey_(folder, span) {
     const setting_list stored = unpack_settings(survey_.settings().front());
     given = over_stored(settings, stored);
-    if (resolve_engine(given) == resolve_engine(stored)) {
+    if (given.find("sweep") == nullptr && resolve_engine(given) == resolve_engine(stored)) {
       for (const std::string& each : survey_.settings())
         daemon_settings.push_back(resolve_engine(unpack_settings(each)));
       repeated_.emplace(folder, survey_.records(), span, survey_.settings().front());

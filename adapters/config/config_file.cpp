@@ -181,9 +181,9 @@ void refuse_deep_keys(std::string_view text, const std::string& path) {
 setting_list parse_config(std::string_view text, const std::string& path, config_kind kind) {
   using enum subject;
   static constexpr std::array of_layout{fields, record, input, layout, feed};
-  static constexpr std::array of_settings{series,  symbols,   fields,   record,   input,   layout,
-                                          limits,  estimates, feed,     run,      replay,  inspect,
-                                          publish, watch,     simulate, security, latency, span};
+  static constexpr std::array of_settings{series,    symbols,  fields,  record, input,   layout,  limits,
+                                          estimates, feed,     run,     replay, inspect, publish, watch,
+                                          simulate,  security, latency, span,   threads};
   refuse_deep_keys(text, path);
   try {
     return table_reader(path, kind == config_kind::layout ? std::span<const subject>{of_layout} : of_settings)

@@ -27,7 +27,7 @@ std::vector<std::string> resolve_patterns(const setting_list& given) {
   return last->value.empty() ? std::vector<std::string>{} : symbols_in(given.items("symbols"));
 }
 
-void resolve_weights(const setting_list::section& table, composite_settings& spread) {
+void resolve_weights(const setting_list::section& table, const setting_list& merged, composite_settings& spread) {
   const setting_list& own = table.settings;
   const setting* const weights = own.find("weights");
   if (weights == nullptr)
@@ -41,7 +41,7 @@ void resolve_weights(const setting_list::section& table, composite_settings& spr
       spread.weights.push_back(weight.number(-max_magnitude, max_magnitude));
     return;
   }
-  const setting* const window = own.find("hedge_window");
+  const setting* const window = merged.find("hedge_window");
   spread.hedge_window = window != nullptr ? steps_in(*window, spread.settings.step, min_samples, max_window)
                                           : spread.settings.window.value_or(default_window(spread.settings));
 }
@@ -82,9 +82,9 @@ composite_settings resolve_composite(const setting_list& given, const setting_li
   if (!valid_symbol(table.name)) throw usage_error(table.origin + ": a name must be 1 to 128 bytes of UTF-8");
   const setting_list merged = given.with(table.settings);
   composite_settings made{table.name, symbols_in(table.settings.items("legs")), resolve_series(merged, input)};
-  if (const setting* const age = table.settings.find("max_age"))
+  if (const setting* const age = merged.find("max_age"))
     made.max_age = steps_in(*age, made.settings.step, 0, longest_max_gap);
-  if (table.kind == "spreads") resolve_weights(table, made);
+  if (table.kind == "spreads") resolve_weights(table, merged, made);
   if (made.kind == composite::group && merged.find("fit") == nullptr) made.settings.fits = {"linear"};
   const std::vector<std::string> asked = made.settings.fits;
   made.settings = for_dimension(made.settings, made.dimension());
@@ -165,6 +165,11 @@ symbol_choice resolve_symbols(const setting_list& given) {
 std::size_t resolve_max_symbols(const setting_list& given) {
   constexpr std::size_t most = 1'000'000;
   return given.count("max_symbols", default_max_symbols, 1, most);
+}
+
+std::size_t resolve_threads(const setting_list& given, std::size_t otherwise) {
+  constexpr std::size_t most = 256;
+  return given.count("threads", std::clamp<std::size_t>(otherwise, 1, most), 1, most);
 }
 
 std::vector<std::string> in_words(const engine_settings& settings) {

@@ -11,6 +11,8 @@ namespace tickfit {
 [[nodiscard]] symbol_choice resolve_symbols(const setting_list& given);
 [[nodiscard]] std::size_t resolve_max_symbols(const setting_list& given);
 
+[[nodiscard]] std::size_t resolve_threads(const setting_list& given, std::size_t otherwise);
+
 /// A line for the defaults, and one for each of the first few rules and spreads.
 [[nodiscard]] std::vector<std::string> in_words(const engine_settings& settings);
 

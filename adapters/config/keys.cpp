@@ -75,12 +75,15 @@ constexpr auto keys = std::to_array<key_declaration>({
     {feed, "feed_bind", "ENDPOINT", "Bind here, for feeds that connect to the daemon", true},
     {feed, "socket", "sub|pull", "The kind of socket that the feed needs (sub)"},
     {run, "publish", "ENDPOINT", "Bind here to publish estimates (tcp://127.0.0.1:5556)"},
-    {run, "threads", "N", "Spread the series over this many threads (1)"},
+    {threads, "threads", "N", "Threads for the daemon's series (1), or for a sweep (all cores)"},
     {run, "stale_after", "5s", "A feed or symbol silent for this long is reported stale (5s)"},
     {run, "retire_after", "7d", "A symbol silent for this long is forgotten (7d)"},
 
     {replay, "format", "NAME", "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
     {replay, "output", "FILE", "Write here instead of to standard output"},
+    {replay, "sweep", "KEY=A,B", "Try each of these values of a setting, in one pass; several multiply", true},
+    {replay, "scores", "FILE", "Write out-of-sample scores here: .csv, .json, or else a table; - is standard output"},
+    {replay, "horizon", "1m|N", "How far ahead volatility and reversion are scored (64 steps; 10 bars)"},
     {replay, "alert_log", "FILE", "Write the alerts here, as JSON lines"},
 
     {inspect, "inspect.format", "NAME", "table or json (table)"},

@@ -22,6 +22,7 @@ enum class subject : std::uint8_t {
   feed,  // how inputs are read
   limits,
   estimates,
+  threads,
   run,
   replay,
   inspect,

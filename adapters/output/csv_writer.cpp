@@ -1,4 +1,5 @@
 #include "adapters/output/estimate_writers.hpp"
+#include "adapters/output/output_file.hpp"
 #include "adapters/text/time_text.hpp"
 #include "adapters/wire/json_text.hpp"
 
@@ -9,14 +10,11 @@
 namespace tickfit {
 namespace {
 
-void append_cell(std::string& row, std::optional<double> value) {
-  row += ',';
-  if (value) append_number(row, *value);
-}
-
 class csv_writer final : public estimate_writer {
 public:
-  csv_writer(output_file& out, std::span<const engine_settings> all_settings) : out_(&out) {
+  csv_writer(text_output& out, const sweep_tags& tags, std::span<const engine_settings> all_settings, bool with_header)
+      : out_(&out) {
+    for (const auto& [key, value] : tags) append_csv_text(tags_ += ',', value);
     for (const engine_settings& settings : all_settings) {
       add_columns(settings.defaults, 1);
       for (const symbol_rule& rule : settings.rules) add_columns(rule.settings, 1);
@@ -25,7 +23,7 @@ public:
         if (each.kind == composite::hedged_spread) hedge_ratios_ = std::max(hedge_ratios_, each.legs.size() - 1);
       }
     }
-    write_header();
+    if (with_header) write_header(tags);
   }
 
   void take(const solve_result& solve) override {
@@ -36,7 +34,7 @@ public:
 
     std::string& row = out_->buffer();
     append_csv_text(row, solve.series);
-    append_time(row += ',', solve.time);
+    append_time(row.append(tags_) += ',', solve.time);
     append_time(row += ',', solve.as_of);
     append_integer(row += ',', static_cast<std::int64_t>(solve.seq));
     append_csv_text(row += ',', solve.unit);
@@ -45,9 +43,9 @@ public:
       append_fit(row, columns, found == solve.estimates.end() ? nullptr : &*found);
     }
     for (std::size_t i = 0; i < hedge_ratios_; ++i)
-      append_cell(row, i < solve.hedge.ratios.size() ? std::optional{solve.hedge.ratios[i]} : std::nullopt);
+      append_csv_cell(row, i < solve.hedge.ratios.size() ? std::optional{solve.hedge.ratios[i]} : std::nullopt);
     if (hedge_ratios_ > 0)
-      append_cell(row, solve.hedge.ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
+      append_csv_cell(row, solve.hedge.ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
     row += '\n';
     out_->spill();
   }
@@ -70,8 +68,10 @@ private:
     }
   }
 
-  void write_header() {
-    std::string& header = out_->buffer() += "series,time,as_of,seq,unit";
+  void write_header(const sweep_tags& tags) {
+    std::string& header = out_->buffer() += "series";
+    for (const auto& [key, value] : tags) header += ",sweep_" + key;
+    header += ",time,as_of,seq,unit";
     for (const auto& [fit, parameters] : fits_) {
       header += fmt::format(",{0}_status,{0}_verdict,{0}_n,{0}_flags", fit->name);
       for (const parameter_declaration& each : parameters) {
@@ -95,14 +95,15 @@ private:
     }
     for (const parameter_declaration& each : columns.parameters) {
       const parameter number = result != nullptr ? (*result)[each.name] : std::nullopt;
-      append_cell(row, number ? std::optional{number->value} : std::nullopt);
+      append_csv_cell(row, number ? std::optional{number->value} : std::nullopt);
       if (!each.has_interval) continue;
       for (const auto part : {&quantity::se, &quantity::low, &quantity::high})
-        append_cell(row, number ? *number.*part : std::nullopt);
+        append_csv_cell(row, number ? *number.*part : std::nullopt);
     }
   }
 
-  output_file* out_;
+  text_output* out_;
+  std::string tags_;
   std::vector<fit_columns> fits_;
   std::size_t hedge_ratios_ = 0;
   std::vector<timestamp> last_rows_;
@@ -110,8 +111,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<estimate_writer> make_csv_writer(output_file& out, std::span<const engine_settings> settings) {
-  return std::make_unique<csv_writer>(out, settings);
+std::unique_ptr<estimate_writer> make_csv_writer(text_output& out, const sweep_tags& tags,
+                                                 std::span<const engine_settings> settings, bool with_header) {
+  return std::make_unique<csv_writer>(out, tags, settings, with_header);
 }
 
 }  // namespace tickfit

@@ -81,8 +81,8 @@ bool series::solve_due(timestamp sample_time) const noexcept {
 
 std::span<const estimate> series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
   const std::span<const estimate> estimates = fits.solve(extra);
-  sink.take(
-      {name_, index_, solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(), group_legs_});
+  sink.take({name_, index_, solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(), group_legs_,
+             settings_.get()});
   return estimates;
 }
 

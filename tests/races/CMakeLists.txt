@@ -1,6 +1,7 @@
 # The executable again, with the code in which threads meet under ThreadSanitizer. It is built only by name.
 find_package(Boost 1.81 REQUIRED CONFIG)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../../daemon/*.cpp ../../adapters/journal/*.cpp ../../adapters/zeromq/*.cpp
+  ../../adapters/backtest/*.cpp ../../adapters/output/shared_output.cpp
   ../../adapters/files/read_ahead.cpp ../../lib/engine/router.cpp ../../lib/engine/series.cpp ../../lib/engine/fit_set.cpp)
 add_executable(tickfit_races EXCLUDE_FROM_ALL ${sources})
 set_target_properties(tickfit_races PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

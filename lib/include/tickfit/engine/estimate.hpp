@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+struct series_settings;
+
 /// What one solve of one fit gives.
 struct estimate : outcome {
   const fit_declaration* fit = nullptr;
@@ -44,6 +46,7 @@ struct solve_result {
   std::span<const estimate> estimates;
   hedge_ratios hedge;
   std::span<const std::string> legs;  ///< of a group: its coordinates, in order
+  const series_settings* settings = nullptr;
 };
 
 class estimate_sink {

@@ -1,0 +1,102 @@
+#include "adapters/backtest/scores.hpp"
+#include "adapters/output/output_file.hpp"
+#include "adapters/output/text_grid.hpp"
+#include "adapters/text/strings.hpp"
+#include "adapters/wire/json_text.hpp"
+
+#include <fmt/core.h>
+
+namespace tickfit {
+namespace {
+
+constexpr auto columns = std::to_array<std::pair<std::string_view, parameter score_row::*>>({
+    {"pinball", &score_row::pinball},
+    {"volatility", &score_row::volatility},
+    {"reversion", &score_row::reversion},
+    {"reversion_slope", &score_row::reversion_slope},
+});
+
+std::string tail_shares(const by_level& below, std::size_t place) {
+  return fmt::format("{:.1f} {:.1f}", 100 * below[place], 100 * (1 - below[below.size() - 1 - place]));
+}
+
+std::vector<std::string> table_row(const score_row& row) {
+  std::vector<std::string> cells{row.overall ? std::to_string(row.rank) : "-", row.of->label(),
+                                 with_commas(row.forecasts), row.overall ? fmt::format("{:.3f}", *row.overall) : "-"};
+  for (const auto& [name, member] : columns) {
+    const parameter& number = row.*member;
+    cells.push_back(number ? fmt::format("{:.3f} ±{:.3f}", number->value, z_95 * number->se.value_or(0)) : "-");
+  }
+  for (const std::size_t place : {0U, 1U}) cells.push_back(row.below ? tail_shares(*row.below, place) : "-");
+  return cells;
+}
+
+}  // namespace
+
+std::string scores_as_table(std::span<const score_row> rows) {
+  const score_row& best = rows.front();
+  if (!best.overall) {
+    return "scores: none, since too few forecasts came due. They need the fit ou, cir, pearson or transition, and in "
+           "a sweep begin when the longest window is full\n";
+  }
+  std::vector<std::vector<std::string>> grid{
+      {"rank", "", "forecasts", "overall", "pinball", "volatility", "reversion", "realised over", "% beyond",
+       "% beyond"},
+      {"", "", "", "", "loss", "loss", "loss", "predicted", "q01 q99", "q05 q95"}};
+  std::ranges::transform(rows, std::back_inserter(grid), table_row);
+  grid.push_back({"", "baseline", "", "1.000", "1", "1", "1", "-"});
+  for (const std::size_t place : {0U, 1U})
+    grid.back().push_back(best.below ? tail_shares(best.baseline_below, place) : "-");
+  return "scores, out of sample\n" + aligned(grid, 2) +
+         "  Losses are ratios to those of a Gaussian random walk with the last 250 steps' variance: below 1 is "
+         "better.\n";
+}
+
+std::string scores_as_csv(std::span<const score_row> rows) {
+  std::string out = "rank";
+  for (const auto& [key, value] : rows.front().of->tags) out += ",sweep_" + key;
+  out += ",forecasts,overall";
+  for (const auto& [name, member] : columns) out += fmt::format(",{0},{0}_low,{0}_high", name);
+  for (const double level : scored_levels)
+    out += fmt::format(",below_q{0:02.0f},baseline_below_q{0:02.0f}", 100 * level);
+  for (const score_row& row : rows) {
+    out += fmt::format("\n{}", row.rank);
+    for (const auto& [key, value] : row.of->tags) append_csv_text(out += ',', value);
+    out += fmt::format(",{}", row.forecasts);
+    append_csv_cell(out, row.overall);
+    for (const auto& [name, member] : columns) {
+      const parameter& number = row.*member;
+      append_csv_cell(out, number ? std::optional{number->value} : std::nullopt);
+      for (const auto end : {&quantity::low, &quantity::high}) append_csv_cell(out, number.value_or(quantity{}).*end);
+    }
+    for (std::size_t i = 0; i < scored_levels.size(); ++i) {
+      for (const double share : {row.below.value_or(by_level{})[i], row.baseline_below[i]})
+        append_csv_cell(out, row.below ? std::optional{share} : std::nullopt);
+    }
+  }
+  return out + '\n';
+}
+
+std::string scores_as_json(std::span<const score_row> rows) {
+  std::string out = R"({"rows":[)";
+  for (const score_row& row : rows) {
+    out += fmt::format(R"({}{{"rank":{},"settings":)", row.rank > 1 ? "," : "", row.rank);
+    append_json_string(out, row.of->label());
+    out += fmt::format(R"(,"forecasts":{})", row.forecasts);
+    if (row.overall) append_number(out.append(R"(,"overall":)"), *row.overall);
+    for (const auto& [name, member] : columns) {
+      if (const parameter& number = row.*member) {
+        out += fmt::format(R"(,"{0}":{1},"{0}_low":{2},"{0}_high":{3})", name, number->value, number->low.value_or(0),
+                           number->high.value_or(0));
+      }
+    }
+    for (std::size_t i = 0; row.below && i < scored_levels.size(); ++i) {
+      out += fmt::format(R"({}{{"level":{},"share":{},"baseline":{}}})", i == 0 ? R"(,"calibration":[)" : ",",
+                         scored_levels[i], (*row.below)[i], row.baseline_below[i]);
+    }
+    out += row.below ? "]}" : "}";
+  }
+  return out + "]}\n";
+}
+
+}  // namespace tickfit
