@@ -114,10 +114,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths) {
-  const std::vector<file_input> inputs = resolve_files(given, paths);
+std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
+                                           std::span<data_frame* const> frames) {
+  std::vector<file_input> inputs = resolve_files(given, paths);
+  for (std::size_t i = 0; i < frames.size(); ++i) inputs.at(i).frame = frames[i];
   refuse_overwriting(inputs, given);
-  if (inputs.size() == 1 && is_journal(inputs.front().path))
+  if (inputs.size() == 1 && inputs.front().frame == nullptr && is_journal(inputs.front().path))
     return std::make_unique<journal_input>(given, inputs.front().path, resolve_span(given));
   return std::make_unique<file_events>(given, inputs);
 }

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class data_frame;
+
 /// What a backtest reads, and what that says of the settings.
 class backtest_input : public event_source {
 public:
@@ -20,7 +22,9 @@ public:
 };
 
 /// Opens files, or one journal. A journal repeats its daemon's run unless the settings differ from the daemon's.
-[[nodiscard]] std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths);
+/// A frame, unless it is null, is read in place of the path at its place.
+[[nodiscard]] std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
+                                                         std::span<data_frame* const> frames = {});
 
 /// What the first ticks suggest.
 [[nodiscard]] input_traits traits_of(std::span<const tick> ticks, bool bars);

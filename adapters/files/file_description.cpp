@@ -19,16 +19,10 @@ namespace {
 using namespace std::chrono_literals;
 
 std::vector<std::string> read_head(line_reader& lines) {
-  constexpr std::size_t most_lines = 2000;
-  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
-  constexpr std::size_t fewest_lines = 4;
   std::vector<std::string> head;
   lines.remember();
-  for (std::string_view line; head.size() < most_lines &&
-                              (lines.remembered_bytes() < most_bytes || head.size() < fewest_lines) &&
-                              lines.next(line);) {
+  for (std::string_view line; head_limits::wants_more(head.size(), lines.remembered_bytes()) && lines.next(line);)
     head.emplace_back(line);
-  }
   lines.rewind();
   return head;
 }
@@ -130,6 +124,25 @@ void describe_spacing(file_description& file, std::span<const tick> ticks, const
   if (options.stamp ? options.stamp == bar_stamp::start : seems_start) file.bar_length = spacing.shortest_usual;
 }
 
+/// All that is known before the input is looked at.
+file_description as_given(const std::string& path, const read_options& options) {
+  file_description file;
+  file.path = path;
+  layout& read = file.layout = options.known;
+  read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
+  read.date_order = options.date_order;
+  file.needs_date =
+      read.time_format == time_format::seconds_of_day || read.time_format == time_format::milliseconds_of_day;
+  return file;
+}
+
+void describe_rows(file_description& file, std::span<const std::string> rows, const column_choice& columns,
+                   const read_options& options) {
+  file.timed = std::ranges::any_of(file.layout.records, [](const record_layout& each) { return !each.time.empty(); });
+  describe_from_name(file, options);
+  describe_spacing(file, first_ticks(file, rows), columns, options);
+}
+
 }  // namespace
 
 std::string file_description::columns_in_words() const {
@@ -161,19 +174,14 @@ std::string file_description::columns_in_words() const {
 }
 
 file_description describe_file(line_reader& lines, const read_options& options) {
-  file_description file;
-  file.path = lines.source().path();
+  file_description file = as_given(lines.source().path(), options);
   const std::vector<std::string> head = read_head(lines);
   if (std::ranges::all_of(head, [](const std::string& line) { return trimmed(line).empty(); }))
     throw data_error(file.path + ": the file is empty");
 
-  layout& read = file.layout = options.known;
+  layout& read = file.layout;
   read.format = options.format.value_or(holds_json(head) ? record_format::json : record_format::delimited);
   read.separator = options.separator.value_or(read.separator);
-  read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
-  read.date_order = options.date_order;
-  file.needs_date =
-      read.time_format == time_format::seconds_of_day || read.time_format == time_format::milliseconds_of_day;
   if (read.records.empty() && !read.topic_separators.empty()) read.records.push_back(options.fields);
 
   column_choice columns;
@@ -182,9 +190,21 @@ file_description describe_file(line_reader& lines, const read_options& options) 
   } else if (read.format == record_format::delimited && read.topic_separators.empty()) {
     describe_table(file, head, options);
   }
-  file.timed = std::ranges::any_of(read.records, [](const record_layout& record) { return !record.time.empty(); });
-  describe_from_name(file, options);
-  describe_spacing(file, first_ticks(file, std::span{head}.subspan(file.lines_before_data)), columns, options);
+  describe_rows(file, std::span{head}.subspan(file.lines_before_data), columns, options);
+  return file;
+}
+
+file_description describe_frame(const std::string& path, const table_shape& table, std::span<const std::string> rows,
+                                const read_options& options) {
+  file_description file = as_given(path, options);
+  if (options.format == record_format::json || !file.layout.topic_separators.empty())
+    throw usage_error(path + ": the layout is for messages, not for a table");
+  file.in_memory = true;
+  file.column_names = table.names;
+  file.layout.separator = table.separator;
+  file.layout.min_columns = file.layout.max_columns = table.names.size();
+  describe_rows(file, rows, file.layout.records.empty() ? recognise_layout(file, table, options) : column_choice{},
+                options);
   return file;
 }
 

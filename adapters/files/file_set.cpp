@@ -1,5 +1,7 @@
 #include "adapters/files/file_set.hpp"
 
+#include "adapters/files/file_reader.hpp"
+#include "adapters/files/frame_reader.hpp"
 #include "adapters/journal/journal_ticks.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -18,15 +20,17 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
   std::vector<tick_source*> sources;
-  for (const auto& [path, options] : inputs) {
-    if (is_journal(path)) {
+  for (const auto& [path, options, frame] : inputs) {
+    if (frame != nullptr) {
+      sources.push_back(files_.emplace_back(std::make_unique<frame_reader>(path, *frame, options, symbols_)).get());
+    } else if (is_journal(path)) {
       sources.push_back(journals_.emplace_back(std::make_unique<journal_ticks>(path, span, symbols_)).get());
     } else {
       sources.push_back(files_.emplace_back(std::make_unique<file_reader>(path, options, symbols_)).get());
     }
     std::error_code unsized;
     const std::uintmax_t size = std::filesystem::file_size(path, unsized);
-    total_bytes_ = total_bytes_ && !unsized ? std::optional{*total_bytes_ + size} : std::nullopt;
+    total_bytes_ = total_bytes_ && !unsized && frame == nullptr ? std::optional{*total_bytes_ + size} : std::nullopt;
   }
   refuse_namesakes();
   merge_ = std::make_unique<time_merge>(sources);

@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/files/file_reader.hpp"
+#include "adapters/files/input_reader.hpp"
 #include "adapters/files/leg_sorter.hpp"
 #include "adapters/files/time_span.hpp"
 
@@ -10,11 +10,13 @@ namespace tickfit {
 
 inline constexpr std::size_t max_files = 4096;
 
+class data_frame;
 class journal_ticks;
 
 struct file_input {
   std::string path;
   read_options options;
+  data_frame* frame = nullptr;  ///< read in place of the file, if there is one; it must outlive the reading
 };
 
 /// The ticks of several files, or journals, as one stream, merged by time.
@@ -31,7 +33,7 @@ public:
   /// Leaves bars at the times in their files, rather than at their ends.
   void keep_written_times() noexcept;
 
-  [[nodiscard]] std::span<const std::unique_ptr<file_reader>> files() const noexcept { return files_; }
+  [[nodiscard]] std::span<const std::unique_ptr<input_reader>> files() const noexcept { return files_; }
   [[nodiscard]] std::span<const std::unique_ptr<journal_ticks>> journals() const noexcept { return journals_; }
   [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
   /// How the first few files are read, a line each.
@@ -44,7 +46,7 @@ private:
   void refuse_namesakes() const;
 
   symbol_table symbols_;
-  std::vector<std::unique_ptr<file_reader>> files_;
+  std::vector<std::unique_ptr<input_reader>> files_;
   std::vector<std::unique_ptr<journal_ticks>> journals_;
   time_span span_;
   std::unique_ptr<time_merge> merge_;

@@ -34,7 +34,7 @@ char find_decimal_mark(const table_shape& table, const column_choice& columns, c
 
 /// The first order that a date of the whole file proves; either, if no date needs one.
 std::optional<date_order> search_for_date_order(const file_description& file, std::size_t column) {
-  if (file.layout.format != record_format::delimited || !std::filesystem::is_regular_file(file.path))
+  if (file.in_memory || file.layout.format != record_format::delimited || !std::filesystem::is_regular_file(file.path))
     return std::nullopt;
   line_reader lines(file.path);
   row_splitter splitter(file.layout.separator);

@@ -97,8 +97,9 @@ std::string symbol_from_name(const std::string& path, const std::string& pattern
   std::smatch found;
   if (!pattern.empty() && std::regex_search(path, found, std::regex(pattern)) && valid_symbol(found.str(1)))
     return found.str(1);
-  static constexpr auto endings = std::to_array<std::string_view>(
-      {".gz", ".zst", ".xz", ".bz2", ".zip", ".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".ndjson"});
+  static constexpr auto endings =
+      std::to_array<std::string_view>({".gz", ".zst", ".xz", ".bz2", ".zip", ".csv", ".tsv", ".txt", ".dat", ".json",
+                                       ".jsonl", ".ndjson", ".parquet", ".pq"});
   std::filesystem::path file = std::filesystem::path(path).filename();
   while (std::ranges::count(endings, lower_case(file.extension().string())) > 0) file = file.stem();
   std::string name = file;

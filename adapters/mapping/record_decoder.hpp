@@ -35,6 +35,13 @@ public:
   /// From now on a record with no time gets this one, rather than being malformed.
   void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
 
+  /// Notes a quote that was read without it, since a later record may give one side only.
+  void remember_quote(symbol_id symbol, double bid, double ask) {
+    if (symbol >= states_.size()) states_.resize(std::size_t{symbol} + 1);
+    states_[symbol].bid = bid;
+    states_[symbol].ask = ask;
+  }
+
   /// Drops all that it knows of a symbol, whose number may then go to another.
   void forget(symbol_id symbol) noexcept;
 

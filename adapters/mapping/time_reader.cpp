@@ -56,10 +56,14 @@ time_format epoch_format_for(double magnitude) noexcept {
   return magnitude < 1e17 ? time_format::microseconds : time_format::nanoseconds;
 }
 
+duration epoch_unit_of(time_format format) noexcept {
+  return format < time_format::seconds || format > time_format::nanoseconds ? 0s : unit_of(format);
+}
+
 time_reader::time_reader(const layout& source)
     : format_(source.time_format), order_(source.date_order), newest_first_(source.newest_first),
       default_date_(source.date), zone_(source.zone) {
-  if (format_ < time_format::seconds || format_ > time_format::nanoseconds) return;
+  if (epoch_unit_of(format_) == 0s) return;
   epoch_unit_ = static_cast<std::uint64_t>(unit_of(format_).count());
   epoch_limit_ = static_cast<std::uint64_t>(latest_time.time_since_epoch() / unit_of(format_));
 }

@@ -11,6 +11,9 @@ namespace tickfit {
 /// The epoch format in which a number of this size is a date from 1973 to 5138; seconds if it is smaller.
 [[nodiscard]] time_format epoch_format_for(double magnitude) noexcept;
 
+/// Zero unless the format is an epoch number.
+[[nodiscard]] duration epoch_unit_of(time_format format) noexcept;
+
 /// Reads the times of one input as its layout says.
 class time_reader {
 public:
