@@ -39,6 +39,12 @@ void fit_set::load(std::span<const double> samples, std::span<const sample_marks
   for (const member& each : members_) each.solver->rebuild(ring_);
 }
 
+std::size_t fit_set::load(std::span<const double> samples) noexcept {
+  const std::size_t used = ring_.append(samples);
+  load({}, {});
+  return used;
+}
+
 std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;

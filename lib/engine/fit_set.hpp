@@ -19,6 +19,8 @@ public:
 
   /// Fits the whole of `samples` from scratch; they fill the window.
   void load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept;
+  /// The same for one dimension and no marks. Returns how many were `usable`; the others are left out.
+  std::size_t load(std::span<const double> samples) noexcept;
 
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   std::span<const estimate> solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;

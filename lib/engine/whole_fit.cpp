@@ -1,0 +1,64 @@
+#include "tickfit/engine/whole_fit.hpp"
+
+#include "engine/fit_set.hpp"
+
+#include <stdexcept>
+
+namespace tickfit {
+namespace {
+
+constexpr std::string_view series_name = "series";
+
+timestamp time_of(std::size_t row) noexcept {
+  return timestamp{std::chrono::seconds{row}};
+}
+
+/// Levels are their own samples, so they go into the ring in bulk.
+tick_counts fit_levels(const series_settings& settings, std::span<const double> prices, estimate_sink& sink) {
+  settings.check();
+  fit_set fits(settings, std::max(prices.size(), min_samples), 1);
+  const std::size_t used = fits.load(prices);
+  solve_result solve;
+  solve.series = series_name;
+  solve.seq = 1;
+  solve.time = solve.as_of = time_of(prices.size() - 1);
+  solve.unit = settings.time_unit();
+  solve.estimates = fits.solve(flag_set{flag::closing});
+  if (used > 0) sink.take(solve);
+  return {.ticks = prices.size(), .invalid = prices.size() - used};
+}
+
+tick_counts fit_through_engine(const series_settings& settings, std::span<const double> prices, std::size_t dimension,
+                               estimate_sink& sink) {
+  std::vector<std::string> legs{std::string(series_name)};
+  engine_settings whole;
+  if (dimension == 1) {
+    whole.defaults = settings;
+  } else {
+    legs.resize(dimension);
+    for (std::size_t leg = 0; leg < dimension; ++leg) legs[leg] = std::to_string(leg + 1);
+    whole.symbols.clear();
+    whole.composites.push_back({std::string(series_name), legs, settings});
+  }
+  engine estimator(whole, sink);
+  std::vector<symbol_id> symbols(dimension);
+  std::ranges::transform(legs, symbols.begin(), [&](const std::string& leg) { return estimator.symbol(leg); });
+  for (std::size_t i = 0; i < prices.size(); ++i)
+    estimator.push({time_of(i / dimension), prices[i], symbols[i % dimension]});
+  estimator.finish();
+  return estimator.counts();
+}
+
+}  // namespace
+
+tick_counts fit_whole(series_settings settings, std::span<const double> prices, std::size_t dimension,
+                      estimate_sink& sink) {
+  if (dimension == 0 || prices.size() % dimension != 0)
+    throw std::invalid_argument("the prices must fill rows of at least one value");
+  settings.step.reset();
+  settings.window.reset();
+  const bool levels = dimension == 1 && settings.transform == transform::level && !settings.hours && !prices.empty();
+  return levels ? fit_levels(settings, prices, sink) : fit_through_engine(settings, prices, dimension, sink);
+}
+
+}  // namespace tickfit
