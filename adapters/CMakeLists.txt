@@ -1,5 +1,4 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(cppzmq REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
@@ -11,12 +10,21 @@ find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/adapters/python/[^/]*$")
+if(NOT TICKFIT_DAEMON)  # Python needs no sockets
+  list(FILTER sources EXCLUDE REGEX "/adapters/((zeromq|latency)/[^/]*|config/(feed|security)_config.cpp)$")
+endif()
 add_library(tickfit_adapters STATIC ${sources})
+tickfit_make_relocatable(tickfit_adapters)
 target_include_directories(tickfit_adapters PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tickfit_adapters
-  PUBLIC tickfit::tickfit cppzmq fmt::fmt Threads::Threads
+  PUBLIC tickfit::tickfit fmt::fmt Threads::Threads
   PRIVATE FastFloat::fast_float LibArchive::LibArchive muparser::muparser simdjson::simdjson tomlplusplus::tomlplusplus
           Boost::headers ${CCTZ_LIBRARY} ${ZSTD_LIBRARY})
+if(TICKFIT_DAEMON)
+  find_package(cppzmq REQUIRED)
+  target_link_libraries(tickfit_adapters PUBLIC cppzmq)
+endif()
 
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)

@@ -1,4 +1,4 @@
-foreach(example one_estimator engine)
+foreach(example one_estimator engine fixed_memory)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE tickfit::tickfit)
   add_test(NAME example_${example} COMMAND example_${example})

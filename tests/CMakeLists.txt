@@ -20,6 +20,11 @@ add_executable(allocation_tests allocation_test.cpp)
 target_link_libraries(allocation_tests PRIVATE tickfit_test_main tickfit::tickfit)
 add_test(NAME allocation COMMAND allocation_tests)
 
+add_executable(footprint footprint.cpp)
+target_include_directories(footprint PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(footprint PRIVATE tickfit::tickfit)
+add_test(NAME footprint COMMAND footprint ${PROJECT_SOURCE_DIR}/docs/library.md)
+
 if(NOT TICKFIT_DAEMON)
   return()
 endif()
@@ -30,7 +35,10 @@ target_link_libraries(adapter_tests PRIVATE tickfit_test_main tickfit_adapters)
 add_test(NAME adapters COMMAND adapter_tests)
 
 set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, pytest-xdist and pyzmq")
+set(pytest ${TICKFIT_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
+add_test(NAME install COMMAND ${pytest} -m "not slow" ${CMAKE_CURRENT_SOURCE_DIR}/install)
+set_tests_properties(install PROPERTIES ENVIRONMENT
+  "TICKFIT_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}")
 # These mostly wait on the daemon, so several run at once.
-add_test(NAME end_to_end
-  COMMAND ${TICKFIT_TEST_PYTHON} -B -m pytest -n 4 -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+add_test(NAME end_to_end COMMAND ${pytest} -n 4 ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
 set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 900)
