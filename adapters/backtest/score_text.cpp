@@ -25,9 +25,18 @@ std::vector<std::string> table_row(const score_row& row) {
                                  with_commas(row.forecasts), row.overall ? fmt::format("{:.3f}", *row.overall) : "-"};
   for (const auto& [name, member] : columns) {
     const parameter& number = row.*member;
-    cells.push_back(number ? fmt::format("{:.3f} ±{:.3f}", number->value, z_95 * number->se.value_or(0)) : "-");
+    cells.push_back(number ? fmt::format("{:.3f}", number->value) : "-");
   }
   for (const std::size_t place : {0U, 1U}) cells.push_back(row.below ? tail_shares(*row.below, place) : "-");
+  return cells;
+}
+
+std::vector<std::string> interval_row(const score_row& row) {
+  std::vector<std::string> cells{"", "  95%", "", ""};
+  for (const auto& [name, member] : columns) {
+    const parameter& number = row.*member;
+    cells.push_back(number ? fmt::format("{:.2f}..{:.2f}", number->low.value_or(0), number->high.value_or(0)) : "");
+  }
   return cells;
 }
 
@@ -43,7 +52,7 @@ std::string scores_as_table(std::span<const score_row> rows) {
       {"rank", "", "forecasts", "overall", "pinball", "volatility", "reversion", "realised over", "% beyond",
        "% beyond"},
       {"", "", "", "", "loss", "loss", "loss", "predicted", "q01 q99", "q05 q95"}};
-  std::ranges::transform(rows, std::back_inserter(grid), table_row);
+  for (const score_row& row : rows) grid.insert(grid.end(), {table_row(row), interval_row(row)});
   grid.push_back({"", "baseline", "", "1.000", "1", "1", "1", "-"});
   for (const std::size_t place : {0U, 1U})
     grid.back().push_back(best.below ? tail_shares(best.baseline_below, place) : "-");

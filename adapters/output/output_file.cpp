@@ -23,7 +23,7 @@ output_file::output_file(const std::string& path) : name_("standard output") {
   // A device or pipe cannot be replaced, nor can a file that is only reached through one.
   if ((fs::exists(existing) && !fs::is_regular_file(existing)) || path.starts_with("/dev/std") ||
       path.starts_with("/dev/fd/")) {
-    file_ = std::fopen(path.c_str(), "we");
+    file_ = std::fopen(path.c_str(), "ae");
   } else {
     target_ = fs::weakly_canonical(path);
     partial_ = fmt::format("{}.{}.partial", target_.string(), getpid());
