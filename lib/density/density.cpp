@@ -83,16 +83,34 @@ void density_estimator::survey(const sample_ring& ring, bool always_move) noexce
 }
 
 void density_estimator::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
+  std::array<std::int32_t, block_size> places;
+  grid_.locate(0, ring.values(first), block_size, places.data());
+  grid_.add({places.data()}, count, [sign](std::size_t) { return sign; });
+
+  // On a long window the steps of every eighth stretch give the autocorrelation well enough.
+  constexpr std::size_t long_window = 65536;
+  constexpr std::uint64_t stretch = 512;
+  constexpr std::uint64_t period = 8 * stretch;
+  std::uint64_t from = first;
+  std::uint64_t to = first + count;
+  if (ring.window() >= long_window) {
+    const std::uint64_t start = (to - 1) / period * period;
+    from = std::max(from, start);
+    to = std::min(to, start + stretch);
+  }
+  if (from < to) add_steps(ring, from, std::span{places}.subspan(from - first, to - from), sign);
+}
+
+void density_estimator::add_steps(const sample_ring& ring, std::uint64_t first, std::span<const std::int32_t> ends,
+                                  int sign) noexcept {
   std::array<std::int32_t, block_size + 1> places;
   grid_.locate(0, ring.values(first - 1), 1, places.data());
-  grid_.locate(0, ring.values(first), block_size, &places[1]);
-  grid_.add({&places[1]}, count, [sign](std::size_t) { return sign; });
-
+  std::ranges::copy(ends, &places[1]);
   const std::uint16_t* const runs = ring.runs(first);
   const std::int32_t last = grid_.last_position();
   std::int32_t steps = 0;
   std::int64_t squares = 0;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < ends.size(); ++i) {
     const auto [low, high] = std::pair{std::min(places[i], places[i + 1]), std::max(places[i], places[i + 1])};
     const std::int32_t counts = int{runs[i] > 0} & int{low > 0} & int{high < last};
     const std::int32_t step = (high - low) & -counts;

@@ -17,16 +17,18 @@ std::uint64_t oldest_step_of(const sample_ring& ring) noexcept {
 
 }  // namespace
 
-inline std::int32_t volatility_test::size_of(const sample_ring& ring, std::uint64_t step) const noexcept {
+inline std::int16_t volatility_test::size_of(const sample_ring& ring, std::uint64_t step) const noexcept {
   const double* const before = ring.values(step - 1);
   const double size = std::min(std::abs(before[1] - before[0]) * quanta_per_unit_, largest_size);
-  return *ring.runs(step) > 0 ? static_cast<std::int32_t>(std::ceil(size)) : 0;
+  constexpr double nearly_one = 1 - 0x1p-20;  // rounds up, so that only a zero step has size zero
+  return static_cast<std::int16_t>(*ring.runs(step) > 0 ? size + nearly_one : 0);
 }
 
-inline void volatility_test::add_earlier(const sample_ring& ring, std::uint64_t step, std::int32_t size) noexcept {
+inline void volatility_test::add_earlier(std::uint64_t step) noexcept {
+  const std::int32_t size = kept(step);
   earlier_sum_ += size;
   zeros_ += std::int32_t{size == 0};
-  newest_run_ += size - (earlier_steps_ >= run_steps ? size_of(ring, step - run_steps) : 0);
+  newest_run_ += size - (earlier_steps_ >= run_steps ? kept(step - run_steps) : 0);
   if (++earlier_steps_ < run_steps) return;
   if (earlier_steps_ == run_steps) oldest_run_ = newest_run_;
   runs_sum_ += newest_run_;
@@ -51,9 +53,9 @@ void volatility_test::advance(const sample_ring& ring) noexcept {
     return;
   }
   const std::uint64_t newest = ring.head() - 1;
-  const std::int32_t leaving = size_of(ring, newest - recent_steps);
-  recent_sum_ += size_of(ring, newest) - leaving;
-  add_earlier(ring, newest - recent_steps, leaving);
+  kept(newest) = size_of(ring, newest);
+  recent_sum_ += kept(newest) - kept(newest - recent_steps);
+  add_earlier(newest - recent_steps);
   if (oldest_step_ < oldest_step_of(ring)) drop_oldest(ring);
 }
 
@@ -73,9 +75,15 @@ bool volatility_test::unit_has_drifted(const sample_ring& ring) noexcept {
 void volatility_test::rebuild(const sample_ring& ring) noexcept {
   earlier_steps_ = zeros_ = recent_sum_ = earlier_sum_ = newest_run_ = 0;
   runs_sum_ = runs_squares_ = 0;
-  std::uint64_t step = oldest_step_ = oldest_step_of(ring);
-  for (; step < ring.head() - recent_steps; ++step) add_earlier(ring, step, size_of(ring, step));
-  for (; step < ring.head(); ++step) recent_sum_ += size_of(ring, step);
+  oldest_step_ = oldest_step_of(ring);
+  for (std::uint64_t step = oldest_step_; step < ring.head(); ++step) {
+    kept(step) = size_of(ring, step);
+    if (step < ring.head() - recent_steps) {
+      add_earlier(step);
+    } else {
+      recent_sum_ += kept(step);
+    }
+  }
 }
 
 double volatility_test::ratio() const noexcept {

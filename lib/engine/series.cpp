@@ -41,6 +41,7 @@ void series::rewind() noexcept {
   if (aligner_) aligner_->clear();
   known_ = timestamp::min();
   rewound_ = true;
+  none_due_before_ = INT64_MIN;
 }
 
 void series::take(const price_sample& prices, estimate_sink& sink) {
@@ -74,9 +75,15 @@ void series::keep(std::span<const double> sample, sample_marks marks) {
   all_marks_.push_back(marks);
 }
 
-bool series::solve_due(timestamp sample_time) const noexcept {
-  const std::int64_t step = settings_->step ? sample_time.time_since_epoch() / *settings_->step : steps_;
-  return (step - solve_offset_) % static_cast<std::int64_t>(settings_->every) == 0;
+inline bool series::solve_due(timestamp sample_time) noexcept {
+  // It counts time on a clock, and else samples. Dividing is slow, so it is put off until a solve may be due.
+  const std::int64_t now = settings_->step ? sample_time.time_since_epoch().count() : steps_;
+  if (now < none_due_before_) return false;
+  const std::int64_t unit = settings_->step.value_or(duration{1}).count();
+  const auto every = static_cast<std::int64_t>(settings_->every);
+  const std::int64_t past_due = ((now / unit - solve_offset_) % every + every) % every;
+  none_due_before_ = now + span_of(static_cast<std::size_t>(every - past_due), duration{unit}).count();
+  return past_due == 0;
 }
 
 std::span<const estimate> series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {

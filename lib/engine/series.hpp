@@ -63,7 +63,7 @@ private:
 
   void take(const price_sample& prices, estimate_sink& sink);
   void keep(std::span<const double> sample, sample_marks marks);
-  [[nodiscard]] bool solve_due(timestamp sample_time) const noexcept;
+  [[nodiscard]] bool solve_due(timestamp sample_time) noexcept;
   std::span<const estimate> solve(fit_set& fits, flag_set extra, estimate_sink& sink);
 
   price_sampler sampler_;
@@ -88,6 +88,7 @@ private:
   std::string name_;
   std::size_t index_;
   std::int64_t solve_offset_;
+  std::int64_t none_due_before_ = INT64_MIN;
   std::int64_t steps_ = 0;
   std::uint64_t solves_ = 0;
   timestamp as_of_;

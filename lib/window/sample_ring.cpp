@@ -21,10 +21,15 @@ sample_ring::sample_ring(std::size_t window, std::size_t dimension)
 
 std::size_t sample_ring::append(std::span<const double> samples) noexcept {
   constexpr std::size_t longest_part = 256;
+  constexpr std::size_t per_cache_line = 8;
   const std::uint64_t start = head_;
   while (!samples.empty()) {
     const std::size_t to_wrap = mask_ + 1 - (head_ & mask_);
     const auto part = samples.first(head_ == 0 ? 1 : std::min({samples.size(), to_wrap, longest_part}));
+    for (std::size_t ahead = part.size(); ahead < std::min(samples.size(), 2 * part.size()); ahead += per_cache_line) {
+      __builtin_prefetch(&samples[ahead]);
+      __builtin_prefetch(values(head_ + ahead), 1);
+    }
     if (!try_append_plain(part)) {
       for (const double& value : part) {
         if (usable(value)) push({&value, 1});

@@ -49,8 +49,8 @@ public:
     const double last = last_position();
     for (std::size_t i = 0; i < count; ++i) {
       const double place = (values[i] - first) * scale + 0.5;
-      const double floored = place > 0 ? place : 0;
-      out[i] = static_cast<position>(floored < last ? floored : last);
+      const double floored = place > -last ? place : -last;
+      out[i] = std::max(0, static_cast<position>(floored < last ? floored : last));
     }
   }
 
@@ -78,10 +78,24 @@ public:
         }
       }
     }
-    for (std::size_t i = 0; i < count; ++i) {
-      std::uint32_t* const cell = cells_.data() + base[i];
-      for (std::size_t corner = 0; corner < corners; ++corner) {
-        cell[corner_offset(corner)] += static_cast<std::uint32_t>(weights[corner][i]);
+    if constexpr (paired) {
+      std::array<std::uint32_t, 2 * block_size> pairs;
+      for (std::size_t i = 0; i < padded; ++i) {
+        for (std::size_t corner = 0; corner < corners; ++corner)
+          pairs[2 * i + corner] = static_cast<std::uint32_t>(weights[corner][i]);
+      }
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < count; ++i) {
+        std::uint32_t* const pair = cells_.data() + 2 * std::size_t{static_cast<std::uint32_t>(base[i])};
+        pair[0] += pairs[2 * i];
+        pair[1] += pairs[2 * i + 1];
+      }
+    } else {
+      for (std::size_t i = 0; i < count; ++i) {
+        std::uint32_t* const cell = cells_.data() + base[i];
+        for (std::size_t corner = 0; corner < corners; ++corner) {
+          cell[corner_offset(corner)] += static_cast<std::uint32_t>(weights[corner][i]);
+        }
       }
     }
   }
@@ -93,19 +107,31 @@ public:
 
   [[nodiscard]] const tickfit::axis& axis(std::size_t dimension) const noexcept { return axes_[dimension]; }
   /// Row-major: the last axis varies fastest.
-  [[nodiscard]] const std::array<std::uint32_t, cell_count>& cells() const noexcept { return cells_; }
+  [[nodiscard]] decltype(auto) cells() const noexcept {
+    if constexpr (paired) {
+      std::array<std::uint32_t, cell_count> joined{cells_[0]};
+      for (std::size_t i = 1; i < cell_count; ++i) joined[i] = cells_[2 * i - 1] + cells_[2 * i];
+      return joined;
+    } else {
+      return (cells_);
+    }
+  }
   [[nodiscard]] position node_positions() const noexcept { return 1 << fraction_bits_; }
   [[nodiscard]] position last_position() const noexcept { return last_node << fraction_bits_; }
 
   /// Writes the cells as floats, in multiples of `unit` samples.
   void read(float* out, double unit = 1) const noexcept {
     const auto per_sample = static_cast<float>(1 / (unit * (1 << (fraction_bits_ * static_cast<int>(Dimension)))));
+    const auto& weights = cells();
     for (std::size_t i = 0; i < cell_count; ++i) {
-      out[i] = static_cast<float>(static_cast<std::int32_t>(cells_[i])) * per_sample;
+      out[i] = static_cast<float>(static_cast<std::int32_t>(weights[i])) * per_sample;
     }
   }
 
 private:
+  /// On one axis a node's weight is kept in two parts, from the samples on either side. A sample then adds to one
+  /// aligned pair, which never partly overlaps the last one's: that would stall the processor.
+  static constexpr bool paired = Dimension == 1;
   static constexpr int cell_bits = 31;  // the top bit stays clear: signed conversion to float is faster
   static constexpr int max_weight_bits = 12;
   static constexpr position last_node = Nodes - 1;
@@ -124,7 +150,7 @@ private:
 
   int fraction_bits_;
   std::array<tickfit::axis, Dimension> axes_{};
-  std::array<std::uint32_t, cell_count> cells_{};
+  alignas(std::uint64_t) std::array<std::uint32_t, (paired ? 2 : 1) * cell_count> cells_{};
 };
 
 }  // namespace tickfit

@@ -62,6 +62,7 @@ public:
 
 private:
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
+  void add_steps(const sample_ring& ring, std::uint64_t first, std::span<const std::int32_t> ends, int sign) noexcept;
   void survey(const sample_ring& ring, bool always_move) noexcept;
   void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
   [[nodiscard]] double effective_samples(double samples, double variance_in_nodes) const noexcept;

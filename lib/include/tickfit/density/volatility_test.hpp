@@ -1,7 +1,7 @@
 #pragma once
 #include "tickfit/window/sample_ring.hpp"
 
-#include <optional>
+#include <array>
 
 namespace tickfit {
 
@@ -26,10 +26,11 @@ public:
   [[nodiscard]] double zero_share() const noexcept { return zeros_ / static_cast<double>(std::max(1, earlier_steps_)); }
 
 private:
-  [[nodiscard]] std::int32_t size_of(const sample_ring& ring, std::uint64_t step) const noexcept;
+  [[nodiscard]] std::int16_t size_of(const sample_ring& ring, std::uint64_t step) const noexcept;
   [[nodiscard]] bool unit_has_drifted(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
-  void add_earlier(const sample_ring& ring, std::uint64_t step, std::int32_t size) noexcept;
+  [[nodiscard]] std::int16_t& kept(std::uint64_t step) noexcept { return sizes_[step % sizes_.size()]; }
+  void add_earlier(std::uint64_t step) noexcept;
   void drop_oldest(const sample_ring& ring) noexcept;
 
   double quanta_per_unit_ = 0;
@@ -44,6 +45,7 @@ private:
   std::int32_t newest_run_ = 0;
   std::int64_t runs_sum_ = 0;
   std::int64_t runs_squares_ = 0;
+  std::array<std::int16_t, 2 * recent_steps> sizes_{};  // of the newest steps
 };
 
 }  // namespace tickfit

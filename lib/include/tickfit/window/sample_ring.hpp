@@ -2,6 +2,7 @@
 #include "tickfit/outcome.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -74,7 +75,9 @@ public:
     for (std::size_t coordinate = 0; coordinate < sample.size(); ++coordinate) {
       const double previous = *values(head_ - 1, coordinate);
       const double value = settle(sample[coordinate], previous, previous);
-      last_change_ = value != previous ? head_ : last_change_;
+      // Whether a price moves is a toss-up, and comparing bits needs no branch.
+      const std::uint64_t same = std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(previous) ? 1 : 0;
+      last_change_ = std::max(last_change_, head_ & (same - 1));
       store(values_.data() + coordinate * plane_size(), slot, value);
     }
     const bool starts_run = marks.after_break || head_ == 0;
