@@ -19,6 +19,7 @@ from running import BUILD, ROOT, TICKFIT, output_of, print_table
 PEERS = ROOT / "bench/peers"
 RSCRIPT = Path(sys.executable).with_name("Rscript")
 SIZES = (1000, 10_000, 100_000, 1_000_000)
+GRIDS = {"kde1d": "512", "kde2d": "64 x 64"}
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
@@ -44,20 +45,28 @@ def own_nanoseconds(prefix: str) -> dict[str, float]:
     return best
 
 
+def fastest_densities() -> dict[tuple[str, int], tuple[float, str]]:
+    """The microseconds and name of the fastest peer, by task and size."""
+    best: dict[tuple[str, int], tuple[float, str]] = {}
+    for program, script in ((sys.executable, "kde.py"), (RSCRIPT, "kde.R")):
+        for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, one_thread=True).splitlines()):
+            job, timing = (row["task"], int(row["n"])), (float(row["microseconds"]), row["peer"])
+            best[job] = min(timing, best.get(job, timing))
+    return best
+
+
+def against(us: float, peer_us: float) -> str:
+    return f"{us:,.1f} ({peer_us / us:,.{0 if peer_us > 10 * us else 1}f}x)"
+
+
 def densities() -> None:
-    timings = [
-        row
-        for program, script in ((sys.executable, "kde.py"), (RSCRIPT, "kde.R"))
-        for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, one_thread=True).splitlines())
-    ]
+    peers = fastest_densities()
     own = own_nanoseconds("kde")
     rows = []
-    for task, grid in (("kde1d", "512"), ("kde2d", "64 x 64")):
+    for task, grid in GRIDS.items():
         for size in SIZES:
-            rivals = [row for row in timings if row["task"] == task and int(row["n"]) == size]
-            peer_us, peer = min((float(row["microseconds"]), row["peer"]) for row in rivals)
-            ours = [own[f"{task}/{job}/{size}"] / 1000 for job in ("scratch", "refresh")]
-            cells = [f"{us:,.1f} ({peer_us / us:,.{0 if peer_us > 10 * us else 1}f}x)" for us in ours]
+            peer_us, peer = peers[task, size]
+            cells = [against(own[f"{task}/{job}/{size}"] / 1000, peer_us) for job in ("scratch", "refresh")]
             rows.append([grid, f"{size:,}", f"{peer_us:,.0f} ({peer})", *cells])
     print_table("Densities", ["grid", "window", "fastest peer, µs", "from scratch, µs", "refresh, µs"], rows)
 
@@ -148,13 +157,35 @@ def backtest() -> None:
     print_table("Backtest", ["", "seconds", "million ticks/s", "against the fastest peer"], rows)
 
 
+def python() -> None:
+    os.environ["PYTHONPATH"] = str(BUILD / "python")
+    package = (sys.executable, PEERS / "package.py")
+    peers = fastest_densities()
+    rows = []
+    for task, size, us in sorted(csv.reader(output_of(*package, "kde", *SIZES, one_thread=True).splitlines())):
+        peer_us, peer = peers[task, int(size)]
+        rows.append([GRIDS[task], f"{int(size):,}", f"{peer_us:,.0f} ({peer})", against(float(us), peer_us)])
+    print_table("Python", ["grid", "window", "fastest peer, µs", "from scratch, from Python, µs"], rows)
+
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        ticks = Path(folder, "ticks.csv")
+        output_of(sys.executable, PEERS / "backtest.py", "make", ticks, BACKTEST_TICKS)
+        for fit in ("ou", "density,transition,ou"):
+            command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
+            own = min(seconds_of(*command) for _ in range(REPEATS))
+            timings = map(float, output_of(*package, "replay", ticks, fit).split())
+            rows.append([f"`{fit}`", f"{own:.2f}", *(f"{s:.2f} ({s / own - 1:+.0%})" for s in timings)])
+    print_table("Python's `replay`", ["fits", "the command, s", "from the file, s", "from a DataFrame, s"], rows)
+
+
 def daemon() -> None:
     for part in DAEMON_PARTS:
         part()
 
 
 if __name__ == "__main__":
-    usual = (densities, fits, long_memory, readers, backtest, peak_memory, daemon)
+    usual = (densities, fits, long_memory, readers, backtest, python, peak_memory, daemon)
     parts = {part.__name__: part for part in (*usual, *DAEMON_PARTS, soak)}
     for chosen in [parts[name] for name in sys.argv[1:]] or usual:
         chosen()

@@ -40,7 +40,7 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
   for (std::size_t i = 0; i < variants.size(); ++i) {
     std::vector<estimate_sink*> sinks = outputs.sinks[i];
     if (outputs.scores != nullptr) sinks.push_back(&outputs.scores->sink(i));
-    runs.emplace_back(variants[i].settings, std::move(sinks));
+    runs.emplace_back(variants[i].settings, std::move(sinks), outputs.shares.empty() ? nullptr : outputs.shares[i]);
   }
   thread_team team(std::min(resolve_threads(input.given, std::thread::hardware_concurrency()), variants.size()));
   read_ahead reader(input);

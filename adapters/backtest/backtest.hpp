@@ -6,9 +6,12 @@
 
 namespace tickfit {
 
+class series_share;
+
 /// Where a backtest's results go. The input is read once, in rounds; in each, every variant runs on one thread.
 struct backtest_outputs {
   std::vector<std::vector<estimate_sink*>> sinks;  ///< by variant
+  std::vector<series_share*> shares;               ///< likewise, if other processes take some of the series
   scoreboard* scores = nullptr;
   /// On a variant's thread when its round is over, also if it failed. It must not throw.
   std::function<void(std::size_t variant)> after_turn = [](std::size_t) {};

@@ -6,8 +6,10 @@
 
 namespace tickfit {
 
-engine_run::engine_run(const engine_settings& settings, std::vector<estimate_sink*> sinks)
-    : sinks_(std::move(sinks)), current_(std::make_unique<fed_engine>(settings, static_cast<estimate_sink&>(*this))) {
+engine_run::engine_run(const engine_settings& settings, std::vector<estimate_sink*> sinks, series_share* share)
+    : sinks_(std::move(sinks)), share_(share),
+      current_(std::make_unique<fed_engine>(settings, static_cast<estimate_sink&>(*this), share_)) {
+  if (share_ != nullptr) share_->work_for(*this);
   for (const composite_settings& each : settings.composites) {
     for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
   }
@@ -16,7 +18,7 @@ engine_run::engine_run(const engine_settings& settings, std::vector<estimate_sin
 void engine_run::feed(const input_event& event) {
   if (event.what == input_event::kind::restart) {
     uncounted_ = tick_counts{} - counts();
-    current_ = std::make_unique<fed_engine>(*event.settings, static_cast<estimate_sink&>(*this));
+    current_ = std::make_unique<fed_engine>(*event.settings, static_cast<estimate_sink&>(*this), share_);
     silent_ = true;
   } else if (event.what == input_event::kind::restored) {
     uncounted_ = current_->estimator.counts() - (tick_counts{} - uncounted_);
@@ -55,7 +57,7 @@ std::vector<std::string> engine_run::advice() const {
     lines.push_back(fmt::format("{} has no samples: its leg {} is not in the input; `inspect` lists what is",
                                 printable(series), printable(leg)));
   }
-  if (estimates_ == 0) lines.emplace_back("no series has a sample");
+  if (estimates_ == 0 && share_ == nullptr) lines.emplace_back("no series has a sample");
   if (!too_fine_.empty()) {
     lines.push_back(
         fmt::format("the step is too fine for {} series, such as {}: few steps have a tick; try a longer --step",

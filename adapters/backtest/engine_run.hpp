@@ -1,4 +1,5 @@
 #pragma once
+#include "adapters/backtest/series_share.hpp"
 #include "adapters/mapping/engine_feeder.hpp"
 
 namespace tickfit {
@@ -6,8 +7,8 @@ namespace tickfit {
 /// One backtest: an engine, or one for each restart of a daemon, and what the closing summary says of it.
 class engine_run final : private estimate_sink {
 public:
-  /// Each of the sinks gets every estimate and alert, and must outlive it.
-  engine_run(const engine_settings& settings, std::vector<estimate_sink*> sinks);
+  /// Each of the sinks gets every estimate and alert, and must outlive it; so must a share.
+  engine_run(const engine_settings& settings, std::vector<estimate_sink*> sinks, series_share* share = nullptr);
 
   void feed(const input_event& event);
   /// Each series gives its closing estimate.
@@ -23,7 +24,8 @@ public:
 
 private:
   struct fed_engine {
-    fed_engine(const engine_settings& settings, estimate_sink& sink) : estimator(settings, sink) {}
+    fed_engine(const engine_settings& settings, estimate_sink& sink, series_lanes* lanes)
+        : estimator(settings, sink, lanes) {}
     engine estimator;
     engine_feeder feeder{estimator};
   };
@@ -34,6 +36,7 @@ private:
   void retired(std::string_view series, std::size_t index) override;
 
   std::vector<estimate_sink*> sinks_;
+  series_share* share_;
   std::unique_ptr<fed_engine> current_;
   bool silent_ = false;
   tick_counts uncounted_;  // the current engine's warm-up, less the counts of those before it

@@ -1,7 +1,5 @@
 #include "adapters/backtest/scores.hpp"
 
-#include <map>
-
 namespace tickfit {
 namespace {
 
@@ -136,13 +134,21 @@ void scoreboard::settle() {
   }
 }
 
-std::vector<score_row> scoreboard::rows() const {
+std::vector<forecast_records> scoreboard::records() const {
+  std::vector<forecast_records> all(sinks_.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const auto& [name, scored] : sinks_[i]->series) all[i].emplace(name, scored.judge.record());
+  }
+  return all;
+}
+
+std::vector<score_row> rank_variants(std::span<const variant> variants, std::span<const forecast_records> records) {
   std::vector<score_row> rows;
-  for (std::size_t i = 0; i < sinks_.size(); ++i) {
-    std::vector<const forecast_record*> records;
-    for (const auto& [name, scored] : sinks_[i]->series) records.push_back(&scored.judge.record());
-    rows.push_back(row_of(records));
-    rows.back().of = &variants_[i];
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    std::vector<const forecast_record*> of_variant;
+    for (const auto& [name, record] : records[i]) of_variant.push_back(&record);
+    rows.push_back(row_of(of_variant));
+    rows.back().of = &variants[i];
   }
   std::ranges::sort(rows, {}, [](const score_row& row) { return std::pair{row.overall.value_or(INFINITY), row.of}; });
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].rank = i + 1;

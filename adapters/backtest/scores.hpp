@@ -2,6 +2,8 @@
 #include "adapters/backtest/forecast_judge.hpp"
 #include "adapters/config/sweep_config.hpp"
 
+#include <map>
+
 namespace tickfit {
 
 /// One variant's scores over all series. A loss is a ratio to the baseline's, so below 1 is better; it is empty if
@@ -19,6 +21,13 @@ struct score_row {
   std::optional<double> overall = {};  ///< the geometric mean of the losses
 };
 
+/// One variant's, by series.
+using forecast_records = std::map<std::string, forecast_record>;
+
+/// Best first. `records` are by variant.
+[[nodiscard]] std::vector<score_row> rank_variants(std::span<const variant> variants,
+                                                   std::span<const forecast_records> records);
+
 /// Scores a backtest's variants out of sample. In a sweep a series counts from when its window is full in all of them.
 class scoreboard {
 public:
@@ -33,8 +42,8 @@ public:
   /// Call it whenever all variants have had the same input, and at the end.
   void settle();
 
-  /// Best first.
-  [[nodiscard]] std::vector<score_row> rows() const;
+  [[nodiscard]] std::vector<forecast_records> records() const;
+  [[nodiscard]] std::vector<score_row> rows() const { return rank_variants(variants_, records()); }
 
 private:
   class variant_sink;

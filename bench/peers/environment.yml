@@ -6,6 +6,7 @@ dependencies:
   - pandas
   - polars
   - pyarrow
+  - pybind11
   - python-duckdb
   - scipy
   - statsmodels

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import numpy.typing as npt
 from KDEpy import FFTKDE
 from scipy.signal import lfilter
 from statsmodels.nonparametric.kde import KDEUnivariate
@@ -26,10 +27,14 @@ def best_microseconds(call: Callable[[], object], batch_seconds: float = 0.05, b
     return best * 1e6
 
 
-def time_peers(n: int) -> None:
+def autoregression(n: int) -> tuple[npt.NDArray[np.float64], npt.NDArray[np.float64]]:
+    """Levels of unit variance, and the step from each."""
     path = lfilter([1.0], [1.0, -0.9], np.random.default_rng(1).standard_normal(n + 101))[100:]
-    x = path[:-1] / path.std()
-    step = np.diff(path)
+    return path[:-1] / path.std(), np.diff(path) / path.std()
+
+
+def time_peers(n: int) -> None:
+    x, step = autoregression(n)
     pairs = np.column_stack([x, step / step.std()])  # FFTKDE takes one bandwidth
     h1, h2 = 1.06 * n ** (-1 / 5), 1.06 * n ** (-1 / 6)
     jobs: list[tuple[str, str, str, Callable[[], object]]] = [

@@ -1,0 +1,208 @@
+#include "adapters/backtest/backtest.hpp"
+#include "adapters/config/engine_config.hpp"
+#include "adapters/files/column_names.hpp"
+#include "adapters/files/data_frame.hpp"
+#include "adapters/python/bindings.hpp"
+#include "adapters/python/row_arrays.hpp"
+#include "adapters/text/errors.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <deque>
+#include <thread>
+
+namespace tickfit::python {
+namespace {
+
+/// A frame whose columns a Python function gives.
+class python_frame final : public data_frame {
+public:
+  python_frame(std::vector<std::string> header, std::vector<std::string> symbols, std::size_t length,
+               py::function fetch)
+      : fetch_(std::move(fetch)) {
+    names = std::move(header);
+    tickers = std::move(symbols);
+    rows = length;
+  }
+
+  frame_column column(std::size_t place, std::size_t count) override {
+    const py::gil_scoped_acquire gil;
+    auto [holds, array, unit, labels] =
+        fetch_(place, count).cast<std::tuple<frame_column::kind, py::array, std::int64_t, std::vector<std::string>>>();
+    if (std::cmp_not_equal(array.size(), count)) throw data_error("the frame changed while it was read");
+    frame_column made{holds, {}, {}, duration{unit}, std::move(labels)};
+    if (holds == frame_column::kind::numbers) {
+      made.numbers = keep<double>(array);
+    } else {
+      made.integers = keep<std::int64_t>(array);
+    }
+    return made;
+  }
+
+private:
+  template <class Value> std::span<const Value> keep(const py::array& array) {
+    const dense_array<Value> dense(array);
+    kept_.append(dense);
+    return span_of(dense);
+  }
+
+  py::function fetch_;
+  py::list kept_;
+};
+
+/// Lets Ctrl-C stop every thread of a backtest at its next solve. Only the thread that made it can see the signal.
+class interrupter final : public estimate_sink {
+public:
+  void take(const solve_result& /*solve*/) override { check(); }
+
+  void check() {
+    if (stopped_.load(std::memory_order_acquire)) std::rethrow_exception(cause_);
+    if (std::this_thread::get_id() != caller_) return;
+    try {
+      signals_.check();
+    } catch (...) {
+      cause_ = std::current_exception();
+      stopped_.store(true, std::memory_order_release);
+      throw;
+    }
+  }
+
+private:
+  std::thread::id caller_ = std::this_thread::get_id();
+  signal_watch signals_;
+  std::exception_ptr cause_;
+  std::atomic<bool> stopped_ = false;
+};
+
+/// The part of a backtest that falls to one of `count` tasks.
+struct task_part {
+  std::vector<std::size_t> variants;
+  std::size_t series_place = 0;
+  std::size_t series_count = 1;
+};
+
+/// Variants are dealt out first, then the series of each. Scores need all variants of a series in one task.
+task_part part_of(std::size_t place, std::size_t count, std::size_t variants, bool scored) {
+  const std::size_t groups = scored ? 1 : std::min(count, variants);
+  const std::size_t group = place % groups;
+  task_part part{{}, place / groups, (count - group + groups - 1) / groups};
+  for (std::size_t each = group; each < variants; each += groups) part.variants.push_back(each);
+  return part;
+}
+
+/// One task's work, which needs no GIL.
+struct finished_task {
+  finished_task(backtest_input& input, std::size_t place, std::size_t count, bool scored)
+      : variants(resolve_variants(input.given, input.traits)), part(part_of(place, count, variants.size(), scored)),
+        columns(all_settings(input, variants)), description(input.description) {
+    std::ranges::copy(in_words(variants.front().settings), std::back_inserter(description));
+    std::vector<variant> own;
+    interrupter signals;
+    backtest_outputs outputs;
+    for (const std::size_t each : part.variants) {
+      own.push_back(variants[each]);
+      series_share* const share =
+          part.series_count > 1 ? &shares.emplace_back(part.series_place, part.series_count) : nullptr;
+      outputs.shares.push_back(share);
+      outputs.sinks.push_back({&tables.emplace_back(columns, share), &signals});
+    }
+    std::optional<scoreboard> scores;
+    if (scored) outputs.scores = &scores.emplace(own, input.given);
+    outputs.after_round = [&signals](std::optional<double>, std::uint64_t) { signals.check(); };
+    notes = run_backtest(input, own, outputs).notes;
+    if (scores) records = scores->records();
+  }
+
+  std::vector<variant> variants;
+  task_part part;
+  estimate_columns columns;
+  std::vector<std::string> description;
+  std::deque<series_share> shares;
+  std::deque<row_arrays> tables;  // by the part's variants
+  std::vector<forecast_records> records;
+  std::vector<std::string> notes;
+};
+
+static_assert(std::is_trivially_copyable_v<forecast_record>);
+
+py::dict packed(const forecast_records& records) {
+  py::dict by_series;
+  for (const auto& [name, record] : records)
+    by_series[py::str(name)] = py::bytes(reinterpret_cast<const char*>(&record), sizeof record);
+  return by_series;
+}
+
+py::dict to_python(finished_task& task) {
+  static constexpr auto kinds = std::to_array<std::string_view>({"text", "time", "count", "number"});
+  py::list columns;
+  for (const auto& [name, holds] : task.columns.all())
+    columns.append(py::make_tuple(name, kinds[static_cast<std::size_t>(holds)]));
+  py::list tags;
+  for (const variant& each : task.variants) tags.append(each.tags);
+  py::list tables;
+  for (std::size_t i = 0; i < task.tables.size(); ++i) {
+    row_arrays& rows = task.tables[i];
+    py::dict table;
+    table["variant"] = task.part.variants[i];
+    table["numbers"] = to_array(std::move(rows.numbers));
+    table["integers"] = to_array(std::move(rows.integers));
+    table["labels"] = rows.labels;
+    table["positions"] = to_array(std::move(rows.positions));
+    table["alerts"] = rows.alerts;
+    table["records"] = task.records.empty() ? py::dict() : packed(task.records[i]);
+    tables.append(table);
+  }
+  py::dict result;
+  result["columns"] = columns;
+  result["tags"] = tags;
+  result["tables"] = tables;
+  result["description"] = to_texts(task.description);
+  // As in the command, they are the first variant's.
+  result["notes"] = task.part.variants.front() == 0 ? to_texts(task.notes) : py::list();
+  return result;
+}
+
+py::dict run_task(const std::vector<std::string>& paths, const std::vector<python_frame*>& frames,
+                  const keywords& given, bool scored, std::size_t place, std::size_t count) {
+  if (place >= count) throw usage_error("a task's place must be below their count");
+  std::optional<finished_task> task;
+  {
+    const py::gil_scoped_release released;
+    const std::vector<data_frame*> tables(frames.begin(), frames.end());
+    task.emplace(*open_input(settings_of(given, caller::replay), paths, tables), place, count, scored);
+  }
+  return to_python(*task);
+}
+
+std::string scores_csv(const std::vector<sweep_tags>& tags,
+                       const std::vector<std::map<std::string, std::string>>& all) {
+  std::vector<variant> variants(tags.size());
+  std::vector<forecast_records> records(tags.size());
+  for (std::size_t i = 0; i < tags.size(); ++i) {
+    variants[i].tags = tags[i];
+    for (const auto& [name, bytes] : all.at(i)) {
+      if (bytes.size() != sizeof(forecast_record)) throw data_error("a worker has another version of tickfit");
+      std::memcpy(&records[i][name], bytes.data(), bytes.size());
+    }
+  }
+  return scores_as_csv(rank_variants(variants, records));
+}
+
+}  // namespace
+
+void bind_backtest(py::module_& module) {
+  using enum frame_column::kind;
+  py::enum_<frame_column::kind>(module, "Kind")
+      .value("numbers", numbers)
+      .value("integers", integers)
+      .value("local_times", local_times)
+      .value("utc_times", utc_times)
+      .value("labels", labels);
+  py::class_<python_frame>(module, "Frame")
+      .def(py::init<std::vector<std::string>, std::vector<std::string>, std::size_t, py::function>());
+  module.def("is_field_name", [](std::string_view name) { return meaning_of(name).role != column_role::unknown; });
+  module.def("run_task", run_task);
+  module.def("scores_csv", scores_csv);
+}
+
+}  // namespace tickfit::python

@@ -1,0 +1,188 @@
+#include "adapters/config/engine_config.hpp"
+#include "adapters/mapping/symbol_bridge.hpp"
+#include "adapters/mapping/symbol_table.hpp"
+#include "adapters/python/bindings.hpp"
+#include "adapters/python/kept_results.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
+#include "adapters/wire/status_message.hpp"
+#include "tickfit/density/transition.hpp"
+#include "tickfit/engine/whole_fit.hpp"
+#include "tickfit/window/windowed.hpp"
+
+#include <mutex>
+
+namespace tickfit::python {
+namespace {
+
+template <class Value, class Convert> py::dict to_dict(by_name<Value>& named, Convert convert) {
+  py::dict made;
+  for (auto& [key, value] : named) made[py::str(key)] = convert(value);
+  return made;
+}
+
+py::list to_tuples(std::vector<kept_estimate> estimates) {
+  const auto of_quantity = [](const quantity& each) {
+    return py::make_tuple(each.value, each.se, each.low, each.high);
+  };
+  const auto of_column = [](std::vector<double>& values) { return to_array(std::move(values)); };
+  const auto of_curve = [&](by_name<std::vector<double>>& columns) { return to_dict(columns, of_column); };
+  py::list tuples;
+  for (kept_estimate& each : estimates) {
+    py::list flags;
+    each.flags.for_each([&flags](flag raised) { flags.append(name(raised)); });
+    tuples.append(py::make_tuple(
+        each.series, each.fit, each.seq, each.time.time_since_epoch().count(), each.as_of.time_since_epoch().count(),
+        name(each.status), name(each.verdict), each.n, each.unit, flags, to_dict(each.parameters, of_quantity),
+        to_dict(each.curves, of_curve), to_dict(each.hedge_ratios, std::identity{}), each.hedge_offset));
+  }
+  return tuples;
+}
+
+py::tuple fit_array(const dense_array<double>& prices, const keywords& given) {
+  if (prices.ndim() != 1 && prices.ndim() != 2)
+    throw usage_error("values must have one dimension, or a column for each leg");
+  const auto dimension = static_cast<std::size_t>(prices.ndim() == 1 ? 1 : prices.shape(1));
+  kept_results results(true);
+  tick_counts counts;
+  {
+    const py::gil_scoped_release released;
+    const series_settings settings = resolve_series(settings_of(given, caller::fit), {.bars = true});
+    if (settings.fits.size() != 1) throw usage_error("fit takes one fit at a time");
+    counts = fit_whole(settings, span_of(prices), dimension, results);
+  }
+  return py::make_tuple(to_tuples(std::move(results.estimates)), to_texts(irregular_in_words({}, counts, 0)));
+}
+
+py::array_t<double> nodes_of(const axis& along, double scale) {
+  std::vector<double> nodes(joint_density::nodes);
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = scale * along.value(static_cast<double>(i));
+  return to_array(std::move(nodes));
+}
+
+py::tuple fit_joint(const dense_array<double>& values, double level_bandwidth, double step_bandwidth) {
+  if (values.ndim() != 1) throw usage_error("values must have one dimension");
+  if (!(level_bandwidth > 0 && step_bandwidth > 0)) throw usage_error("the bandwidths must be positive");
+  const std::span<const double> samples = span_of(values);
+  std::optional<joint_density> joint;
+  double step_scale = 0;
+  tick_counts counts;
+  {
+    const py::gil_scoped_release released;
+    windowed<transition_estimator> pairs({.window = std::max(samples.size(), min_samples)},
+                                         transition_options{.scaled = false});
+    pairs.assign(samples);
+    counts.invalid = samples.size() - pairs.ring().size();
+    step_scale = pairs.estimator().table().scale(pairs.ring(), pairs.ring().head());
+    joint = pairs.estimator().joint(pairs.ring(), level_bandwidth, step_bandwidth / step_scale);
+    if (!joint) throw data_error("no density: the status is " + std::string(name(pairs.solve().status)));
+  }
+  constexpr std::size_t nodes = joint_density::nodes;
+  std::vector<double> density(nodes * nodes);
+  for (std::size_t i = 0; i < density.size(); ++i) density[i] = joint->density(i / nodes, i % nodes) / step_scale;
+  return py::make_tuple(nodes_of(joint->level, 1), nodes_of(joint->scaled_step, step_scale),
+                        to_array(std::move(density)), to_texts(irregular_in_words({}, counts, 0)));
+}
+
+/// An engine that any thread may call. It works without the GIL.
+class locked_engine {
+public:
+  locked_engine(const keywords& given, bool with_curves)
+      : results_(with_curves), engine_(resolve_engine(settings_of(given, caller::engine)), results_) {}
+
+  void push(const std::string& symbol, std::int64_t time, double price) {
+    require_valid(symbol);
+    without_gil([&] { engine_.push({timestamp{duration{time}}, price, engine_.symbol(symbol)}); });
+  }
+
+  void push_many(const std::vector<std::string>& names, const dense_array<std::int64_t>& places,
+                 const dense_array<std::int64_t>& times, const dense_array<double>& prices) {
+    if (places.size() != prices.size() || times.size() != prices.size())
+      throw usage_error("symbols, times and prices must have the same length");
+    std::ranges::for_each(names, require_valid);
+    if (std::ranges::any_of(span_of(places),
+                            [&](std::int64_t place) { return place < 0 || place >= std::ssize(names); }))
+      throw data_error("a tick has no symbol");
+    constexpr std::size_t most_at_once = 256;
+    const std::size_t count = span_of(prices).size();
+    std::vector<tick> block;
+    symbol_bridge bridge(engine_);
+    signal_watch signals;
+    const py::gil_scoped_release released;
+    for (std::size_t row = 0; row < count; signals.check()) {
+      for (block.clear(); row < count && block.size() < most_at_once; ++row) {
+        block.push_back(
+            {timestamp{duration{times.data()[row]}}, prices.data()[row], static_cast<symbol_id>(places.data()[row])});
+      }
+      locked([&] { bridge.push(block, names); });
+    }
+  }
+
+  void finish() {
+    without_gil([this] {
+      engine_.finish();
+      finished_ = true;
+    });
+  }
+
+  /// The estimates and alerts since the last call.
+  py::tuple take() {
+    std::unique_lock lock = wait_for_lock();
+    std::vector<kept_estimate> estimates = std::exchange(results_.estimates, {});
+    const std::vector<std::string> alerts = std::exchange(results_.alerts, {});
+    lock.unlock();
+    return py::make_tuple(to_tuples(std::move(estimates)), alerts);
+  }
+
+  std::vector<std::string> irregular() {
+    const std::unique_lock lock = wait_for_lock();
+    return irregular_in_words({}, engine_.counts(), 0);
+  }
+
+private:
+  static void require_valid(const std::string& symbol) {
+    if (!valid_symbol(symbol))
+      throw data_error("'" + printable(symbol) + "': a symbol must be 1 to 128 bytes of UTF-8");
+  }
+
+  template <class Work> void locked(Work work) {
+    const std::scoped_lock lock(mutex_);
+    if (finished_) throw usage_error("the engine has finished; make another");
+    work();
+  }
+
+  template <class Work> void without_gil(Work work) {
+    const py::gil_scoped_release released;
+    locked(work);
+  }
+
+  /// Nobody waits for the mutex while holding the GIL, so the two cannot deadlock.
+  std::unique_lock<std::mutex> wait_for_lock() {
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (lock.owns_lock()) return lock;
+    const py::gil_scoped_release released;
+    lock.lock();
+    return lock;
+  }
+
+  std::mutex mutex_;  // guards the rest
+  kept_results results_;
+  engine engine_;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+void bind_estimates(py::module_& module) {
+  module.def("fit", fit_array);
+  module.def("joint_density", fit_joint);
+  py::class_<locked_engine>(module, "Engine")
+      .def(py::init<const keywords&, bool>())
+      .def("push", &locked_engine::push)
+      .def("push_many", &locked_engine::push_many)
+      .def("finish", &locked_engine::finish)
+      .def("take", &locked_engine::take)
+      .def("irregular", &locked_engine::irregular);
+}
+
+}  // namespace tickfit::python

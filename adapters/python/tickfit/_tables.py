@@ -1,0 +1,75 @@
+"""The parts of a backtest, joined into data frames in one order: by sweep setting, then as the input brought them."""
+
+import io
+import json
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from tickfit import _core
+
+ALERT_COLUMNS = ["series", "time", "kind", "state", "direction", "value", "text"]
+
+
+def _tables(parts: "list[_core.Part]") -> "list[_core.Table]":
+    return [table for part in parts for table in part["tables"]]
+
+
+def _tag_columns(tags: "list[_core.Tags]", variants: npt.NDArray[np.int64]) -> dict[str, Any]:
+    return {
+        f"sweep_{key}": pd.Series([each[place][1] for each in tags]).array.take(variants)
+        for place, (key, _) in enumerate(tags[0])
+    }
+
+
+def _joined(arrays: list[npt.NDArray[Any]]) -> npt.NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
+    columns, tables = parts[0]["columns"], _tables(parts)
+    lengths = [len(table["positions"]) for table in tables]
+    variants = np.repeat([table["variant"] for table in tables], lengths)
+    positions = _joined([table["positions"] for table in tables])
+    order = np.lexsort((positions, variants)) if len(parts) > 1 else slice(None)
+
+    width = sum(kind == "number" for _, kind in columns)
+    numbers = iter(_joined([table["numbers"] for table in tables]).reshape(len(variants), width)[order].T)
+    integers = iter(_joined([table["integers"] for table in tables]).reshape(-1, len(columns) - width)[order].T)
+    labels = pd.Series([label for table in tables for label in table["labels"]], dtype=str).array
+    first_labels = np.repeat(np.cumsum([0, *(len(table["labels"]) for table in tables[:-1])]), lengths)[order]
+
+    cells: dict[str, Any] = {"series": None, **_tag_columns(parts[0]["tags"], variants[order])}
+    for name, kind in columns:
+        values = next(numbers if kind == "number" else integers)
+        if kind == "text":
+            cells[name] = labels.take(values + first_labels)
+        elif kind == "time":
+            cells[name] = pd.DatetimeIndex(values.astype("datetime64[ns]"), tz="UTC")
+        elif kind == "count" and (values < 0).any():
+            cells[name] = np.where(values < 0, np.nan, values)
+        else:
+            cells[name] = values
+    return pd.DataFrame(cells)
+
+
+def alerts(parts: "list[_core.Part]") -> pd.DataFrame:
+    found = [(table["variant"], *alert) for table in _tables(parts) for alert in table["alerts"]]
+    found.sort(key=lambda alert: alert[:2])
+    frame = pd.DataFrame([json.loads(payload) for _, _, payload in found], columns=ALERT_COLUMNS)
+    frame["time"] = pd.to_datetime(frame["time"], format="ISO8601", utc=True).dt.as_unit("ns")
+    tags = _tag_columns(parts[0]["tags"], np.array([variant for variant, _, _ in found], np.int64))
+    return frame.assign(**tags)[["series", *tags, *ALERT_COLUMNS[1:]]]
+
+
+def scores(parts: "list[_core.Part]") -> pd.DataFrame:
+    tags = parts[0]["tags"]
+    records: list[dict[str, bytes]] = [{} for _ in tags]
+    for table in _tables(parts):
+        records[table["variant"]] |= table["records"]
+    # The CSV guards text that a spreadsheet would take for a formula.
+    as_written = {f"sweep_{key}": lambda text: text.removeprefix("'") for key, _ in tags[0]}
+    text = io.StringIO(_core.scores_csv(tags, records))
+    return pd.read_csv(text, converters=as_written, float_precision="round_trip")
