@@ -32,6 +32,10 @@ void engine::restate() {
   router_->tell_all(series_task::action::restate);
 }
 
+void engine::describe(std::size_t series_index) {
+  router_->tell(series_index, series_task::action::describe);
+}
+
 void engine::retire(std::string_view symbol) {
   router_->retire(symbol);
 }

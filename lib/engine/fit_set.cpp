@@ -45,6 +45,12 @@ std::size_t fit_set::load(std::span<const double> samples) noexcept {
   return used;
 }
 
+std::span<const estimate> fit_set::unsolved() noexcept {
+  advance();
+  for (estimate& each : estimates_) each.ring = &ring_;
+  return estimates_;
+}
+
 std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;

@@ -24,6 +24,8 @@ public:
 
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   std::span<const estimate> solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
+  /// The last result, with curves that are up to date.
+  std::span<const estimate> unsolved() noexcept;
 
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
 

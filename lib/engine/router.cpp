@@ -52,6 +52,13 @@ void engine::router::push(std::span<const tick> ticks) {
   }
 }
 
+void engine::router::tell(std::size_t series_index, action what) {
+  const auto found = series_.find(series_index);
+  if (found == series_.end()) return;
+  series* const target = found->second.owned.get();
+  send({target, 0, found->second.lane}, {target, what});
+}
+
 void engine::router::tell_all(action what) {
   for (const auto& [index, each] : series_) send({each.owned.get(), 0, each.lane}, {each.owned.get(), what});
 }

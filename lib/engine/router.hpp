@@ -13,6 +13,7 @@ public:
 
   symbol_id symbol(std::string_view name);
   void push(std::span<const tick> ticks);
+  void tell(std::size_t series_index, series_task::action what);
   void tell_all(series_task::action what);
   void finish();
   void retire(std::string_view name);

@@ -20,8 +20,9 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
 series::series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
                const composite_settings* legs)
     : sampler_(*settings), needs_positive_(takes_logarithm(settings->transform)), settings_(std::move(settings)),
-      legs_(legs), transform_(*settings_, legs), alerts_(*settings_, legs != nullptr ? legs->dimension() : 1),
-      dimension_(legs != nullptr ? legs->dimension() : 1), name_(std::move(name)), index_(index),
+      legs_(legs), transform_(*settings_, legs), times_(settings_->step, settings_->window),
+      alerts_(*settings_, legs != nullptr ? legs->dimension() : 1), dimension_(legs != nullptr ? legs->dimension() : 1),
+      name_(std::move(name)), index_(index),
       solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings_->every) : 0) {
   if (legs != nullptr)
     aligner_ = std::make_unique<leg_aligner>(*settings_, legs->legs.size(), legs->max_age.value_or(settings_->max_gap));
@@ -54,6 +55,7 @@ void series::take(const price_sample& prices, estimate_sink& sink) {
   as_of_ = prices.time;
   ++steps_;
   marks.after_gap = !sample.empty() && std::exchange(gap_pending_, false);
+  if (!sample.empty()) times_.push(prices.time);
   if (!fits_) {
     if (!sample.empty()) keep(sample, marks);
     return;
@@ -86,11 +88,19 @@ inline bool series::solve_due(timestamp sample_time) noexcept {
   return past_due == 0;
 }
 
+solve_result series::result_of(std::span<const estimate> estimates) const noexcept {
+  return {name_,       index_,          solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(),
+          group_legs_, settings_.get(), &times_};
+}
+
 std::span<const estimate> series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
   const std::span<const estimate> estimates = fits.solve(extra);
-  sink.take({name_, index_, solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(), group_legs_,
-             settings_.get()});
+  sink.take(result_of(estimates));
   return estimates;
+}
+
+void series::describe(estimate_sink& sink) {
+  if (fits_) sink.described(result_of(fits_->unsolved()));
 }
 
 void series::restate(estimate_sink& sink) {
@@ -122,6 +132,7 @@ void series_task::run(estimate_sink& sink) const {
   case action::mark_gap: target->mark_gap(); break;
   case action::rewind: target->rewind(); break;
   case action::restate: target->restate(sink); break;
+  case action::describe: target->describe(sink); break;
   case action::begin_closing: target->begin_closing(); break;
   case action::finish: target->finish(sink); break;
   case action::retire:

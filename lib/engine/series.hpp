@@ -5,6 +5,7 @@
 #include "engine/price_sampler.hpp"
 #include "engine/sample_transform.hpp"
 #include "engine/session_filter.hpp"
+#include "tickfit/engine/sample_times.hpp"
 
 #include <memory>
 #include <optional>
@@ -52,6 +53,7 @@ public:
   void begin_closing() noexcept { closing_ = true; }
   void finish(estimate_sink& sink);
   void restate(estimate_sink& sink);
+  void describe(estimate_sink& sink);
   void end_alerts(estimate_sink& sink) { alerts_.end({name_, known_, &sink}); }
 
 private:
@@ -64,6 +66,7 @@ private:
   void take(const price_sample& prices, estimate_sink& sink);
   void keep(std::span<const double> sample, sample_marks marks);
   [[nodiscard]] bool solve_due(timestamp sample_time) noexcept;
+  [[nodiscard]] solve_result result_of(std::span<const estimate> estimates) const noexcept;
   std::span<const estimate> solve(fit_set& fits, flag_set extra, estimate_sink& sink);
 
   price_sampler sampler_;
@@ -78,6 +81,7 @@ private:
   std::shared_ptr<const series_settings> settings_;
   const composite_settings* legs_;
   sample_transform transform_;
+  sample_times times_;
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
   alert_watch alerts_;
   std::vector<double> all_samples_;

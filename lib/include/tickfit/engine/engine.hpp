@@ -50,6 +50,9 @@ public:
   /// and tells again of its alerts that are on.
   void restate();
 
+  /// Shows a series to its sink's `described`, if it exists and has a window. No estimate is changed by this.
+  void describe(std::size_t series_index);
+
   /// Forgets a symbol and its own series, which frees its place and its number. Legs stay.
   void retire(std::string_view symbol);
 

@@ -8,6 +8,7 @@
 
 namespace tickfit {
 
+class sample_times;
 struct series_settings;
 
 /// What one solve of one fit gives.
@@ -26,6 +27,7 @@ struct estimate : outcome {
   }
 
   void write_curves(curve_sink& sink) const { solver->write_curves(*ring, sink); }
+  void write_grids(curve_sink& sink) const { solver->write_grids(*ring, sink); }
 };
 
 /// How a spread with estimated ratios now stands: its first leg, less each ratio times its leg, less the offset.
@@ -47,6 +49,7 @@ struct solve_result {
   hedge_ratios hedge;
   std::span<const std::string> legs;  ///< of a group: its coordinates, in order
   const series_settings* settings = nullptr;
+  const sample_times* times = nullptr;  ///< of the samples in the estimates' ring
 };
 
 class estimate_sink {
@@ -58,6 +61,8 @@ public:
 
   /// Asked before each solve that falls due. Skipping one changes no later estimate or alert, and shows in `seq`.
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
+  /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
+  virtual void described(const solve_result& /*series*/) {}
   /// The series is gone; one of the same name may follow.
   virtual void retired(std::string_view /*series*/, std::size_t /*series_index*/) {}
 };

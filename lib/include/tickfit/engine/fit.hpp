@@ -49,6 +49,9 @@ public:
   /// Fills `parameters` in the declared order.
   [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
   virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
+  /// Curves over two variables, which cost too much to go with every estimate. Each has a column for either axis,
+  /// and then one of values, in which the second axis varies fastest.
+  virtual void write_grids(const sample_ring& /*ring*/, curve_sink& /*sink*/) const {}
 };
 
 class drift_function;

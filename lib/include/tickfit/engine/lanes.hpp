@@ -7,7 +7,7 @@ class series;
 
 /// One step of one series' work, which may be done on another thread.
 struct series_task {
-  enum class action : std::uint8_t { tick, mark_gap, rewind, restate, begin_closing, finish, retire };
+  enum class action : std::uint8_t { tick, mark_gap, rewind, restate, describe, begin_closing, finish, retire };
 
   series* target = nullptr;
   action what = action::tick;

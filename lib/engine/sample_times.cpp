@@ -1,0 +1,52 @@
+#include "tickfit/engine/sample_times.hpp"
+
+#include <bit>
+
+namespace tickfit {
+namespace {
+
+std::uint64_t stride_for(std::size_t samples) noexcept {
+  return std::bit_ceil((samples + sample_times::most_listed - 1) / sample_times::most_listed);
+}
+
+}  // namespace
+
+sample_times::sample_times(std::optional<duration> step, std::optional<std::size_t> window)
+    : step_(step.value_or(duration::zero())) {
+  if (!window) return;
+  stride_ = stride_for(*window);
+  capacity_ = step ? most_breaks : *window / stride_ + 1;
+  kept_.reserve(capacity_);
+}
+
+void sample_times::keep(entry next) {
+  if (capacity_ > 0 && kept_.size() == capacity_) {
+    kept_[oldest_] = next;
+    oldest_ = oldest_ + 1 == capacity_ ? 0 : oldest_ + 1;
+    return;
+  }
+  if (step_ == duration::zero() && capacity_ == 0 && kept_.size() == most_listed) {
+    stride_ *= 2;
+    std::erase_if(kept_, [this](const entry& each) { return each.index % stride_ != 0; });
+  }
+  kept_.push_back(next);
+}
+
+std::vector<sample_times::entry> sample_times::list(const sample_ring& ring) const {
+  const bool on_clock = step_ != duration::zero();
+  const std::uint64_t stride = on_clock ? stride_for(ring.size()) : stride_;
+  const auto kept = [this](std::size_t i) { return kept_[(oldest_ + i) % kept_.size()]; };
+  std::vector<entry> listed;
+  listed.reserve(ring.size() / stride + 2);
+  for (std::size_t i = 0; i < kept_.size(); ++i) {
+    const entry from = kept(i);
+    const std::uint64_t end = i + 1 < kept_.size() ? kept(i + 1).index : count_;
+    const std::uint64_t start = (std::max(from.index, ring.first()) + stride - 1) / stride * stride;
+    for (std::uint64_t index = start; index < end; index += stride)
+      listed.push_back({index, from.time + step_ * static_cast<duration::rep>(index - from.index)});
+  }
+  if (count_ > 0 && (count_ - 1) % stride != 0) listed.push_back({count_ - 1, newest_});
+  return listed;
+}
+
+}  // namespace tickfit
