@@ -11,8 +11,8 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/adapters/python/[^/]*$")
-if(NOT TICKFIT_DAEMON)  # Python needs no sockets
-  list(FILTER sources EXCLUDE REGEX "/adapters/((zeromq|latency)/[^/]*|config/(feed|security)_config.cpp)$")
+if(NOT TICKFIT_DAEMON)  # Python needs no sockets or pages
+  list(FILTER sources EXCLUDE REGEX "/adapters/((zeromq|latency|view)/[^/]*|config/(feed|security)_config.cpp)$")
 endif()
 add_library(tickfit_adapters STATIC ${sources})
 tickfit_make_relocatable(tickfit_adapters)

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from daemon_load import drift_neighbour, latency, resident, soak, throughput
+from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
 from running import BUILD, ROOT, TICKFIT, output_of, print_table
 
 PEERS = ROOT / "bench/peers"
@@ -23,7 +23,7 @@ GRIDS = {"kde1d": "512", "kde2d": "64 x 64"}
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
-DAEMON_PARTS = (throughput, latency, resident, drift_neighbour)
+DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards)
 
 
 def seconds_of(*command: object) -> float:

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from dashboards import open_dashboards
 from running import BUILD, TICKFIT, output_of, print_table
 
 SERIES = 1000
@@ -16,7 +17,7 @@ TICKS_PER_SOLVE = 3000  # 100 ticks a second, and a solve every 30 s
 DEFAULT_FITS = 3
 ROUND_TICKS = 2 * SERIES * TICKS_PER_SOLVE  # so that every round holds the same solves
 LIVE_BATCH = 64
-DAEMON = (TICKFIT, "run", "--http", "off")
+DAEMON = (TICKFIT, "run", "--http", "127.0.0.1:0")
 TROUBLES = ("shed", "missing", "gaps", "restarts", "malformed", "repeated", "refused", "invalid", "late", "wild_time")
 
 
@@ -72,10 +73,10 @@ def latency() -> None:
 
 
 def resident() -> None:
-    """Solves are rare, to save time; they keep nothing."""
+    """Solves are just frequent enough to fill the dashboard's history of 10,000 series."""
     rows = []
     for series in (SERIES, 10 * SERIES):
-        peak = flood(series, LIVE_BATCH, 1, series, *DAEMON, "--every", "10m")["peak_mib"]
+        peak = flood(series, LIVE_BATCH, 1, series, *DAEMON, "--every", "1m")["peak_mib"]
         rows.append([f"{series:,}", f"{peak:,.0f}", f"{peak * 1024 / series:.0f}"])
     print_table("Memory of the daemon", ["series with full windows", "peak MiB", "KiB a series"], rows)
 
@@ -99,6 +100,23 @@ def drift_neighbour() -> None:
         for fit, runs in medians.items()
     ]
     print_table("Beside a drift series", ["the hundredth series", "p50 of the other 99, µs", "ratio"], rows)
+
+
+def beside_dashboards() -> None:
+    """The cases take turns, and each has the same daemon but for who is looking."""
+    turns = 5
+    cases = {"`--http off`": None, "none open": 0, "five open": 5}
+    runs: dict[str, list[Any]] = {case: [] for case in cases}
+    for case, count in list(cases.items()) * turns:
+        with open_dashboards(count or 0) as address:
+            flags = ("--fit", "density,transition,ou", "--series", SERIES, "--every", "5s", "--stagger", "--for", "5s")
+            runs[case].append(timed(*flags, *([] if count is None else ["--http", address]))["daemon"]["latency_us"])
+    middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in cases}
+    rows = [
+        [case, f"{each['p50']:.0f}", f"{each['p50'] / middle['none open']['p50']:.2f}x", f"{each['p99']:,.0f}"]
+        for case, each in middle.items()
+    ]
+    print_table("Beside dashboards", ["dashboards", "p50, µs", "ratio", "p99, µs"], rows)
 
 
 def soak() -> None:

@@ -59,10 +59,10 @@ private:
 
 class event_loop {
 public:
-  event_loop(live_settings settings, zmq::context_t& context, status_board& board,
+  event_loop(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
              std::function<setting_list()> read_settings)
-      : read_settings_(std::move(read_settings)),
-        service_(std::move(settings), context, board, [this] { asio::post(io_, [this] { service_output(); }); }),
+      : read_settings_(std::move(read_settings)), service_(std::move(settings), context, board, mailbox,
+                                                           [this] { asio::post(io_, [this] { service_output(); }); }),
         output_(io_, service_.output_descriptor(), [this](socket_task&) { service_output(); }) {
     for (std::size_t feed = 0; feed < service_.feed_count(); ++feed) {
       feeds_.push_back(std::make_unique<socket_task>(io_, service_.feed_descriptor(feed),
@@ -141,9 +141,9 @@ private:
 
 }  // namespace
 
-void serve(live_settings settings, zmq::context_t& context, status_board& board,
+void serve(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
            const std::function<setting_list()>& read_settings) {
-  event_loop(std::move(settings), context, board, read_settings).run();
+  event_loop(std::move(settings), context, board, mailbox, read_settings).run();
 }
 
 }  // namespace tickfit

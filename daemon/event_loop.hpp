@@ -1,4 +1,5 @@
 #pragma once
+#include "daemon/dashboard/dashboard_mailbox.hpp"
 #include "daemon/live_settings.hpp"
 #include "daemon/status_board.hpp"
 
@@ -7,7 +8,7 @@
 namespace tickfit {
 
 /// Makes the service and drives it on this thread until SIGINT or SIGTERM. SIGHUP calls `read_settings`.
-void serve(live_settings settings, zmq::context_t& context, status_board& board,
+void serve(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
            const std::function<setting_list()>& read_settings);
 
 }  // namespace tickfit

@@ -30,12 +30,12 @@ std::string some_of(std::span<const symbol_id> ids, std::span<const std::string>
 }  // namespace
 
 live_service::live_service(live_settings settings, zmq::context_t& context, status_board& board,
-                           std::function<void()> wake)
+                           dashboard_mailbox* mailbox, std::function<void()> wake)
     : settings_(std::move(settings)), board_(&board), run_(new_run_id()), journal_(settings_.given),
       symbols_(settings_.engine.max_symbols, settings_.engine.chosen_symbols()), outbox_(settings_.curves),
       lanes_(std::make_unique<work_lanes>(settings_.threads, settings_.curves, std::move(wake))),
-      engine_(settings_.engine, outbox_, lanes_.get()),
-      output_(context, settings_.publish, settings_.publish_security) {
+      engine_(settings_.engine, outbox_, lanes_.get()), output_(context, settings_.publish, settings_.publish_security),
+      dashboard_(mailbox) {
   try {
     for (const feed_input& input : settings_.feeds)
       feeds_.push_back(std::make_unique<live_feed>(context, input, symbols_));
@@ -145,13 +145,17 @@ void live_service::end_recordings() {
 
 void live_service::publish_estimates() {
   outbox_.empty_into([this](const outbox::item& each) {
-    if (each.what == outbox::item::kind::retirement) {
-      latest_.forget(each.series_index);
-      return;
+    using enum outbox::item::kind;
+    if (each.what == estimate || each.what == alert) {
+      output_.send(each.text);
+      ++(each.what == alert ? counts_.alerts : counts_.estimates);
     }
-    output_.send(each.text);
-    latest_.keep(each);
-    ++(each.what == outbox::item::kind::alert ? counts_.alerts : counts_.estimates);
+    if (each.what == retirement) {
+      latest_.forget(each.series_index);
+    } else {
+      latest_.keep(each);
+    }
+    dashboard_.offer(each);
   });
 }
 
@@ -183,6 +187,7 @@ bool live_service::check_feed(std::size_t feed) {
 
 void live_service::beat() {
   check_symbols();
+  dashboard_.beat(engine_, outbox_, latest_);
   lanes_->flush(true);
   journal_.flush();
   snapshots_sent_ = false;
@@ -255,6 +260,7 @@ daemon_status live_service::status() const {
   daemon_status now;
   now.time = std::chrono::system_clock::now();
   now.run = run_;
+  now.http_url = board_->http_url;
   now.uptime_seconds = std::chrono::duration<double>(steady::now() - started_).count();
   now.series = engine_.series_count();
   now.service = counts_;

@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/mapping/symbol_bridge.hpp"
 #include "adapters/zeromq/estimate_socket.hpp"
-#include "daemon/latest_estimates.hpp"
+#include "daemon/dashboard/dashboard_feed.hpp"
 #include "daemon/live_feed.hpp"
 #include "daemon/live_journal.hpp"
 #include "daemon/live_settings.hpp"
@@ -18,7 +18,9 @@ public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
   /// Warms up from the journal. `wake` is called, on any thread, when `service_output` has work.
-  live_service(live_settings settings, zmq::context_t& context, status_board& board, std::function<void()> wake);
+  /// `mailbox` is null if there is no dashboard.
+  live_service(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
+               std::function<void()> wake);
   ~live_service() { lanes_.reset(); }  // their series are the engine's
 
   /// Handles a bounded number of one feed's messages. While a recording's estimates wait for a slow
@@ -75,6 +77,7 @@ private:
   std::vector<std::unique_ptr<live_feed>> feeds_;
   silence_watch silence_;
   latest_estimates latest_;
+  dashboard_feed dashboard_;
   timestamp published_at_;  // in a run of messages
   std::vector<tick> ticks_;
   service_counts counts_;

@@ -1,5 +1,6 @@
 #include "daemon/outbox.hpp"
 
+#include "adapters/view/solve_digest.hpp"
 #include "adapters/wire/alert_message.hpp"
 #include "adapters/wire/estimate_message.hpp"
 
@@ -8,6 +9,9 @@
 namespace tickfit {
 
 void outbox::take(const solve_result& solve) {
+  const std::size_t before = text_.size();
+  solve_digest::append(text_, solve);
+  entries_.push_back({item::kind::solve, solve.series_index, 0, text_.size() - before});
   for (std::size_t fit = 0; fit < solve.estimates.size(); ++fit) {
     const std::size_t start = text_.size();
     append_estimate_topic(text_, solve.estimates[fit].fit->name, solve.series);
@@ -32,14 +36,24 @@ bool outbox::wants(std::uint64_t seq) {
 }
 
 void outbox::retired(std::string_view series, std::size_t series_index) {
-  text_ += series;
-  entries_.push_back({item::kind::retirement, series_index, 0, series.size()});
+  add({item::kind::retirement, series_index, 0, series});
+}
+
+void outbox::add(const item& copied) {
+  text_ += copied.text;
+  entries_.push_back({copied.what, copied.series_index, copied.fit, copied.text.size()});
+}
+
+void outbox::take_portraits(outbox& other) {
+  for (series_portrait& each : other.portraits) portraits.push_back(std::move(each));
+  other.portraits.clear();
 }
 
 void outbox::take_over(outbox& other) {
   text_ += other.text_;
   entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
   shed_ += std::exchange(other.shed_, 0);
+  take_portraits(other);
   other.text_.clear();
   other.entries_.clear();
 }

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/engine/estimate.hpp"
+#include "adapters/view/series_portrait.hpp"
 
 #include <string>
 #include <vector>
@@ -21,22 +21,25 @@ inline constexpr std::uint64_t shed_keeps_one_in = 16;
 class outbox : public estimate_sink {
 public:
   struct item {
-    enum class kind : std::uint8_t { estimate, alert, retirement };
+    enum class kind : std::uint8_t { solve, estimate, alert, retirement };  ///< a solve comes just before its estimates
     kind what;
     std::size_t series_index;
     std::size_t fit;        ///< its place among the series' fits; of an alert, 1 if it is on
-    std::string_view text;  ///< the whole message; of a retirement, the series' name
+    std::string_view text;  ///< the whole message; of a solve, its digest; of a retirement, the series' name
   };
 
   explicit outbox(bool curves) : curves_(curves) {}
 
   void take(const solve_result& solve) override;
   void alerted(const alert& change) override;
+  void described(const solve_result& series) override { portraits.emplace_back(series); }
   [[nodiscard]] bool wants(std::uint64_t seq) override;
   void retired(std::string_view series, std::size_t series_index) override;
 
+  void add(const item& copied);
   /// Empties `other` into this.
   void take_over(outbox& other);
+  void take_portraits(outbox& other);
 
   /// Calls `visit(item)` for each in order, and forgets them.
   template <class Visit> void empty_into(Visit visit) {
@@ -54,6 +57,7 @@ public:
   [[nodiscard]] std::uint64_t shed() const noexcept { return shed_; }
 
   solve_policy policy = solve_policy::all;
+  std::vector<series_portrait> portraits;  ///< for the dashboard; they are no items
 
 private:
   struct entry {

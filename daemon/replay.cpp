@@ -5,6 +5,7 @@
 #include "adapters/text/errors.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
+#include "daemon/report/report_writer.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -36,7 +37,8 @@ public:
     if (const setting* const path = given.find("alert_log")) alerts_.emplace(path->value, variants.size());
     if (!scores_path_.empty()) scores_file_.emplace(scores_path_);
     ranks_in_table_ = format == output_format::table && variants.size() > 1 && !scores_file_;
-    if (scores_file_ || ranks_in_table_) outputs.scores = &scores_.emplace(variants, given);
+    if (const setting* const path = given.find("report")) report_.emplace(path->value);
+    if (scores_file_ || ranks_in_table_ || report_) outputs.scores = &scores_.emplace(variants, given);
 
     const std::vector<engine_settings> columns = all_settings(input, variants);
     outputs.sinks.resize(variants.size());
@@ -53,6 +55,7 @@ public:
       }
       if (alerts_) add(i, make_alert_log(alerts_->part(i), tags));
     }
+    if (report_) outputs.sinks.front().push_back(&*report_);
     outputs.after_turn = [this](std::size_t variant) {
       estimates_.end_turn(variant);
       if (alerts_) alerts_->end_turn(variant);
@@ -64,13 +67,14 @@ public:
     if (alerts_) alerts_->check();
   }
 
-  void commit() {
+  void commit(const report_facts& facts) {
     for (const auto& writer : writers_) writer->finish();
     estimates_.gather();
     const std::vector<score_row> scores = scores_ ? scores_->rows() : std::vector<score_row>{};
     if (ranks_in_table_) estimates_.file().buffer() += '\n' + scores_as_table(scores);
     estimates_.file().commit();
     if (alerts_) alerts_->file().commit();
+    if (report_) report_->commit(facts, scores_as_json(scores));
     if (!scores_file_) return;
     constexpr std::array as_text{scores_as_table, scores_as_csv, scores_as_json};
     scores_file_->buffer() = as_text[static_cast<std::size_t>(format_by_ending(scores_path_))](scores);
@@ -89,6 +93,7 @@ private:
   std::string scores_path_;
   std::optional<output_file> scores_file_;
   std::optional<scoreboard> scores_;
+  std::optional<report_writer> report_;
   bool ranks_in_table_ = false;
   std::vector<std::unique_ptr<estimate_writer>> writers_;
 };
@@ -101,8 +106,10 @@ void replay_command(const invocation& call) {
   const std::unique_ptr<backtest_input> input = open_input(call.settings, call.arguments);
   std::ranges::for_each(input->description, note);
   const std::vector<variant> variants = resolve_variants(input->given, input->traits);
-  std::ranges::for_each(in_words(variants.front().settings), note);
-  if (variants.size() > 1) note(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
+  report_facts facts{call.arguments, input->description, in_words(variants.front().settings), variants.front().label()};
+  if (variants.size() > 1)
+    facts.settings.push_back(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
+  std::ranges::for_each(facts.settings, note);
 
   replay_files files(format, *input, variants);
   backtest_summary summary;
@@ -116,7 +123,9 @@ void replay_command(const invocation& call) {
     };
     summary = run_backtest(*input, variants, files.outputs);
   }
-  files.commit();
+  facts.input.push_back(summary.in_words());
+  facts.input.insert(facts.input.end(), summary.notes.begin(), summary.notes.end());
+  files.commit(facts);
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   note(fmt::format("{} in {:.2f} s", summary.in_words(), elapsed.count()));

@@ -3,9 +3,9 @@
 #include "adapters/zeromq/guarded_context.hpp"
 #include "daemon/commands.hpp"
 #include "daemon/console.hpp"
+#include "daemon/dashboard/dashboard_site.hpp"
 #include "daemon/event_loop.hpp"
 #include "daemon/http/http_server.hpp"
-#include "daemon/http/monitoring.hpp"
 #include "daemon/live_log.hpp"
 
 #include <algorithm>
@@ -37,9 +37,10 @@ void run_command(const invocation& call) {
   std::ranges::for_each(in_words(settings.engine), note);
   guarded_context context(settings.links(), log_line);
   status_board board;
-  const auto http =
-      start_http(settings.http, {[&board](const http_request& request) { return answer_monitoring(request, board); }});
-  serve(std::move(settings), context.get(), board, call.read_settings);
+  dashboard_mailbox mailbox;
+  const auto http = start_http(settings.http, make_site(board, mailbox));
+  if (http) board.http_url = http->url();
+  serve(std::move(settings), context.get(), board, http ? &mailbox : nullptr, call.read_settings);
 }
 
 }  // namespace tickfit

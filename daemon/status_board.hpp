@@ -24,6 +24,8 @@ public:
     return latest_;
   }
 
+  std::string http_url;  ///< where it is shown, if anywhere; for the event loop's thread alone
+
 private:
   mutable std::mutex mutex_;
   posting latest_;

@@ -94,12 +94,14 @@ public:
     std::string_view headline = silent_ ? silence_warning : health_.totals;
     if (headline.empty()) headline = "waiting for the daemon";
     std::string text = fmt::format("{}: {}\n", endpoint_, headline);
+    if (!health_.http_url.empty()) text += fmt::format("dashboard: {}\n", health_.http_url);
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
     constexpr std::size_t fewest_with_alerts = 24;
     const std::string alerts = max_lines >= fewest_with_alerts ? alerts_.render() : "";
-    const auto alert_lines = static_cast<std::size_t>(std::ranges::count(alerts, '\n'));
-    return text + '\n' + table_.render(max_lines - 2 - warnings.size() - alert_lines) + alerts;
+    text += '\n';
+    const auto other_lines = static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
+    return text + table_.render(max_lines - other_lines) + alerts;
   }
 
 private:

@@ -34,11 +34,14 @@ add_executable(adapter_tests ${adapter_tests})
 target_link_libraries(adapter_tests PRIVATE tickfit_test_main tickfit_adapters)
 add_test(NAME adapters COMMAND adapter_tests)
 
-set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, pytest-xdist and pyzmq")
+set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, pytest-xdist, pyzmq and selenium")
 set(pytest ${TICKFIT_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
 add_test(NAME install COMMAND ${pytest} -m "not slow" ${CMAKE_CURRENT_SOURCE_DIR}/install)
 set_tests_properties(install PROPERTIES ENVIRONMENT
   "TICKFIT_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}")
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  set(selection -m "not browser")
+endif()
 # These mostly wait on the daemon, so several run at once.
-add_test(NAME end_to_end COMMAND ${pytest} -n 4 ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+add_test(NAME end_to_end COMMAND ${pytest} -n 4 ${selection} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
 set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 900)

@@ -85,6 +85,7 @@ constexpr auto keys = std::to_array<key_declaration>({
     {replay, "scores", "FILE", "Write out-of-sample scores here: .csv, .json, or else a table; - is standard output"},
     {replay, "horizon", "1m|N", "How far ahead volatility and reversion are scored (64 steps; 10 bars)"},
     {replay, "alert_log", "FILE", "Write the alerts here, as JSON lines"},
+    {replay, "report", "FILE.html", "Write a page with charts, the alerts and the scores"},
 
     {inspect, "inspect.format", "NAME", "table or json (table)"},
 

@@ -18,7 +18,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto transform_names = std::to_array<std::string_view>({"level", "log", "return", "abs-return", "velocity"});
 constexpr double smallest_positive = 1 / max_magnitude;
 
 bool is_duration(const setting* given) {

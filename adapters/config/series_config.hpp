@@ -2,7 +2,13 @@
 #include "adapters/config/setting_list.hpp"
 #include "tickfit/engine/settings.hpp"
 
+#include <array>
+
 namespace tickfit {
+
+/// In the order of `transform`.
+inline constexpr auto transform_names =
+    std::to_array<std::string_view>({"level", "log", "return", "abs-return", "velocity"});
 
 /// What an input suggests for the settings that the user leaves out.
 struct input_traits {

@@ -1,5 +1,6 @@
 #include "adapters/output/estimate_table.hpp"
 
+#include "adapters/output/glossary.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
 #include "tickfit/engine/fit.hpp"
@@ -12,43 +13,6 @@
 
 namespace tickfit {
 namespace {
-
-/// The words that need explaining under a table.
-constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"STALE", "no tick has come lately, so the estimate is old"},
-    {"warming", "fits begin at 250 samples"},
-    {"flat", "every sample in the window is the same"},
-    {"unresolved", "the price changes too rarely at this step; try a longer --step"},
-    {"too_fast", "it reverts within one step; try a shorter --step"},
-    {"outside_domain", "the series does what the model cannot: cir goes below zero, pearson has no variance, or a "
-                       "drift has no stationary law"},
-    {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
-    {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
-    {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
-    {"gap", "ticks were lost within the window"},
-    {"uneven_volatility", "the moves grow with the level, which can fake reversion; try --transform log"},
-    {"spans_break", "the window reaches across a night or a halt; a change of level there weakens reversion"},
-    {"step_too_fine", "few steps have a tick; try a longer --step"},
-    {"overflow", "part of the window lies off the grid (wild prints or a jump)"},
-    {"long", "dependence decays like a power of the lag"},
-    {"short", "a short-memory model explains the dependence better"},
-    {"antipersistent", "d is below zero: moves are undone over long spans"},
-    {"nonstationary", "the series wanders like a price; try --transform return or abs-return"},
-    {"undecided", "the window cannot tell long memory from short"},
-    {"misfit", "the model is rejected at the 1% level"},
-    {"at_bound", "a parameter is at an end of its range"},
-    {"ambiguous", "values far apart fit about as well"},
-    {"inputs_estimated", "H or sigma was estimated, not given"},
-    {"looks_like_increments", "the series varies as much over one step as over many; give levels, not returns"},
-    {"stale_samples", "most steps are zero, which blurs the shortest lags; try a longer --step"},
-    {"noisy", "noise lies over the signal"},
-    {"non_gaussian", "the shocks are skewed or heavy-tailed"},
-    {"off_grid", "the newest sample lies off the grid"},
-    {"noise_in_sigma", "reversion is too fast to tell sigma from quote noise"},
-    {"noise_not_ruled_out", "quote noise may still show at the longest lag"},
-    {"smooth", "the path is too smooth for a diffusion, like a trend or a wave"},
-    {"short_window", "under 3,600 samples of ticks can take a passing swing for reversion"},
-});
 
 std::string text_at(simdjson::dom::element object, std::string_view key) {
   std::string_view text;

@@ -8,17 +8,6 @@
 namespace tickfit {
 namespace {
 
-/// Appends a comma, unless this is the first member of its object or array.
-void separate(std::string& out) {
-  if (out.back() != '{' && out.back() != '[') out += ',';
-}
-
-/// `name` needs no escapes.
-void append_key(std::string& out, std::string_view name) {
-  separate(out);
-  out.append(1, '"').append(name).append("\":");
-}
-
 void append_quantity(std::string& out, const quantity& number) {
   const auto part = [&out](std::string_view key, std::optional<double> value) {
     if (value) append_number(out.append(key), *value);

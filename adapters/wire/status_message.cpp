@@ -56,6 +56,7 @@ std::string status_message(const daemon_status& status) {
   for (const auto& counts : {status.service.named(), irregular_counts(status.input, status.ticks)}) {
     for (const named_count& each : counts) out += fmt::format(R"(,"{}":{})", each.name, each.count);
   }
+  if (!status.http_url.empty()) append_json_string(append_key(out, "http"), status.http_url);
   out += fmt::format(R"(,"journal":{{"state":"{}","bytes":{},"lost":{}}},"stale":{},"stale_symbols":[)",
                      status.journal.state, status.journal.bytes, status.journal.lost, status.stale);
   for (const std::string& symbol : status.stale_symbols)

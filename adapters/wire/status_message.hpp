@@ -49,6 +49,7 @@ struct daemon_status {
   timestamp time;
   std::uint64_t run = 0;
   double uptime_seconds = 0;
+  std::string http_url;  ///< empty if there is no HTTP
   bool recording = false;
   bool shedding = false;  ///< since the status before
   std::size_t series = 0;

@@ -37,6 +37,7 @@ std::optional<status_summary> summarise_status(std::string_view payload, std::sp
   simdjson::dom::array feeds;
   if (status["feeds"].get(feeds) != simdjson::SUCCESS) return std::nullopt;
   status_summary summary;
+  summary.http_url = text_of(status["http"]);
   std::vector<std::string> states;
   for (const simdjson::dom::element feed : feeds) {
     states.push_back(text_of(feed["state"]));

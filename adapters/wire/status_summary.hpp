@@ -9,6 +9,7 @@ namespace tickfit {
 /// A `status` message in words that are safe for a terminal.
 struct status_summary {
   std::string totals;
+  std::string http_url;
   std::vector<std::string> stale_symbols;
   std::vector<std::string> warnings;  ///< a line each; they change only when the daemon's state does
 };

@@ -122,6 +122,13 @@ private:
   }
 
   void reply(const http_response& response) {
+    if (response.on_later) {
+      await_close();
+      response.on_later([weak = weak_from_this()](const http_response& late) {
+        if (const auto self = weak.lock(); self && self->socket_.is_open()) self->reply(late);
+      });
+      return;
+    }
     const bool head = parser_.get().method() == http::verb::head;
     streaming_ = response.on_stream && !head;
     server_->streams += std::size_t{streaming_};
@@ -160,9 +167,11 @@ private:
   }
 
   void await_close() {
+    if (std::exchange(reading_, true)) return;
     input_.clear();
     socket_.async_read_some(input_.prepare(max_request_bytes),
                             [self = shared_from_this()](error_code error, std::size_t bytes) {
+                              self->reading_ = false;
                               self->discarded_ += bytes;
                               if (error || self->discarded_ > max_backlog_bytes) {
                                 self->close();
@@ -193,6 +202,7 @@ private:
   std::string backlog_;
   std::size_t discarded_ = 0;
   bool streaming_ = false;
+  bool reading_ = false;  // only to learn that the client has gone
 };
 
 std::string text_of(const tcp::endpoint& address) {

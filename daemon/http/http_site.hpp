@@ -22,6 +22,12 @@ public:
   virtual bool send(std::string_view event, std::string_view data) = 0;
 };
 
+inline constexpr const char* json_type = "application/json";
+
+struct http_response;
+/// Sends an answer that was put off. It does nothing if the client has gone, or has waited for 5 s.
+using http_reply = std::function<void(const http_response&)>;
+
 struct http_response {
   unsigned status = 200;
   std::string body = {};
@@ -29,6 +35,8 @@ struct http_response {
   /// If set, the answer is a stream of events instead, and this is given it. The pointer expires when the
   /// reader has gone. It is not called for a HEAD, or when too many streams are open.
   std::function<void(std::weak_ptr<event_stream>)> on_stream = {};
+  /// If set, the answer is put off, and this is at once given the means to send it.
+  std::function<void(http_reply)> on_later = {};
 };
 
 struct http_timer {

@@ -17,21 +17,6 @@ double age_seconds(const status_board::posting& latest) {
   return std::chrono::duration<double>(steady::now() - latest.at).count();
 }
 
-/// Each reason why the estimates, or their record, cannot be relied on now.
-std::vector<std::string> faults(const status_board::posting& latest) {
-  constexpr double stalled_after_seconds = 5;
-  if (!has_started(latest)) return {"warming up"};
-  std::vector<std::string> found;
-  if (age_seconds(latest) > stalled_after_seconds)
-    found.push_back(fmt::format("the event loop has been stalled for {:.0f} s", age_seconds(latest)));
-  if (latest.status.journal.state == "failing") found.emplace_back("the journal cannot be written");
-  for (const feed_status& feed : latest.status.feeds) {
-    if (feed.state == "stale")
-      found.push_back(fmt::format("{}: stale, no tick for {:.0f} s", printable(feed.endpoint), feed.silent_seconds));
-  }
-  return found;
-}
-
 std::string label(std::string_view name, std::string_view value) {
   constexpr std::size_t longest = 1024;
   std::string text = fmt::format(R"({}=")", name);
@@ -100,7 +85,7 @@ void add_status(metric_page& page, const daemon_status& status) {
 http_response metrics(const status_board::posting& latest) {
   metric_page page;
   page.metric("build_info", "the version").sample(1, label("version", TICKFIT_VERSION));
-  page.metric("healthy", "1 while /healthz answers 200").sample(faults(latest).empty());
+  page.metric("healthy", "1 while /healthz answers 200").sample(health_faults(latest).empty());
   if (has_started(latest)) {
     page.metric("status_age_seconds", "time since the event loop gave these figures").sample(age_seconds(latest));
     add_status(page, latest.status);
@@ -109,17 +94,31 @@ http_response metrics(const status_board::posting& latest) {
 }
 
 http_response health(const status_board::posting& latest) {
-  const std::vector<std::string> found = faults(latest);
+  const std::vector<std::string> found = health_faults(latest);
   if (found.empty()) return {200, "ok\n"};
   return {503, fmt::format("{}\n", fmt::join(found, "\n"))};
 }
 
 }  // namespace
 
+std::vector<std::string> health_faults(const status_board::posting& latest) {
+  constexpr double stalled_after_seconds = 5;
+  if (!has_started(latest)) return {"warming up"};
+  std::vector<std::string> found;
+  if (age_seconds(latest) > stalled_after_seconds)
+    found.push_back(fmt::format("the event loop has been stalled for {:.0f} s", age_seconds(latest)));
+  if (latest.status.journal.state == "failing") found.emplace_back("the journal cannot be written");
+  for (const feed_status& feed : latest.status.feeds) {
+    if (feed.state == "stale")
+      found.push_back(fmt::format("{}: stale, no tick for {:.0f} s", printable(feed.endpoint), feed.silent_seconds));
+  }
+  return found;
+}
+
 http_response answer_monitoring(const http_request& request, const status_board& board) {
   if (request.path == "/metrics") return metrics(board.read());
   if (request.path == "/healthz") return health(board.read());
-  return {404, "not found; try /metrics or /healthz\n"};
+  return {404, "not found; try /, /metrics or /healthz\n"};
 }
 
 }  // namespace tickfit

@@ -1,0 +1,102 @@
+/** Where an axis begins and ends, and where its ticks fall. */
+import { DAY, MINUTE, rounded } from "./format.js";
+
+/** @typedef {{value: number, label: string}} Tick */
+
+/** @param {Column[]} columns */
+export function sortedNumbers(columns) {
+  return Float64Array.from(columns.flat().filter((value) => value !== null)).sort();
+}
+
+/** @param {ArrayLike<number>} sorted @param {number} share */
+export const quantile = (sorted, share) => sorted[Math.round(share * (sorted.length - 1))];
+
+/**
+ * The range of the lines, and of as much of the bands as does not flatten them. Values far outside the bulk,
+ * as of a fit's first solves, are left off the chart.
+ * @param {Layer[]} layers
+ */
+export function robustRange(layers) {
+  const lines = sortedNumbers(layers.map((layer) => layer.y ?? []));
+  const all = sortedNumbers(layers.flatMap((layer) => [layer.y ?? [], layer.low ?? [], layer.high ?? []]));
+  const ends = sortedNumbers(layers.flatMap((layer) => [layer.low ?? [], layer.high ?? []]));
+  const low = Math.min(quantile(lines, 0.05), quantile(ends, 0.25) ?? Number.POSITIVE_INFINITY);
+  const high = Math.max(quantile(lines, 0.95), quantile(ends, 0.75) ?? Number.NEGATIVE_INFINITY);
+  const reach = high > low ? 1.5 * (high - low) : Number.POSITIVE_INFINITY;
+  return { min: Math.max(all[0], low - reach), max: Math.min(all[all.length - 1], high + reach) };
+}
+
+/** @param {Axis} axis @param {Column[]} columns @param {number} margin as a share of the range */
+export function rangeOf(axis, columns, margin) {
+  let [min, max] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const column of columns) {
+    for (const value of column) {
+      if (value !== null) [min, max] = [Math.min(min, value), Math.max(max, value)];
+    }
+  }
+  if (min > max) [min, max] = [0, 1];
+  [min, max] = [axis.min ?? min, axis.max ?? max];
+  if (axis.log) return { min: min / 1.2, max: max * 1.2 };
+  const room = max > min ? margin * (max - min) : axis.time ? MINUTE : Math.abs(max) / 100 || 1;
+  return { min: min === 0 && axis.min === 0 ? 0 : min - room, max: max + room };
+}
+
+/** @param {number} min @param {number} max @param {number} step */
+function multiples(min, max, step) {
+  const first = Math.ceil(min / step);
+  return Array.from({ length: Math.max(0, Math.floor(max / step) - first + 1) }, (_, i) => (first + i) * step);
+}
+
+/** The least of 1, 2 or 5 times a power of ten that is at least `size`. @param {number} size */
+function roundStep(size) {
+  const power = 10 ** Math.floor(Math.log10(size));
+  return power * ([1, 2, 5].find((factor) => factor * power >= size) ?? 10);
+}
+
+/** @param {number} min @param {number} max @param {number} most @returns {Tick[]} */
+function timeTicks(min, max, most) {
+  const least = (max - min) / most;
+  /** @param {number[]} times @param {number} from @param {number} to */
+  const labelled = (times, from, to) =>
+    times.map((value) => ({ value, label: new Date(value).toISOString().slice(from, to) }));
+  if (least > 14 * DAY) {
+    const month = 30.44 * DAY;
+    const months = [1, 2, 3, 6, 12].find((count) => count * month >= least) ?? 12 * roundStep(least / month / 12);
+    const [first, last] = [min, max].map((time) => new Date(time).getUTCFullYear() * 12 + new Date(time).getUTCMonth());
+    const starts = multiples(first, last, months).map((count) => Date.UTC(Math.floor(count / 12), count % 12));
+    return labelled(
+      starts.filter((time) => time >= min),
+      0,
+      months < 12 ? 7 : 4,
+    );
+  }
+  if (least <= 500) return labelled(multiples(min, max, roundStep(Math.max(1, least))), 14, 23);
+  const minutes = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
+  const steps = [
+    [1, 2, 5, 10, 15, 30].map((n) => n * 1000),
+    minutes.map((n) => n * MINUTE),
+    [1, 2, 7, 14].map((n) => n * DAY),
+  ];
+  const step = steps.flat().find((each) => each >= least) ?? DAY;
+  return multiples(min, max, step).flatMap((time) =>
+    time % DAY === 0
+      ? { value: time, label: new Date(time).toUTCString().slice(5, 11) }
+      : labelled([time], 11, step < MINUTE ? 19 : 16),
+  );
+}
+
+/** @param {Axis} axis @param {number} min @param {number} max @param {number} most @returns {Tick[]} */
+export function ticksOf(axis, min, max, most) {
+  if (axis.labels) return axis.labels.map((label, value) => ({ value, label }));
+  if (axis.time) return timeTicks(min, max, most);
+  if (axis.log) {
+    const decades = Math.log10(max / min);
+    const powers = multiples(Math.floor(Math.log10(min)), Math.log10(max), Math.ceil(decades / most));
+    return powers
+      .flatMap((power) => (3 * decades <= most ? [1, 2, 5] : [1]).map((factor) => factor * 10 ** power))
+      .filter((value) => value >= min && value <= max)
+      .map((value) => ({ value, label: rounded(value, value) }));
+  }
+  const step = roundStep((max - min) / most);
+  return multiples(min, max, step).map((value) => ({ value, label: rounded(value, step) }));
+}

@@ -1,0 +1,82 @@
+/** How well a backtest's forecasts came true. */
+import { card, el } from "./dom.js";
+import { NONE, rounded, withCommas } from "./format.js";
+
+const COLOURS = ["accent", "model", "good", "odd", "bad"];
+
+/** @param {number} share */
+const percent = (share) => `${Number((100 * share).toFixed(2))}%`;
+
+/** @type {[key: Measure, title: string][]} */
+const COLUMNS = [
+  ["overall", "Overall"],
+  ["pinball", "Pinball loss"],
+  ["volatility", "Volatility loss"],
+  ["reversion", "Reversion loss"],
+  ["reversion_slope", "Reversion slope"],
+];
+
+/** A loss stands out if its whole interval is to one side of the baseline's. @param {Score} score @param {Measure} key */
+function scoreCell(score, key) {
+  /** @param {number} [value] */
+  const text = (value) => (value === undefined ? NONE : rounded(value, 0.001));
+  const [low, high] = [score[`${key}_low`], score[`${key}_high`]];
+  const tone = key === "reversion_slope" ? "" : (high ?? 1) < 1 ? "better" : (low ?? 1) > 1 ? "worse" : "";
+  const interval = low !== undefined && `${text(low)} to ${text(high)}`;
+  return el("td", tone, el("div", "value", text(score[key])), el("div", "note", interval));
+}
+
+/** @param {Score[]} scores */
+export function scoresTable(scores) {
+  const swept = scores.length > 1;
+  const columns = COLUMNS.filter(([key]) => scores.some((score) => score[key] !== undefined));
+  if (columns.length === 0) return card("Scores", el("p", "note", "None, since too few forecasts came due."));
+  const titles = ["Forecasts", ...columns.map(([, title]) => title)];
+  const head = el("tr", "", swept && el("th", "series", "Rank"), ...titles.map((title) => el("th", "", title)));
+  const lines = scores.map((score) => {
+    const name = swept && el("td", "series", `${score.rank}. ${score.settings}`);
+    return el(
+      "tr",
+      "",
+      name,
+      el("td", "", withCommas(score.forecasts)),
+      ...columns.map(([key]) => scoreCell(score, key)),
+    );
+  });
+  const note =
+    "Out of sample, over all series. Each loss is a ratio to a Gaussian random walk's, so below 1 is better. " +
+    "The slope is the reversion that came over that predicted.";
+  const table = el("table", "scores", el("thead", "", head), el("tbody", "", ...lines));
+  return card("Scores", el("p", "note", note), el("div", "scroller", table));
+}
+
+/** Of the best few. @param {Score[]} scores @returns {FigureSpec} */
+export function calibrationFigure(scores) {
+  const title = "Forecast calibration";
+  const best = scores.filter(({ calibration }) => calibration?.length).slice(0, COLOURS.length);
+  const levels = best.at(0)?.calibration;
+  if (!levels) return { title, note: "No forecast was scored. That takes the fit transition, and more samples." };
+  const x = levels.map((_, i) => i);
+  /** @type {Layer[]} */
+  const layers = best.map(({ settings, calibration = [] }, i) => ({
+    label: settings || "forecast",
+    colour: COLOURS[i],
+    x,
+    y: calibration.map(({ level, share }) => 100 * (share - level)),
+    style: "joined dots",
+  }));
+  const baseline = levels.map(({ level, baseline }) => 100 * (baseline - level));
+  layers.push(
+    { label: "random walk", colour: "muted", x, y: baseline, style: "dashed" },
+    { label: "", colour: "ink", x, y: x.map(() => 0), style: "thin" },
+  );
+  return {
+    title,
+    note: `The share of next samples that fell below each forecast quantile${best.length > 1 ? ", with the best settings" : ""}: ${levels.map(({ share }) => percent(share)).join(", ")}. The chart shows how far each is off.`,
+    plot: {
+      x: { title: "forecast quantile", labels: levels.map(({ level }) => percent(level)) },
+      y: { title: "share less quantile (% points)" },
+      layers,
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { changeItems } from "./changes.js";
+import { curveFigures } from "./curve_plots.js";
+import { Choice, button, card, el, link, refill, tile } from "./dom.js";
+import { Figures } from "./figure.js";
+import { counted, sentence, significant, timeText } from "./format.js";
+import { readingsFor } from "./readings.js";
+import { alertBadges, badge, caveats, stateOf, stateOfRow } from "./state.js";
+import { historyFigure, historySpan, pathFigure, samplesFigure } from "./time_plots.js";
+
+/** @type {Record<string, number>} */
+const RANGES = { "Whole window": Number.POSITIVE_INFINITY, "Last 300": 300 };
+const USUAL_PARAMETERS = 6;
+
+/** @param {Estimate} estimate */
+function hedgeText({ hedge }) {
+  const legs = Object.entries(hedge?.ratios ?? {}).map(([leg, ratio]) => `${significant(ratio, 4)} ${leg}`);
+  return legs.length > 0 && ` Hedged with ${legs.join(", ")}.`;
+}
+
+/** The page of one series. */
+export class SeriesView {
+  #head = el("div", "series-head");
+  #tiles = el("div", "tiles");
+  #range = new Choice(() => this.draw());
+  #samples = new Figures("tall");
+  #curves = new Figures("curves");
+  #fit = new Choice(() => this.draw());
+  #fitState = el("div", "fit-state");
+  #histories = new Figures("histories");
+  #more = button("", () => {
+    this.#everyParameter = !this.#everyParameter;
+    this.draw();
+  });
+  #changes = el("ul", "events");
+  #curvesTitle = el("h2", "section-title", "The window's densities and curves");
+  #body = el(
+    "div",
+    "stack",
+    this.#tiles,
+    el("div", "with-range", this.#samples.element, this.#range.element),
+    el("div", "toolbar section-title", el("h2", "", "Why did it move?"), this.#fit.element),
+    this.#fitState,
+    el(
+      "div",
+      "with-side",
+      el("div", "stack", this.#histories.element, this.#more),
+      el("div", "changes", card("What changed", this.#changes)),
+    ),
+    this.#curvesTitle,
+    this.#curves.element,
+  );
+  element = el("div", "stack", el("nav", "", link("#", "← All series")), this.#head, this.#body);
+  /** @type {{page: SeriesPage, context: Context} | undefined} */
+  #shown;
+  #everyParameter = false;
+
+  /** Shows only words, in place of a page. @param {string} series @param {string} message */
+  say(series, message) {
+    this.#shown = undefined;
+    this.#body.hidden = true;
+    refill(this.#head, el("h1", "", series), el("p", "note", message));
+  }
+
+  /** @param {SeriesPage} page @param {Context} context */
+  show(page, context) {
+    this.#shown = { page, context };
+    this.#body.hidden = false;
+    this.draw();
+  }
+
+  draw() {
+    if (!this.#shown || !this.element.isConnected) return;
+    const { page, context } = this.#shown;
+    const { row } = page;
+    const state = stateOfRow(row, context);
+    const note = el(
+      "p",
+      "note",
+      `As of ${timeText(row.as_of)} UTC.`,
+      state.why && ` ${state.why}.`,
+      hedgeText(page.fits[0].estimate),
+    );
+    refill(this.#head, el("h1", "", row.series), badge(state), ...alertBadges(row), note);
+    const readings = readingsFor([row]).map(({ title, text }) => ({ title, ...text(row, context) }));
+    refill(this.#tiles, ...readings.map(({ title, value, note }) => tile(title, value, note)));
+
+    this.#range.offer(Object.keys(RANGES));
+    this.#samples.show([samplesFigure(page, RANGES[this.#range.chosen])]);
+    this.#drawHistories(page, context.glossary);
+    const curves = curveFigures(page, context.glossary);
+    this.#curvesTitle.hidden = curves.length === 0;
+    this.#curves.show(curves);
+  }
+
+  /** @param {SeriesPage} page @param {Glossary} glossary */
+  #drawHistories(page, glossary) {
+    this.#fit.offer([...new Set([page.row.fit, ...page.fits.map(({ name }) => name)])]);
+    const fit = page.fits.find(({ name }) => name === this.#fit.chosen) ?? page.fits[0];
+    const state = stateOf(fit.estimate, glossary);
+    const span = historySpan(page);
+    const words = [sentence(fit.summary), state.why, span && `History from ${span}`].filter(Boolean).join(". ");
+    refill(this.#fitState, el("p", "note", badge(state), `${words}.`), caveats(fit.estimate, glossary));
+
+    const known = fit.parameters.filter(({ history }) => history.value);
+    const headline = fit.headline.flatMap((name) => known.filter((parameter) => parameter.name === name));
+    const ordered = [...new Set([...headline, ...known])];
+    const shown = this.#everyParameter
+      ? ordered
+      : ordered.slice(0, Math.max(headline.length + (headline.length % 2), USUAL_PARAMETERS));
+    this.#more.hidden = !this.#everyParameter && shown.length === ordered.length;
+    refill(
+      this.#more,
+      this.#everyParameter ? "Show fewer" : `Show ${counted(ordered.length - shown.length, "more parameter")}`,
+    );
+    this.#histories.show([...pathFigure(page), ...shown.map((parameter) => historyFigure(page, fit, parameter))]);
+    refill(this.#changes, ...changeItems(page, fit, shown, glossary));
+  }
+}

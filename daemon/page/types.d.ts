@@ -1,0 +1,188 @@
+// The JSON that the pages draw, which docs/dashboard.md describes.
+
+/** Chart.js 3, which a plain script defines. */
+// biome-ignore lint/suspicious/noExplicitAny: only figure.js touches it
+declare const Chart: any;
+
+type Column = (number | null)[];
+type Glossary = Record<string, string>;
+
+interface Quantity {
+  value: number;
+  low?: number;
+  high?: number;
+}
+
+interface Outcome {
+  fit: string;
+  as_of: string;
+  status: string;
+  verdict?: string;
+  n: number;
+  unit: string;
+  flags: string[];
+  legs?: string[];
+}
+
+interface Estimate extends Outcome {
+  params: Record<string, Quantity | undefined>;
+  hedge?: { ratios: Record<string, number>; offset: number };
+}
+
+interface Row extends Outcome {
+  series: string;
+  last: number | null;
+  received?: number;
+  alerts: string[];
+  half_life?: Quantity;
+  z?: Quantity;
+  realized_vol?: Quantity;
+  hurst?: Quantity;
+}
+
+interface Alert {
+  series: string;
+  kind: string;
+  state: "on" | "off";
+  time: string;
+  text: string;
+}
+
+interface AlertSummary {
+  active: Alert[];
+  recent: Alert[];
+  active_count: number;
+  sent: number;
+  fired: Record<string, number>;
+}
+
+interface Parameter {
+  name: string;
+  unit: string;
+  meaning: string;
+  history: { value?: Column; low?: Column; high?: Column };
+}
+
+interface Fit {
+  name: string;
+  summary: string;
+  headline: string[];
+  estimate: Estimate;
+  curves: Record<string, Record<string, number[]> | undefined>;
+  states: { at: number; state: string; flags: string[] }[];
+  parameters: Parameter[];
+}
+
+interface SeriesPage {
+  row: Row;
+  transform: string;
+  dt: number;
+  samples: { window: number; time: number[]; values: number[][]; breaks: number[] };
+  solves: { stride: number; time: number[]; last: Column };
+  fits: Fit[];
+  alerts: Alert[];
+}
+
+interface DaemonStatus {
+  uptime: number;
+  ticks: number;
+  estimates: number;
+  shedding: boolean;
+  recording: boolean;
+  journal: { state: string };
+  feeds: { endpoint: string; state: string; silent: number }[];
+}
+
+interface Update {
+  now: number;
+  status: DaemonStatus;
+  faults: string[];
+  irregular: string[];
+  alerts: AlertSummary;
+  rows: Row[];
+  gone?: string[];
+  glossary?: Glossary;
+}
+
+type Measure = "overall" | "pinball" | "volatility" | "reversion" | "reversion_slope";
+
+interface Score extends Partial<Record<Measure | `${Measure}_${"low" | "high"}`, number>> {
+  rank: number;
+  settings: string;
+  forecasts: number;
+  calibration?: { level: number; share: number; baseline: number }[];
+}
+
+interface BacktestReport {
+  version: string;
+  glossary: Glossary;
+  title: string;
+  input: string[];
+  settings: string[];
+  left_out: string[];
+  variant: string;
+  scores: { rows: Score[] };
+  alerts: AlertSummary;
+  rows: Row[];
+  pages: SeriesPage[];
+}
+
+/** What a page knows besides a row. */
+interface Context {
+  glossary: Glossary;
+  /** The daemon's clock; a report has none. */
+  now?: number;
+  allFeedsStale?: boolean;
+}
+
+/** A colour is the name of a variable in style.css. */
+interface Layer {
+  label: string;
+  colour: string;
+  x: number[];
+  y?: Column;
+  low?: Column;
+  high?: Column;
+  style?: "area" | "dots" | "dashed" | "thin" | "joined dots";
+}
+
+interface Axis {
+  title: string;
+  time?: boolean;
+  log?: boolean;
+  labels?: string[];
+  min?: number;
+  max?: number;
+}
+
+/** A vertical line. */
+interface Mark {
+  x: number;
+  label: string;
+  colour: string;
+  dashed?: boolean;
+}
+
+/** `values` has a run of `y.length` for each x. */
+interface Grid {
+  x: number[];
+  y: number[];
+  values: Column;
+}
+
+interface Plot {
+  x: Axis;
+  y: Axis;
+  layers: Layer[];
+  marks?: Mark[];
+  grid?: Grid;
+}
+
+/** With no plot, the note says why. */
+interface FigureSpec {
+  title: string;
+  value?: string;
+  note: string;
+  wide?: boolean;
+  plot?: Plot;
+}
