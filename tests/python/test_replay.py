@@ -100,6 +100,7 @@ SAME_TICKS = {
     "nullable": lambda t: t.convert_dtypes(),
     "arrow": lambda t: in_zone(t, "Europe/Paris").convert_dtypes(dtype_backend="pyarrow"),
     "other names": lambda t: t.set_axis(["Timestamp", "Ticker", "Last"], axis=1).assign(volume=5, note='a "b", c'),
+    "other cells": lambda t: t.assign(tags=[["a"]] * len(t), flag=True, wait=pd.Timedelta("1s")),
     "newest first": lambda t: t[::-1],
     "two frames": lambda t: [t[:9000], t[9000:]],
 }

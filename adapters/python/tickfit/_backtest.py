@@ -42,10 +42,16 @@ def _run_on(client: "Client", source: Source, settings: dict[str, Any], scored: 
     if any(isinstance(each, str) and each == os.path.abspath("-") for each in inputs):
         raise UsageError("a cluster cannot read standard input")
     settings = {"threads": None if scored else 1, **settings, "config": _absolute(settings.get("config"))}
-    count = max(1, sum(cluster.nthreads().values()))
+    workers = [[worker] for worker, threads in cluster.nthreads().items() for _ in range(threads)]
+    if not workers:
+        raise UsageError("the cluster has no worker yet; call client.wait_for_workers first")
     # Sent as a task, frames outlive the loss of a worker; scattered, they would not.
     job = cluster.submit(partial(partial, _run_task, inputs, settings, scored), pure=False)
-    tasks = [cluster.submit(operator.call, job, place, count, pure=False) for place in range(count)]
+    # Left to itself, the scheduler would queue the tasks beside the job.
+    tasks = [
+        cluster.submit(operator.call, job, place, len(workers), pure=False, workers=worker, allow_other_workers=True)
+        for place, worker in enumerate(workers)
+    ]
     parts: list[_core.Part] = cluster.gather(tasks)
     return parts
 

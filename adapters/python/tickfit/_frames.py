@@ -32,7 +32,10 @@ def _column(values: Values) -> "_core.Column":
         held = _core.Kind.local_times if times.tz is None else _core.Kind.utc_times
         counts = times.to_numpy(f"datetime64[{times.unit}]").view(np.int64)
         return held, counts, pd.Timedelta(1, times.unit).value, []
-    codes, labels = pd.factorize(values)
+    try:
+        codes, labels = pd.factorize(values)
+    except TypeError:  # cells such as lists
+        codes, labels = pd.factorize(values.map(str))
     return _core.Kind.labels, codes, 1, [str(label) for label in labels]
 
 

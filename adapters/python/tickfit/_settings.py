@@ -46,7 +46,7 @@ def keywords(settings: Mapping[str, Any]) -> _core.Keywords:
     entries = [
         ("set", _items({key: value})) if "." in key else (key.removesuffix("_"), _items(value))
         for key, value in settings.items()
-        if value is not None and key != "config"
+        if key != "config" and value is not None and not (isinstance(value, Mapping) and not value)
     ]
     config = settings.get("config")
     if isinstance(config, Mapping):
