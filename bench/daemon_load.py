@@ -104,12 +104,12 @@ def drift_neighbour() -> None:
 
 def beside_dashboards() -> None:
     """The cases take turns, and each has the same daemon but for who is looking."""
-    turns = 5
+    turns = 3
     cases = {"`--http off`": None, "none open": 0, "five open": 5}
     runs: dict[str, list[Any]] = {case: [] for case in cases}
     for case, count in list(cases.items()) * turns:
         with open_dashboards(count or 0) as address:
-            flags = ("--fit", "density,transition,ou", "--series", SERIES, "--every", "5s", "--stagger", "--for", "5s")
+            flags = ("--fit", "density,transition,ou", "--every", "5s", "--stagger", "--for", "4s")
             runs[case].append(timed(*flags, *([] if count is None else ["--http", address]))["daemon"]["latency_us"])
     middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in cases}
     rows = [

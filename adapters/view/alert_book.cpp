@@ -7,7 +7,7 @@
 namespace tickfit {
 
 const std::string& alert_book::add(std::string_view payload) {
-  thread_local simdjson::dom::parser parser;
+  static thread_local simdjson::dom::parser parser;
   const simdjson::dom::element alert = parser.parse(payload.data(), payload.size());
   const std::string series{alert["series"].get_string().value()};
   const std::string kind{alert["kind"].get_string().value()};

@@ -13,7 +13,7 @@ namespace {
 int digits_for(std::span<const double> values) {
   constexpr double fewest = 5;
   constexpr double most = 17;
-  constexpr double for_a_constant = 10;
+  constexpr int for_a_constant = 10;
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (const double value : values) {

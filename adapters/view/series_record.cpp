@@ -74,7 +74,7 @@ void append_fits(std::string& out, const series_record& series, const series_por
 }  // namespace
 
 void append_row(std::string& out, const series_record& series, const alert_book& alerts) {
-  thread_local simdjson::dom::parser parser;
+  static thread_local simdjson::dom::parser parser;
   append_json_string(out.append(R"({"series":)"), series.name);
   append_number(append_key(out, "last"), series.history.newest());
   if (series.received) append_milliseconds(append_key(out, "received"), *series.received);

@@ -134,6 +134,8 @@ class Figure {
   plot;
   /** @type {Mark[]} */
   #marks = [];
+  /** Drawing costs far more than telling that nothing has changed. */
+  #drawn = "";
   /** @type {{x: number, y: number} | undefined} */
   #pointer;
 
@@ -154,7 +156,9 @@ class Figure {
     this.element.classList.toggle("empty", !plot);
     this.#canvas.setAttribute("aria-label", `${title}. ${note}`);
     refill(this.#head, el("h3", "", title), value && el("span", "reading", value), el("p", "note", note));
-    if (plot) this.#draw(plot);
+    const look = JSON.stringify([plot, this.#frame.clientWidth, colourOf("ink")]);
+    if (plot && look !== this.#drawn) this.#draw(plot);
+    this.#drawn = look;
     this.point(this.#pointer);
   }
 

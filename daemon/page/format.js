@@ -70,6 +70,7 @@ export function spanText(seconds) {
 export function unitText(declared, { transform, row }) {
   /** @type {Record<string, string>} */
   const names = { level: "price", log: "log price", return: "return", "abs-return": "|return|", velocity: "velocity" };
+  if (declared === "T" && row.unit === "step") return "steps";
   return declared.replace(/[XT]/g, (letter) => (letter === "X" ? names[transform] : row.unit));
 }
 

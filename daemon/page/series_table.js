@@ -92,7 +92,10 @@ export class SeriesTable {
     arrange(this.#body, [...this.#lines.values()]);
 
     const none = all.length > 0 ? "No series matches." : "No series has had an estimate yet.";
-    const range = `${withCommas(this.#first + 1)} to ${withCommas(this.#first + page.length)} of ${withCommas(shown.length)} series`;
+    const range =
+      shown.length <= PAGE
+        ? `${withCommas(shown.length)} series`
+        : `${withCommas(this.#first + 1)} to ${withCommas(this.#first + page.length)} of ${withCommas(shown.length)} series`;
     refill(this.#count, shown.length > 0 ? `${range}. Under each estimate is its 95% interval.` : none);
     this.#previous.disabled = this.#first === 0;
     this.#next.disabled = this.#first + PAGE >= shown.length;

@@ -58,6 +58,7 @@ export function samplesFigure(page, most) {
   if (time.length === 0) return { title, wide: true, note: "There is no sample yet." };
   const [afterBreak, solves] = [new Set(breaks), solvesBefore(page)];
   const places = time.map((_, i) => i).slice(-most);
+  const isGroup = values.length > 1;
   /** With a hole at each break. @param {(i: number) => number | null | undefined} valueAt */
   const column = (valueAt) => places.flatMap((i) => [...(afterBreak.has(i) ? [null] : []), valueAt(i) ?? null]);
   const x = places.flatMap((i) => (afterBreak.has(i) ? [time[i], time[i]] : time[i]));
@@ -66,7 +67,7 @@ export function samplesFigure(page, most) {
     label: page.row.legs?.[c] ?? "sample",
     colour: COLOURS[c],
     x,
-    y: column((i) => leg[i]),
+    y: column((i) => leg[i] - (isGroup ? leg[places[0]] : 0)),
     style: "thin",
   }));
 
@@ -96,7 +97,7 @@ export function samplesFigure(page, most) {
     title,
     wide: true,
     note,
-    plot: { x: TIME, y: { title: unitText("X", page) }, layers, marks: marksOf(page) },
+    plot: { x: TIME, y: { title: unitText(isGroup ? "change in X" : "X", page) }, layers, marks: marksOf(page) },
   };
 }
 

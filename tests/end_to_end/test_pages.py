@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 import signal
@@ -187,7 +188,8 @@ def test_the_dashboard_shows_what_is_on_the_bus(bus, browser, market):
 
 
 def test_the_report_shows_what_replay_prints(browser, market, tmp_path):
-    table = tickfit("replay", market, *FITS, "--format", "csv", "--report", report := tmp_path / "report.html").stdout
+    report, scores = tmp_path / "report.html", tmp_path / "scores.json"
+    table = tickfit("replay", market, *FITS, "--format", "csv", "--report", report, "--scores", scores).stdout
     names = {row["series"] for row in csv.DictReader(io.StringIO(table))}
     assert names >= {*HOSTILE} - {"=1+1"} | {"'=1+1"}
     estimates = {(each["series"], each["fit"]): each for each in replay(market, *FITS)}
@@ -195,6 +197,11 @@ def test_the_report_shows_what_replay_prints(browser, market, tmp_path):
     facts = "\n".join(browser.texts(".facts li"))
     assert "market.csv" in facts and "--every 100" in facts
     assert browser.run("return performance.getEntriesByType('resource').map(e => e.name)") == []
+    (score,) = json.loads(scores.read_text())["rows"]
+    shown = [float(text) for text in browser.texts(".scores .value")[:3]]
+    assert shown == pytest.approx([score[name] for name in ("overall", "pinball", "volatility")], abs=5.01e-4)
+    misses = [100 * (each["share"] - each["level"]) for each in score["calibration"]]
+    assert browser.drawn("Forecast calibration")[0] == pytest.approx(misses)
     check_overview(browser, estimates)
     check_series_pages(browser, estimates, prices_of(market, "MID")[-3600:])
 
