@@ -9,22 +9,15 @@ void latest_estimates::keep(const outbox::item& message) {
     if (message.fit == 1) alerts_.emplace(topic, message.text);
     return;
   }
-  auto& [digest, fits] = solves_[message.series_index];
-  if (message.what == outbox::item::kind::solve) {
-    digest = message.text;
-    return;
-  }
+  std::vector<std::string>& fits = messages_[message.series_index];
   if (fits.size() <= message.fit) fits.resize(message.fit + 1);
   fits[message.fit] = message.text;
 }
 
 void latest_estimates::repeat(std::size_t series_index, outbox& into) const {
-  const auto found = solves_.find(series_index);
-  if (found == solves_.end()) return;
-  const auto& [digest, fits] = found->second;
-  into.add({outbox::item::kind::solve, series_index, 0, digest});
-  for (std::size_t fit = 0; fit < fits.size(); ++fit)
-    into.add({outbox::item::kind::estimate, series_index, fit, fits[fit]});
+  const auto found = messages_.find(series_index);
+  for (std::size_t fit = 0; found != messages_.end() && fit < found->second.size(); ++fit)
+    into.add({outbox::item::kind::estimate, series_index, fit, found->second[fit]});
 }
 
 std::vector<std::string> latest_estimates::snapshots(std::vector<std::string> prefixes) const {
@@ -40,7 +33,7 @@ std::vector<std::string> latest_estimates::snapshots(std::vector<std::string> pr
     if (!message.empty() && after != shortest.begin() && message.starts_with(after[-1]))
       found.push_back(message.substr(0, message.size() - 1) + R"(,"snapshot":true})");
   };
-  for (const auto& [series, solve] : solves_) std::ranges::for_each(solve.messages, consider);
+  for (const auto& [series, fits] : messages_) std::ranges::for_each(fits, consider);
   for (const auto& [topic, message] : alerts_) consider(message);
   return found;
 }

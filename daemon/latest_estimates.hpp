@@ -9,22 +9,17 @@ namespace tickfit {
 class latest_estimates {
 public:
   void keep(const outbox::item& message);
-  void forget(std::size_t series_index) { solves_.erase(series_index); }
+  void forget(std::size_t series_index) { messages_.erase(series_index); }
 
-  /// Adds a series' last solve and its estimates to `into`, if it has any.
+  /// Adds a series' last estimates to `into`, if it has any.
   void repeat(std::size_t series_index, outbox& into) const;
 
   /// Those that start with one of `prefixes`, each marked as a snapshot.
   [[nodiscard]] std::vector<std::string> snapshots(std::vector<std::string> prefixes) const;
 
 private:
-  struct last_solve {
-    std::string digest;
-    std::vector<std::string> messages;  // by fit
-  };
-
-  std::unordered_map<std::size_t, last_solve> solves_;   // by series
-  std::unordered_map<std::string, std::string> alerts_;  // by topic
+  std::unordered_map<std::size_t, std::vector<std::string>> messages_;  // by series, then by fit
+  std::unordered_map<std::string, std::string> alerts_;                 // by topic
 };
 
 }  // namespace tickfit

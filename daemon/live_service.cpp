@@ -148,13 +148,10 @@ void live_service::publish_estimates() {
     using enum outbox::item::kind;
     if (each.what == estimate || each.what == alert) {
       output_.send(each.text);
+      latest_.keep(each);
       ++(each.what == alert ? counts_.alerts : counts_.estimates);
     }
-    if (each.what == retirement) {
-      latest_.forget(each.series_index);
-    } else {
-      latest_.keep(each);
-    }
+    if (each.what == retirement) latest_.forget(each.series_index);
     dashboard_.offer(each);
   });
 }

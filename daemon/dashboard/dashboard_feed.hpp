@@ -8,7 +8,8 @@
 namespace tickfit {
 
 /// The event loop's side of the dashboard: it copies what is published, and hands it over at each beat. When
-/// there is too much for one beat, it notes only which series have news, and hands over their latest later.
+/// there is too much for one beat, it goes on with the solves' digests, and hands over only the latest estimates,
+/// later.
 class dashboard_feed {
 public:
   /// With no mailbox it does nothing.

@@ -24,7 +24,7 @@ void series_store::take(const outbox::item& news, timestamp now) {
   using enum outbox::item::kind;
   switch (news.what) {
   case solve: take_solve(news.series_index, solve_digest(news.text), now); break;
-  case estimate: series_.at(news.series_index).record.estimates.at(news.fit) = payload_of(news.text); break;
+  case estimate: take_estimate(news); break;
   case retirement: retire(news.series_index, news.text); break;
   case alert:
     if (const auto index = index_of(alerts_.add(payload_of(news.text)))) mark_changed(*index, series_.at(*index));
@@ -38,16 +38,25 @@ void series_store::take_solve(std::size_t index, const solve_digest& solve, time
   if (is_new) {
     record.name = solve.series();
     record.estimates.resize(solve.head().fits);
-    // After a reload, news of a series and of the one that it replaced can come in either order.
-    std::size_t& named = indexes_[record.name];
-    named = std::max(named, index);
   }
   if (std::exchange(history_bytes_, limits.bytes) > limits.bytes) {
     for (auto& [each_index, each] : series_) each.record.history.shrink(limits);
   }
   record.history.add(solve, limits);
   record.received = now;
-  mark_changed(index, place->second);
+}
+
+void series_store::take_estimate(const outbox::item& estimate) {
+  const auto found = series_.find(estimate.series_index);
+  if (found == series_.end()) return;
+  series_record& record = found->second.record;
+  if (record.estimates.front().empty()) {
+    // After a reload, news of a series and of the one that it replaced can come in either order.
+    std::size_t& named = indexes_[record.name];
+    named = std::max(named, estimate.series_index);
+  }
+  record.estimates.at(estimate.fit) = payload_of(estimate.text);
+  mark_changed(estimate.series_index, found->second);
 }
 
 void series_store::mark_changed(std::size_t index, stored& series) {

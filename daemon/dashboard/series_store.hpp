@@ -35,11 +35,12 @@ private:
   };
 
   void take_solve(std::size_t index, const solve_digest& solve, timestamp now);
+  void take_estimate(const outbox::item& estimate);
   void mark_changed(std::size_t index, stored& series);
   void retire(std::size_t index, std::string_view name);
 
   std::unordered_map<std::size_t, stored> series_;
-  std::map<std::string, std::size_t, std::less<>> indexes_;
+  std::map<std::string, std::size_t, std::less<>> indexes_;  // of those whose estimates have come
   alert_book alerts_{remembered_alerts};
   std::size_t history_bytes_ = SIZE_MAX;  // for each series
   std::vector<std::size_t> changed_;

@@ -34,20 +34,18 @@ export function scoresTable(scores) {
   const titles = ["Forecasts", ...columns.map(([, title]) => title)];
   const head = el("tr", "", swept && el("th", "series", "Rank"), ...titles.map((title) => el("th", "", title)));
   const lines = scores.map((score) => {
-    const name = swept && el("td", "series", `${score.rank}. ${score.settings}`);
-    return el(
-      "tr",
-      "",
-      name,
-      el("td", "", withCommas(score.forecasts)),
+    const cells = [
+      el("td", "", el("div", "", withCommas(score.forecasts))),
       ...columns.map(([key]) => scoreCell(score, key)),
-    );
+    ];
+    for (const [i, cell] of cells.entries()) cell.dataset.title = titles[i];
+    return el("tr", "", swept && el("td", "series", `${score.rank}. ${score.settings}`), ...cells);
   });
   const note =
     "Out of sample, over all series. Each loss is a ratio to a Gaussian random walk's, so below 1 is better. " +
     "The slope is the reversion that came over that predicted.";
-  const table = el("table", "scores", el("thead", "", head), el("tbody", "", ...lines));
-  return card("Scores", el("p", "note", note), el("div", "scroller", table));
+  const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
+  return card("Scores", el("p", "note", note), el("div", "scroller blocks scores", table));
 }
 
 /** Of the best few. @param {Score[]} scores @returns {FigureSpec} */

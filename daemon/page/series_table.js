@@ -30,7 +30,7 @@ export class SeriesTable {
     "section",
     "card series-table",
     el("div", "toolbar", this.#search, this.#filter.element),
-    el("div", "scroller", el("table", "", el("thead", "", this.#head), this.#body)),
+    el("div", "scroller blocks", el("table", "", el("thead", "", this.#head), this.#body)),
     el("div", "toolbar", this.#count, el("div", "choice", this.#previous, this.#next)),
   );
   /** @type {Map<string, Row>} */

@@ -85,7 +85,7 @@ def test_a_burst_of_many_series_loses_no_latest_estimate_and_comes_in_pages(bus)
     names = [f"{'long ' * 20}{i:04}" for i in range(count)]
     path.write_text("time,symbol,price\n" + "".join(f"{START + t},{n},{t}\n" for t in range(9) for n in names))
     bus.start("publish", path, "--bind", feed, "--speed", "max").finish()
-    wait_for(lambda: [row["last"] for row in api(daemon, "overview")["rows"]] == [7] * count)
+    wait_for(lambda: [(row["last"], row["n"]) for row in api(daemon, "overview")["rows"]] == [(7, 8)] * count)
     pages = [api(daemon, "estimates")]
     while "next" in pages[-1]:
         pages.append(api(daemon, "estimates", **{"from": pages[-1]["next"]}))
@@ -95,7 +95,8 @@ def test_a_burst_of_many_series_loses_no_latest_estimate_and_comes_in_pages(bus)
 
     with ThreadPoolExecutor(50) as pool:  # more than may wait
         answers = list(pool.map(lambda name: api(daemon, "series", series=name), names[:50]))
-    assert all(page is None or page["row"]["series"] == name for name, page in zip(names, answers, strict=False))
+    for name, page in zip(names, answers, strict=False):
+        assert page is None or (page["row"]["series"], page["solves"]["last"]) == (name, list(range(8)))
     assert any(answers)
 
 
