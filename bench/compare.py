@@ -1,4 +1,4 @@
-"""Time tickfit beside its peers in one run, and print the tables of docs/performance.md.
+"""Time tickfit beside its peers in one run, and write docs/performance.md. Arguments name the parts to run.
 
 Run it with the Python of the environment in bench/peers/environment.yml; scripts/bench does.
 """
@@ -10,11 +10,12 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
-from running import BUILD, ROOT, TICKFIT, output_of, print_table
+from page import rewrite
+from replays import replay_costs, scaling, sweep
+from running import BUILD, ROOT, TICKFIT, best_seconds, output_of, print_table
 
 PEERS = ROOT / "bench/peers"
 RSCRIPT = Path(sys.executable).with_name("Rscript")
@@ -23,18 +24,12 @@ GRIDS = {"kde1d": "512", "kde2d": "64 x 64"}
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
-DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards)
-
-
-def seconds_of(*command: object) -> float:
-    start = time.perf_counter()
-    output_of(*command)
-    return time.perf_counter() - start
+DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards, soak)
 
 
 def own_nanoseconds(prefix: str) -> dict[str, float]:
     """The best CPU time of each benchmark whose name starts so."""
-    flags = [f"--benchmark_filter=^{prefix}", "--benchmark_format=json", "--benchmark_min_time=0.1"]
+    flags = [f"--benchmark_filter=^{prefix}", "--benchmark_format=json", "--benchmark_min_time=0.05"]
     report = json.loads(output_of(BUILD / "bench/tickfit_bench", *flags, f"--benchmark_repetitions={REPEATS}"))
     best: dict[str, float] = {}
     for run in report["benchmarks"]:
@@ -60,6 +55,9 @@ def against(us: float, peer_us: float) -> str:
 
 
 def densities() -> None:
+    """CPU time on one thread, beside KernSmooth, ks and R's `density`, and KDEpy and statsmodels. Everyone is given the
+    bandwidth. The peers redo the whole window on each call, so *from scratch* (copying the samples in, placing the
+    grid, binning, smoothing) is like for like. *Refresh* slides the window on by 100 samples and smooths again."""
     peers = fastest_densities()
     own = own_nanoseconds("kde")
     rows = []
@@ -72,8 +70,9 @@ def densities() -> None:
 
 
 def fits() -> None:
+    """CPU time through the engine's interface, on a clean OU series. A sample includes all upkeep of grids."""
     own = own_nanoseconds("fit/")
-    windows = (1000, 3600, 100_000)
+    windows = (250, 3600, 1_000_000)
     rows = [
         [
             fit,
@@ -85,6 +84,7 @@ def fits() -> None:
 
 
 def long_memory() -> None:
+    """CPU time on one ARFIMA series, beside R's fracdiff."""
     timings = output_of(RSCRIPT, PEERS / "fracdiff.R", 1000, 10_000, one_thread=True)
     own = own_nanoseconds("memory/")
     rows = []
@@ -95,6 +95,8 @@ def long_memory() -> None:
 
 
 def readers() -> None:
+    """CPU time on one thread, from opening a file of a million records to ticks in memory. pyarrow is told the columns'
+    types. A file with no ending is read with the layout of its name."""
     with tempfile.TemporaryDirectory() as folder:
         timings = list(
             csv.reader(output_of(sys.executable, PEERS / "readers.py", folder, one_thread=True).splitlines())
@@ -110,7 +112,7 @@ def readers() -> None:
 
 
 def peak_memory() -> None:
-    """Ticks come down a pipe, so that no file need hold them."""
+    """With the default fits, on one series whose ticks come down a pipe."""
     rows = []
     for ticks in (10**7, 10**8):
         simulate = [str(TICKFIT), "simulate", "ou", "--ticks", str(ticks), "--step", "100ms", "--price-step", "0.01"]
@@ -133,12 +135,15 @@ def live_seconds(ticks: Path, wire: str) -> float:
     command = [str(TICKFIT), "run", "--feed", feed, "--publish", "tcp://127.0.0.1:*", "--fit", "ou", *BACKTEST_FLAGS]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
         try:
-            return seconds_of(TICKFIT, "publish", ticks, "--speed", "max", "--bind", feed, "--wire", wire)
+            return best_seconds(TICKFIT, "publish", ticks, "--speed", "max", "--bind", feed, "--wire", wire, repeats=1)
         finally:
             daemon.terminate()
 
 
 def backtest() -> None:
+    """Wall time on a CSV of 10 million ticks of 20 symbols: sample each second, fit a sliding hour each minute, write a
+    CSV. The peers fit least squares, and their imports are not timed. The last two rows send the same file over
+    loopback TCP, with both processes on this machine, and are single runs."""
     script = PEERS / "backtest.py"
     with tempfile.TemporaryDirectory() as folder:
         ticks = Path(folder, "ticks.csv")
@@ -150,7 +155,7 @@ def backtest() -> None:
         fastest = min(seconds.values())
         for fit in ("ou", "density,transition,ou"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
-            seconds[f"`replay --fit {fit}`"] = min(seconds_of(*command) for _ in range(REPEATS))
+            seconds[f"`replay --fit {fit}`"] = best_seconds(*command)
         for wire in ("batch", "json"):
             seconds[f"`publish --wire {wire}` into `run --fit ou`"] = live_seconds(ticks, wire)
     rows = [[name, f"{s:.2f}", f"{BACKTEST_TICKS / s / 1e6:.1f}", f"{fastest / s:.1f}x"] for name, s in seconds.items()]
@@ -158,6 +163,7 @@ def backtest() -> None:
 
 
 def python() -> None:
+    """The jobs of [Densities](#densities) and [Backtest](#backtest), through the Python package."""
     os.environ["PYTHONPATH"] = str(BUILD / "python")
     package = (sys.executable, PEERS / "package.py")
     peers = fastest_densities()
@@ -173,19 +179,17 @@ def python() -> None:
         output_of(sys.executable, PEERS / "backtest.py", "make", ticks, BACKTEST_TICKS)
         for fit in ("ou", "density,transition,ou"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
-            own = min(seconds_of(*command) for _ in range(REPEATS))
+            own = best_seconds(*command)
             timings = map(float, output_of(*package, "replay", ticks, fit).split())
             rows.append([f"`{fit}`", f"{own:.2f}", *(f"{s:.2f} ({s / own - 1:+.0%})" for s in timings)])
     print_table("Python's `replay`", ["fits", "the command, s", "from the file, s", "from a DataFrame, s"], rows)
 
 
-def daemon() -> None:
-    for part in DAEMON_PARTS:
-        part()
-
-
 if __name__ == "__main__":
-    usual = (densities, fits, long_memory, readers, backtest, python, peak_memory, daemon)
-    parts = {part.__name__: part for part in (*usual, *DAEMON_PARTS, soak)}
-    for chosen in [parts[name] for name in sys.argv[1:]] or usual:
-        chosen()
+    order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, python)
+    every_part = (*order, *DAEMON_PARTS)
+    groups = {"daemon": DAEMON_PARTS, **{part.__name__: (part,) for part in every_part}}
+    if unknown := set(sys.argv[1:]) - set(groups):
+        sys.exit(f"there is no part {', '.join(unknown)}; there are {', '.join(groups)}")
+    for chosen in [part for name in sys.argv[1:] for part in groups[name]] or every_part:
+        rewrite(chosen, every_part)

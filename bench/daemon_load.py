@@ -41,6 +41,8 @@ def flood_default_fits(per_message: int, rounds: int, *flags: object) -> Any:
 
 
 def throughput() -> None:
+    """1,000 series with the default fits and 100 ticks a second each in event time, sent flat out over loopback TCP, beside
+    a SUB loop that only receives the same messages. The run stops if a solve is shed or a counter is off."""
     rows = []
     for name, per_message, rounds in (("JSON", 1, 3), ("batches of 64", LIVE_BATCH, 7), ("batches of 1,024", 1024, 7)):
         both = (flood_default_fits(per_message, rounds), flood(SERIES, per_message, rounds, ROUND_TICKS))
@@ -59,7 +61,8 @@ def timed(*flags: object) -> Any:
 
 
 def latency() -> None:
-    """An aligned burst is the same however often it comes, so it comes sooner than by default."""
+    """`tickfit latency` at 100,000 JSON ticks a second over 1,000 series, with `ou` and the journal, beside a bare
+    forwarder. *Aligned*, all series solve at the same instant, and the last waits for the others."""
     rows = []
     loads = {"`--stagger`": ("--stagger", "--for", "20s"), "aligned": ("--every", "3s", "--for", "6s")}
     for name, flags in loads.items():
@@ -73,7 +76,7 @@ def latency() -> None:
 
 
 def resident() -> None:
-    """Solves are just frequent enough to fill the dashboard's history of 10,000 series."""
+    """With the default fits, and solves just frequent enough to fill the dashboard's history."""
     rows = []
     for series in (SERIES, 10 * SERIES):
         peak = flood(series, LIVE_BATCH, 1, series, *DAEMON, "--every", "1m")["peak_mib"]
@@ -82,7 +85,7 @@ def resident() -> None:
 
 
 def drift_neighbour() -> None:
-    """The two configs take turns, so that a change in the machine's mood falls on both."""
+    """Median latency of 99 staggered `ou` series when the hundredth runs `ou` or `drift`. The two take turns."""
     turns = 3
     neighbours = {
         "ou": 'fit = "ou"',
@@ -120,7 +123,8 @@ def beside_dashboards() -> None:
 
 
 def soak() -> None:
-    """TICKFIT_SOAK_TICKS sets another length."""
+    """The load of [Throughput](#throughput-of-the-daemon) in batches, with the journal on. `TICKFIT_SOAK_TICKS` sets
+    another length."""
     least_rounds, most_growth = 8, 1.05  # the journal's queue comes and goes
     rounds = max(least_rounds, math.ceil(float(os.environ.get("TICKFIT_SOAK_TICKS", "1e9")) / ROUND_TICKS))
     with tempfile.TemporaryDirectory() as journal:

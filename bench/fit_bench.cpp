@@ -84,9 +84,9 @@ void solve(benchmark::State& state, const variant& which) {
   for (const variant& each : variants) {
     for (const auto& [job, run] : {std::pair{"sample", &sample}, {"solve", &solve}}) {
       benchmark::RegisterBenchmark(("fit/" + each.fit + each.label + '/' + job).c_str(), run, each)
-          ->Arg(1000)
+          ->Arg(250)
           ->Arg(3600)
-          ->Arg(100'000);
+          ->Arg(1'000'000);
     }
   }
   return true;

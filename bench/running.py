@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -19,6 +20,15 @@ def output_of(*command: object, one_thread: bool = False) -> str:
     if done.returncode != 0:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
     return done.stdout
+
+
+def best_seconds(*command: object, repeats: int = 3) -> float:
+    def seconds() -> float:
+        start = time.perf_counter()
+        output_of(*command)
+        return time.perf_counter() - start
+
+    return min(seconds() for _ in range(repeats))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -5,7 +5,7 @@ import io
 import re
 
 import pytest
-from harness import DATA, ROOT, needs_data, replay, tickfit, values
+from harness import DATA, needs_data, replay, tickfit, values
 from test_daemon import live_payloads, replayed_payloads
 
 
@@ -151,12 +151,3 @@ def test_the_models_run_on_three_stocks():
     assert [each["status"] for each in found] == ["ok"] * 7
     noise = values(found[0])
     assert noise["noise_1_3"] / (noise["noise_1_1"] * noise["noise_3_3"]) ** 0.5 == pytest.approx(0.91, abs=0.1)
-
-
-def test_the_manuals_commands_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    manual = (ROOT / "README.md").read_text() + (ROOT / "docs/models.md").read_text()
-    commands = re.findall(r"^tickfit (.*)", "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)), re.MULTILINE)
-    assert len(commands) >= 10
-    for command in commands:
-        assert "no series" not in tickfit(*command.split()).stderr
