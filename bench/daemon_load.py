@@ -41,8 +41,8 @@ def flood_default_fits(per_message: int, rounds: int, *flags: object) -> Any:
 
 
 def throughput() -> None:
-    """1,000 series with the default fits and 100 ticks a second each in event time, sent flat out over loopback TCP, beside
-    a SUB loop that only receives the same messages. The run stops if a solve is shed or a counter is off."""
+    """1,000 series with the default fits and 100 ticks a second each in event time, sent flat out over loopback TCP,
+    beside a SUB loop that only receives the same messages. A shed solve or a counter that is off stops the run."""
     rows = []
     for name, per_message, rounds in (("JSON", 1, 3), ("batches of 64", LIVE_BATCH, 7), ("batches of 1,024", 1024, 7)):
         both = (flood_default_fits(per_message, rounds), flood(SERIES, per_message, rounds, ROUND_TICKS))

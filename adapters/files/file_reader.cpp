@@ -11,7 +11,7 @@ bool file_reader::decode_rows(std::vector<tick>& ticks) {
   const std::string_view lines = lines_.peek();
   if (decoder_.has_plain_rows() && index_.build(lines, description_.layout.separator)) {
     for (std::size_t row = 0; (row = decoder_.decode_plain(index_, row, ticks)) < index_.rows(); ++row) {
-      decode_line(index_.fields(row, 1, index_.columns()), lines_.line_number() + row + 1, ticks);
+      decode_line(index_.line(row), lines_.line_number() + row + 1, ticks);
     }
     lines_.skip(lines, index_.rows());
     return true;

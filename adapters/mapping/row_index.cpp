@@ -12,10 +12,11 @@ bool row_index::build(std::string_view lines, char separator) {
   std::uint32_t* next = starts_.data() + 1;
   std::size_t rows = 0;
   std::size_t returns = 0;
+  std::size_t quotes = 0;
   for (std::size_t at = 0; at < lines.size(); at += record_padding) {
     const char* const bytes = &lines[at];
     const std::uint64_t inside = first_bytes(lines.size() - at);
-    if ((byte_mask(bytes, '"') & inside) != 0) return false;
+    quotes += static_cast<std::size_t>(std::popcount(byte_mask(bytes, '"') & inside));
     const std::uint64_t line_ends = byte_mask(bytes, '\n') & inside;
     std::uint64_t ends = line_ends | (byte_mask(bytes, separator) & inside);
     rows += static_cast<std::size_t>(std::popcount(line_ends));
@@ -37,7 +38,22 @@ bool row_index::build(std::string_view lines, char separator) {
     const std::size_t end = starts_[row * columns_];
     if (lines[end - 1] != '\n' || (returns != 0 && (end < 2 || lines[end - 2] != '\r'))) return false;
   }
-  return true;
+  return find_margins(quotes);
+}
+
+bool row_index::find_margins(std::size_t quotes) {
+  margins_.assign(columns_ + 1, {0, 1});
+  margins_.back().after = line_end_size_;
+  for (std::size_t column = 1; quotes > 0 && column <= columns_; ++column) {
+    if (!field(0, column).starts_with('"')) continue;
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const std::string_view text = field(row, column);
+      if (text.size() < 2 || text.front() != '"' || text.back() != '"') return false;
+    }
+    quotes -= 2 * rows_;
+    margins_[column] = {1, margins_[column].after + 1};
+  }
+  return quotes == 0;
 }
 
 }  // namespace tickfit

@@ -55,9 +55,11 @@ std::string unit_text(std::string_view declared, const std::string& time_unit) {
   return text;
 }
 
-/// A number with no standard error is shown to four digits.
+/// A number with no standard error is shown to four digits, or whole if it is.
 double error_of(const quantity& number) {
-  return number.se.value_or(std::abs(number.value) * 3e-3);
+  constexpr double to_whole_numbers = 3;
+  return number.se.value_or(number.value == std::round(number.value) ? to_whole_numbers
+                                                                     : std::abs(number.value) * 3e-3);
 }
 
 /// "±0.3" if the interval is about even, else "12..19".
