@@ -14,6 +14,8 @@ endif()
 install(TARGETS tickfit)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+# The executable holds a copy of Chart.js.
+install(FILES /usr/share/doc/libjs-chart.js/copyright TYPE DOC RENAME chart.js-copyright OPTIONAL)
 
 # The unit names /usr/bin and /etc, so only the Debian package installs these. It has no script, and starts nothing.
 install(FILES examples/tickfit.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)

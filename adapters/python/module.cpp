@@ -10,9 +10,9 @@ void raise_as(const char* class_name, const std::exception& error) {
 }
 
 /// Sorts failures as the command's exit codes do.
-void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+void translate(std::exception_ptr failure) {
   try {
-    std::rethrow_exception(failure);
+    std::rethrow_exception(std::move(failure));
   } catch (const py::builtin_exception&) {
     throw;
   } catch (const usage_error& error) {
