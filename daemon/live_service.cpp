@@ -201,6 +201,7 @@ void live_service::check_symbols() {
   if (!live_again.empty()) log_line("live again: " + some_of(live_again, names));
   for (const symbol_id id : gone_stale) raise(alert_kind::stale, names[id], true);
   for (const symbol_id id : live_again) raise(alert_kind::stale, names[id], false);
+  if (!gone_stale.empty() || !live_again.empty()) check_composites();
   if (idle.empty()) return;
   const std::vector<std::string> legs = settings_.engine.chosen_symbols().legs;
   std::vector<symbol_id> retiring = idle;
@@ -209,6 +210,18 @@ void live_service::check_symbols() {
   log_line(fmt::format("retired after {} with no tick: {}", format_duration(settings_.retire_after),
                        some_of(retiring, names)));
   for (const symbol_id id : retiring) retire(id);
+}
+
+/// A spread or group is stale while any of its legs is.
+void live_service::check_composites() {
+  const auto is_stale = [this](const std::string& leg) { return silence_.is_stale(symbols_.find(leg)); };
+  std::set<std::string> before = std::exchange(stale_composites_, {});
+  for (const composite_settings& each : settings_.engine.composites) {
+    if (std::ranges::none_of(each.legs, is_stale)) continue;
+    stale_composites_.insert(each.name);
+    if (before.erase(each.name) == 0) raise(alert_kind::stale, each.name, true);
+  }
+  for (const std::string& name : before) raise(alert_kind::stale, name, false);
 }
 
 void live_service::raise(alert_kind kind, std::string_view subject, bool on) {
@@ -247,6 +260,7 @@ void live_service::reload(const std::function<setting_list()>& read) {
     if (!symbols_.names()[id].empty() && !choice.uses(symbols_.names()[id])) retire(id);
   }
   for (std::size_t i = 0; i < feeds_.size(); ++i) feeds_[i]->socket.subscribe(settings_.feeds[i].address.subscriptions);
+  check_composites();
   ++counts_.reloads;
   std::ranges::for_each(in_words(settings_.engine), note);
   note("reloaded");

@@ -9,6 +9,8 @@
 #include "daemon/status_board.hpp"
 #include "daemon/work_lanes.hpp"
 
+#include <set>
+
 namespace tickfit {
 
 /// The daemon's work, in steps that never block: messages to ticks to the engine to estimates. It decides
@@ -54,6 +56,7 @@ private:
   void end_recordings();
   void choose_policy(steady::time_point now);
   void check_symbols();
+  void check_composites();
   void raise(alert_kind kind, std::string_view subject, bool on);
   void retire(symbol_id id);
   void publish_estimates();
@@ -76,6 +79,7 @@ private:
   estimate_socket output_;
   std::vector<std::unique_ptr<live_feed>> feeds_;
   silence_watch silence_;
+  std::set<std::string> stale_composites_;
   latest_estimates latest_;
   dashboard_feed dashboard_;
   timestamp published_at_;  // in a run of messages

@@ -9,7 +9,7 @@ namespace {
 
 /// The series share one budget. Their shares change in steps, since each fall costs a pass over all of them.
 history_limits limits_for(std::size_t series) {
-  constexpr std::size_t all_bytes = std::size_t{128} << 20U;
+  constexpr std::size_t all_bytes = std::size_t{96} << 20U;
   constexpr std::size_t step = 512;
   return {.solves = 600, .bytes = all_bytes / ((series / step + 1) * step), .windows = 2};
 }

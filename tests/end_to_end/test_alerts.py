@@ -81,11 +81,11 @@ def test_a_bad_rule_is_refused(market, rule, cause):
 
 def test_silence_raises_alerts_once_on_and_once_off(bus):
     feed = free_endpoint()
-    daemon = bus.daemon("--feed", feed, "--stale-after", "300ms")
+    daemon = bus.daemon("--feed", feed, "--stale-after", "300ms", "--group", "G=A,B")
     reader, publisher = bus.reader(daemon), bus.publisher(feed)
     publisher.send(json_tick("A", time=START, price=1))
-    reader.status(lambda status: status["alerts"] == 2)
+    reader.status(lambda status: status["alerts"] >= 3)
     publisher.send(json_tick("A", time=START + 1, price=1))
-    reader.status(lambda status: status["alerts"] >= 4)
-    for topic in (b"alert.stale.A", f"alert.feed.{feed}".encode()):
+    reader.status(lambda status: status["alerts"] >= 6)
+    for topic in (b"alert.stale.A", b"alert.stale.G", f"alert.feed.{feed}".encode()):
         assert [json.loads(payload)["state"] for each, payload in reader.alerts if each == topic][:2] == ["on", "off"]
