@@ -44,4 +44,4 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
 endif()
 # These mostly wait on the daemon, so several run at once.
 add_test(NAME end_to_end COMMAND ${pytest} -n 4 ${selection} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
-set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 900)
+set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 1200)

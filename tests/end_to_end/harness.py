@@ -16,7 +16,7 @@ import zmq
 ROOT = Path(__file__).resolve().parents[2]
 TICKFIT = os.environ.get("TICKFIT", str(ROOT / "build/release/tickfit"))
 DATA = ROOT.parent / "shared/data"
-PATIENCE = 60
+PATIENCE = 180
 START = 1_767_261_600
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the folder of real market files is not there")

@@ -84,8 +84,12 @@ def test_silence_raises_alerts_once_on_and_once_off(bus):
     daemon = bus.daemon("--feed", feed, "--stale-after", "300ms", "--group", "G=A,B")
     reader, publisher = bus.reader(daemon), bus.publisher(feed)
     publisher.send(json_tick("A", time=START, price=1))
-    reader.status(lambda status: status["alerts"] >= 3)
-    publisher.send(json_tick("A", time=START + 1, price=1))
-    reader.status(lambda status: status["alerts"] >= 6)
-    for topic in (b"alert.stale.A", b"alert.stale.G", f"alert.feed.{feed}".encode()):
-        assert [json.loads(payload)["state"] for each, payload in reader.alerts if each == topic][:2] == ["on", "off"]
+    topics = (b"alert.stale.A", b"alert.stale.G", f"alert.feed.{feed}".encode())
+
+    def states():
+        return [
+            [json.loads(payload)["state"] for each, payload in reader.alerts if each == topic][:2] for topic in topics
+        ]
+
+    reader.status(lambda _: states() == [["on"]] * 3)
+    reader.status(lambda _: publisher.send(json_tick("A", time=START + 1, price=1)) or states() == [["on", "off"]] * 3)

@@ -30,6 +30,7 @@ class Run:
         self.daemon = bus.daemon("--feed", feed, "--journal", bus.folder / "journal", *flags)
         self.reader = bus.reader(self.daemon)
         self.publisher = bus.publisher(feed)
+        self.publisher.send(b'recording {"v":1,"state":"begin"}')  # so that a slow machine sheds nothing
         self.sent = 0
 
     def send(self, symbols, seconds):
