@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-BUILD = ROOT / "build/release"
+BUILD = ROOT / "build/tidy"  # .ci/run configures it
 FILES_PER_UNIT = 24
 
 

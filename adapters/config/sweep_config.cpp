@@ -61,8 +61,8 @@ std::vector<variant> resolve_variants(const setting_list& given, const input_tra
   for (const setting& each : given.all("sweep")) {
     swept_key swept = resolve_key(each);
     if (std::ranges::count(keys, swept.key, &swept_key::key) > 0) each.refuse("this key is swept twice");
-    if ((count *= swept.values.size()) > max_variants)
-      each.refuse(fmt::format("a sweep has at most {} combinations", max_variants));
+    count *= swept.values.size();
+    if (count > max_variants) each.refuse(fmt::format("a sweep has at most {} combinations", max_variants));
     keys.push_back(std::move(swept));
   }
   std::vector<variant> variants(count);

@@ -19,7 +19,7 @@ using kind = journal_record::kind;
 constexpr std::uint64_t largest_segment = std::uint64_t{64} << 20U;
 constexpr std::uint64_t least_segments = 16;
 
-const fs::path& made(const fs::path& folder) {
+fs::path made(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw data_error(fmt::format("cannot make {}: {}", printable(folder.string()), error.message()));

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <fmt/core.h>
+#include <numbers>
 
 namespace tickfit::study {
 namespace {
@@ -38,7 +39,7 @@ public:
     double level = 0;
     double anchor = 0;
     for (std::size_t i = 0; i < path.samples; ++i) {
-      const double shock = kind.heavy_tails ? heavy(random) / std::sqrt(3) : normal(random);
+      const double shock = kind.heavy_tails ? heavy(random) / std::numbers::sqrt3 : normal(random);
       anchor = i < path.change ? level : anchor;
       level += i < path.change ? shock : path.factor * shock - path.kappa * (level - anchor);
       estimator.push({timestamp{std::chrono::seconds{i}}, tape.print(level)});
@@ -67,6 +68,7 @@ private:
 std::string median_delay(const market& kind, std::size_t window, alert_kind alert, const regimes& path) {
   constexpr std::uint64_t runs = 201;
   std::vector<double> delays;
+  delays.reserve(runs);
   for (std::uint64_t seed = 0; seed < runs; ++seed)
     delays.push_back(onsets(kind, window, path, seed).delay(alert, path.change));
   std::ranges::sort(delays);

@@ -30,7 +30,7 @@ series::series(std::string name, std::size_t index, std::shared_ptr<const series
   if (settings_->hours)
     hours_ = std::make_unique<trading_hours>(
         trading_hours{session_filter(*settings_->hours), session_filter(*settings_->hours)});
-  if (settings_->window) fits_.emplace(*settings_, *settings_->window, dimension_);
+  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*settings_, *window, dimension_);
 }
 
 bool series::is_made_as(const series_settings& settings, const composite_settings* legs) const {

@@ -17,7 +17,8 @@ using kind = journal_record::kind;
 
 struct scratch_journal {
   fs::path folder = fs::temp_directory_path() / ("tickfit-journal-" + std::to_string(getpid()));
-  std::optional<segment_writer> writer{std::in_place, folder, std::uint64_t{1} << 30U, [](const std::string&) {}};
+  std::unique_ptr<segment_writer> writer =
+      std::make_unique<segment_writer>(folder, std::uint64_t{1} << 30U, [](const std::string&) {});
 
   scratch_journal() = default;
   scratch_journal(const scratch_journal&) = delete;
