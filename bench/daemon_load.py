@@ -106,7 +106,7 @@ def drift_neighbour() -> None:
 
 
 def beside_dashboards() -> None:
-    """The cases take turns, and each has the same daemon but for who is looking."""
+    """Medians of three turns with 100 series. Each case has the same daemon, but for who is looking."""
     turns = 3
     cases = {"`--http off`": None, "none open": 0, "five open": 5}
     runs: dict[str, list[Any]] = {case: [] for case in cases}
@@ -123,8 +123,8 @@ def beside_dashboards() -> None:
 
 
 def soak() -> None:
-    """The load of [Throughput](#throughput-of-the-daemon) in batches, with the journal on. `TICKFIT_SOAK_TICKS` sets
-    another length."""
+    """The load of [Throughput](#throughput-of-the-daemon) in batches, with the journal on. The dashboard's history
+    fills its 96 MiB as the run goes. `TICKFIT_SOAK_TICKS` sets another length."""
     least_rounds, most_growth = 8, 1.05  # the journal's queue comes and goes
     rounds = max(least_rounds, math.ceil(float(os.environ.get("TICKFIT_SOAK_TICKS", "1e9")) / ROUND_TICKS))
     with tempfile.TemporaryDirectory() as journal:

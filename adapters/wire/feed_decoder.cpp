@@ -99,11 +99,12 @@ const char* feed_decoder::decode_batch(std::string_view topic, std::string_view 
                                        feed_event& event) {
   ++counts_.records;
   if (const char* const fault = read_batch(payload, batch_)) return fault;
-  batch_symbols_.clear();
+  batch_symbols_.resize(batch_.symbols.size());
+  symbol_id* id = batch_symbols_.data();
   for (const std::string_view symbol : batch_.symbols) {
-    batch_symbols_.push_back(suffix_.empty() || symbol.empty() ? symbols_->intern(symbol)
-                                                               : symbols_->intern(std::string(symbol) + suffix_));
-    if (batch_symbols_.back() == no_symbol && !valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
+    *id =
+        suffix_.empty() || symbol.empty() ? symbols_->intern(symbol) : symbols_->intern(std::string(symbol) + suffix_);
+    if (*id++ == no_symbol && !valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
   }
 
   auto partition = partitions_.find(topic);
@@ -124,7 +125,11 @@ const char* feed_decoder::decode_batch(std::string_view topic, std::string_view 
   position = {batch_.run, batch_.first_seq + batch_.ticks.size()};
 
   for (tick& each : batch_.ticks) each.symbol = batch_symbols_[each.symbol];
-  out.insert(out.end(), batch_.ticks.begin(), batch_.ticks.end());
+  if (out.empty()) {
+    out.swap(batch_.ticks);
+  } else {
+    out.insert(out.end(), batch_.ticks.begin(), batch_.ticks.end());
+  }
   return nullptr;
 }
 

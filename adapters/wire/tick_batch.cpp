@@ -46,12 +46,13 @@ const char* read_batch(std::string_view payload, tick_batch& batch) {
   if (head.magic != magic) return "not a batch of version 1";
   batch.run = head.run;
   batch.first_seq = head.first_seq;
-  batch.symbols.clear();
-  for (std::uint32_t i = 0; i < head.symbols; ++i) {
+  if (head.symbols > payload.size()) return wrong_size;
+  batch.symbols.resize(head.symbols);
+  for (std::string_view& symbol : batch.symbols) {
     if (payload.empty()) return wrong_size;
     const auto length = take<std::uint8_t>(payload);
     if (payload.size() < length) return wrong_size;
-    batch.symbols.push_back(payload.substr(0, length));
+    symbol = {payload.data(), length};
     payload.remove_prefix(length);
   }
   if (payload.size() != std::size_t{head.ticks} * sizeof(record)) return wrong_size;
