@@ -1,5 +1,6 @@
 """Alerts on the bus and in backtests."""
 
+import itertools
 import json
 import random
 import signal
@@ -83,13 +84,17 @@ def test_silence_raises_alerts_once_on_and_once_off(bus):
     feed = free_endpoint()
     daemon = bus.daemon("--feed", feed, "--stale-after", "300ms", "--group", "G=A,B")
     reader, publisher = bus.reader(daemon), bus.publisher(feed)
-    publisher.send(json_tick("A", time=START, price=1))
     topics = (b"alert.stale.A", b"alert.stale.G", f"alert.feed.{feed}".encode())
 
-    def states():
-        return [
-            [json.loads(payload)["state"] for each, payload in reader.alerts if each == topic][:2] for topic in topics
-        ]
+    def states(topic):
+        alerts = [json.loads(payload) for each, payload in reader.alerts if each == topic]
+        return [each["state"] for each in alerts if "snapshot" not in each]
 
-    reader.status(lambda _: states() == [["on"]] * 3)
-    reader.status(lambda _: publisher.send(json_tick("A", time=START + 1, price=1)) or states() == [["on", "off"]] * 3)
+    def tick_both():
+        for symbol in "AB":
+            publisher.send(json_tick(symbol, price=1))
+
+    reader.status(lambda _: tick_both() or all("off" in states(topic) for topic in topics))
+    reader.status(lambda _: all(states(topic)[-1] == "on" for topic in topics))
+    for topic in topics:
+        assert all(first != second for first, second in itertools.pairwise(states(topic)))

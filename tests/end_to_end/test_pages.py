@@ -2,6 +2,7 @@
 
 import csv
 import io
+import contextlib
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from harness import PATIENCE, START, free_endpoint, replay, tickfit, wait_for
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 
 pytestmark = pytest.mark.browser
@@ -37,7 +39,13 @@ class Browser:
             const found = [...document.querySelectorAll(selector)].find(e => e.textContent.startsWith(text));
             found?.scrollIntoView({block: "center"});
             return found;"""
-        wait_for(lambda: self.run(script, selector, text)).click()
+
+        def clicked():
+            with contextlib.suppress(StaleElementReferenceException):  # an update may redraw it first
+                wait_for(lambda: self.run(script, selector, text)).click()
+                return True
+
+        wait_for(clicked)
 
     def names(self):
         return self.texts(".series-table td.series")
@@ -210,7 +218,7 @@ def test_silence_shows_as_stale_and_a_killed_daemon_as_disconnected_until_it_is_
     daemon, _ = serve(bus, market, "--stale-after", "300ms")
     browser.driver.get(daemon.http)
     wait_for(lambda: set(browser.texts("td.state .badge:first-child")) == {"stale"})
-    wait_for(lambda: "stale, no tick for" in browser.texts(".banner")[0])
+    wait_for(lambda: "stale, no tick for" in "".join(browser.texts(".banner")))
     assert browser.texts(".connection") == ["connected"] and browser.errors() == []
 
     daemon.process.send_signal(signal.SIGKILL)
@@ -227,7 +235,7 @@ def test_a_thousand_series_come_a_page_at_a_time(bus, browser):
     path.write_text("time,symbol,price\n" + "".join(f"{START + t},S{n},{-n}\n" for t in range(2) for n in range(1000)))
     daemon, _ = serve(bus, path, "--every", 1)
     browser.driver.get(daemon.http)
-    wait_for(lambda: "of 1,000 series" in browser.texts(".series-table")[0])
+    wait_for(lambda: "of 1,000 series" in "".join(browser.texts(".series-table")))
     assert browser.names() == [f"S{n}" for n in range(100)]
     browser.click("th button", "Last")
     browser.click("button", "Next")
