@@ -1,8 +1,8 @@
 """The dashboard and the report, in headless Chromium."""
 
+import contextlib
 import csv
 import io
-import contextlib
 import json
 import os
 import shutil
