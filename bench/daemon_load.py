@@ -85,7 +85,8 @@ def resident() -> None:
 
 
 def drift_neighbour() -> None:
-    """Median latency of 99 staggered `ou` series when the hundredth runs `ou` or `drift`. The two take turns."""
+    """Median latency of 99 staggered `ou` series when the hundredth runs `ou` or `drift`. The two take turns.
+    Runs vary widely on few cores, so a ratio under 1 says only that no rise was seen."""
     turns = 3
     neighbours = {
         "ou": 'fit = "ou"',
@@ -106,7 +107,8 @@ def drift_neighbour() -> None:
 
 
 def beside_dashboards() -> None:
-    """Medians of three turns with 100 series. Each case has the same daemon, but for who is looking."""
+    """Medians of three turns with 100 series. Each case has the same daemon, but for who is looking.
+    These vary as widely from run to run."""
     turns = 3
     cases = {"`--http off`": None, "none open": 0, "five open": 5}
     runs: dict[str, list[Any]] = {case: [] for case in cases}
