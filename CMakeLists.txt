@@ -25,6 +25,19 @@ function(tickfit_make_relocatable target)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
 endfunction()
 
+# Compiles files into a target as text: `output` gets a {name, text} for each. `name_part` is NAME or NAME_WE.
+function(tickfit_embed_text target output name_part)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(name ${path} ${name_part})
+    file(READ ${path} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"sv},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${output} CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
+
 # Most of a small file's compile goes on the standard library. This is for the instrumented builds, which only CI makes.
 function(tickfit_precompile_headers target)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map>

@@ -28,12 +28,4 @@ endif()
 
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layouts})
-set(entries "")
-foreach(layout IN LISTS layouts)
-  get_filename_component(name ${layout} NAME_WE)
-  file(READ ${layout} text)
-  string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/built_in_layouts.inc CONTENT "@entries@" @ONLY)
-target_include_directories(tickfit_adapters PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+tickfit_embed_text(tickfit_adapters built_in_layouts.inc NAME_WE ${layouts})

@@ -89,7 +89,7 @@ std::string scores_as_csv(std::span<const score_row> rows) {
 std::string scores_as_json(std::span<const score_row> rows) {
   std::string out = R"({"rows":[)";
   for (const score_row& row : rows) {
-    out += fmt::format(R"({}{{"rank":{},"settings":)", row.rank > 1 ? "," : "", row.rank);
+    separate(out) += fmt::format(R"({{"rank":{},"settings":)", row.rank);
     append_json_string(out, row.of->label());
     out += fmt::format(R"(,"forecasts":{})", row.forecasts);
     if (row.overall) append_number(out.append(R"(,"overall":)"), *row.overall);
@@ -99,11 +99,15 @@ std::string scores_as_json(std::span<const score_row> rows) {
                            number->high.value_or(0));
       }
     }
-    for (std::size_t i = 0; row.below && i < scored_levels.size(); ++i) {
-      out += fmt::format(R"({}{{"level":{},"share":{},"baseline":{}}})", i == 0 ? R"(,"calibration":[)" : ",",
-                         scored_levels[i], (*row.below)[i], row.baseline_below[i]);
+    if (const std::optional<by_level>& below = row.below) {
+      append_key(out, "calibration") += '[';
+      for (std::size_t i = 0; i < scored_levels.size(); ++i) {
+        separate(out) += fmt::format(R"({{"level":{},"share":{},"baseline":{}}})", scored_levels[i], (*below)[i],
+                                     row.baseline_below[i]);
+      }
+      out += ']';
     }
-    out += row.below ? "]}" : "}";
+    out += '}';
   }
   return out + "]}\n";
 }

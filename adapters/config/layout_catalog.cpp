@@ -7,6 +7,8 @@
 
 namespace tickfit {
 
+using namespace std::string_view_literals;
+
 std::span<const built_in_layout> built_in_layouts() {
   static constexpr auto layouts = std::to_array<built_in_layout>({
 #include "built_in_layouts.inc"

@@ -59,11 +59,10 @@ std::string status_message(const daemon_status& status) {
   if (!status.http_url.empty()) append_json_string(append_key(out, "http"), status.http_url);
   out += fmt::format(R"(,"journal":{{"state":"{}","bytes":{},"lost":{}}},"stale":{},"stale_symbols":[)",
                      status.journal.state, status.journal.bytes, status.journal.lost, status.stale);
-  for (const std::string& symbol : status.stale_symbols)
-    append_json_string(out.append(out.back() == '[' ? "" : ","), symbol);
+  for (const std::string& symbol : status.stale_symbols) append_json_string(separate(out), symbol);
   out += R"(],"feeds":[)";
   for (const feed_status& feed : status.feeds) {
-    append_json_string(out.append(out.back() == '[' ? "" : ",").append(R"({"endpoint":)"), feed.endpoint);
+    append_json_string(separate(out).append(R"({"endpoint":)"), feed.endpoint);
     out += fmt::format(R"(,"state":"{}","silent":{:.3f},"resets":{}}})", feed.state, feed.silent_seconds, feed.resets);
   }
   return out + "]}";
