@@ -71,9 +71,9 @@ std::string as_table(const comparison& result, const latency_settings& settings)
   rows.push_back({"rate sustained", daemon.sustained() ? "yes" : "no", bare.sustained() ? "yes" : "no", ""});
   if (result.daemon.highest_rate && result.forwarder.highest_rate)
     add_compared("highest rate (ticks/s)", *result.daemon.highest_rate, *result.forwarder.highest_rate);
-  return fmt::format("Tick to estimate at {} ticks/s {}, {} symbol{}, for {}\n\n{}", whole(settings.rate),
-                     settings.form.batches ? "in batches" : "as JSON", with_commas(result.symbols),
-                     result.symbols == 1 ? "" : "s", format_duration(settings.length), aligned(rows, 1));
+  return fmt::format("Tick to estimate at {} ticks/s {}, {}, for {}\n\n{}", whole(settings.rate),
+                     settings.form.batches ? "in batches" : "as JSON", counted(result.symbols, "symbol"),
+                     format_duration(settings.length), aligned(rows, 1));
 }
 
 std::string as_json(const comparison& result, const latency_settings& settings) {

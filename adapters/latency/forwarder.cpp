@@ -1,5 +1,6 @@
 #include "adapters/latency/forwarder.hpp"
 
+#include "adapters/wire/raw_bytes.hpp"
 #include "adapters/wire/topics.hpp"
 #include "adapters/zeromq/sockets.hpp"
 
@@ -16,20 +17,16 @@ struct trailer_end {
   std::uint32_t ticks = 0;
 };
 
-template <class Plain> void append_bytes(std::string& out, const Plain& value) {
-  out.resize(out.size() + sizeof value);
-  std::memcpy(&out[out.size() - sizeof value], &value, sizeof value);
-}
-
 }  // namespace
 
 void append_trailer(std::string& message, std::span<const tick> ticks, std::span<const std::uint16_t> replies) {
   trailer_end end{0, static_cast<std::uint32_t>(ticks.size())};
   for (std::size_t i = 0; i < ticks.size(); ++i) {
-    for (unsigned copy = 0; copy < replies[i]; ++copy) append_bytes(message, ticks[i].time.time_since_epoch().count());
+    for (unsigned copy = 0; copy < replies[i]; ++copy)
+      raw_bytes::put(message, ticks[i].time.time_since_epoch().count());
     end.replies += replies[i];
   }
-  append_bytes(message, end);
+  raw_bytes::put(message, end);
 }
 
 std::optional<timestamp> read_reply(std::string_view message) noexcept {
