@@ -39,7 +39,7 @@ setting daemon_flag(const setting& given) {
   const std::string flag = "--" + std::string(text.substr(0, split));
   std::vector<std::string> flags;
   for (const key_declaration& key : all_keys()) {
-    if (key.subject != subject::run) continue;
+    if (key.subject != subject::run && key.subject != subject::threads) continue;
     if (key.key == "publish" || key.key == "allow" || key.key == "journal") continue;
     if (flags.emplace_back(key.flag()) != flag) continue;
     if (split == std::string_view::npos && !key.value_name.empty()) given.refuse("needs a value, after =");
@@ -78,7 +78,7 @@ latency_settings latency_settings::resolve(const setting_list& given) {
 
 setting_list own_daemon_settings(const setting_list& given, const load_target& target) {
   using enum subject;
-  constexpr std::array kept{series, symbols, limits, estimates, run};
+  constexpr std::array kept{series, symbols, limits, estimates, threads, run};
   constexpr auto in_service = std::to_array<std::string_view>({"publish", "allow", "journal", "http"});
   setting_list settings = given;
   for (const key_declaration& key : all_keys()) {
@@ -95,8 +95,7 @@ setting_list own_daemon_settings(const setting_list& given, const load_target& t
   } else {
     settings.erase("journal_limit");
   }
-  if (const setting* const threads = given.find("latency.threads"))
-    settings.add({"threads", threads->value, "--threads"});
+  if (const setting* const count = given.find("latency.threads")) settings.add({"threads", count->value, "--threads"});
   for (const setting& each : given.all("latency.daemon")) settings.add(daemon_flag(each));
   return settings;
 }

@@ -125,3 +125,9 @@ def test_bad_settings_are_refused(flags, message):
 
 def test_a_load_that_gives_no_estimate_is_an_error():
     assert "no estimate came" in tickfit("latency", *SERIES, *LOAD, "--measure", "NONE", code=1).stderr
+
+
+def test_its_own_daemon_gets_the_threads_of_the_config_or_of_a_daemon_flag(tmp_path):
+    (tmp_path / "daemon.toml").write_text("threads = 999\n")
+    for flags in (["-c", tmp_path / "daemon.toml"], ["--daemon", "threads=999"]):
+        assert "from 1 to 256" in tickfit("latency", *flags, "--for", "100ms", "--search=false", code=2).stderr
