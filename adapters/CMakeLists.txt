@@ -12,7 +12,7 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/adapters/python/[^/]*$")
 if(NOT TICKFIT_DAEMON)  # Python needs no sockets or pages
-  list(FILTER sources EXCLUDE REGEX "/adapters/((zeromq|latency|view)/[^/]*|config/(feed|security)_config.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/adapters/bus/(.*socket.*|.*_config|curve_keys|guarded_context|host_address|link_monitor).cpp$")
 endif()
 add_library(tickfit_adapters STATIC ${sources})
 tickfit_make_relocatable(tickfit_adapters)
@@ -27,5 +27,5 @@ if(TICKFIT_DAEMON)
 endif()
 
 # The built-in layouts are data, compiled in as text.
-file(GLOB layouts CONFIGURE_DEPENDS layouts/*.toml)
+file(GLOB layouts CONFIGURE_DEPENDS input/layouts/*.toml)
 tickfit_embed_text(tickfit_adapters built_in_layouts.inc NAME_WE ${layouts})

@@ -1,6 +1,6 @@
 // The cost of each fit, for one sample and for one solve, through the seam that the engine uses.
-#include "adapters/formula/formula.hpp"
-#include "tickfit/engine/fit.hpp"
+#include "adapters/settings/formula.hpp"
+#include "tickfit/fits/fit.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <benchmark/benchmark.h>

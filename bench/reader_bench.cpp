@@ -1,5 +1,5 @@
 // Reads each file that bench/peers/readers.py has put in $TICKFIT_BENCH_FILES, from opening it to ticks.
-#include "adapters/config/input_config.hpp"
+#include "adapters/input/input_config.hpp"
 
 #include <benchmark/benchmark.h>
 #include <cstdlib>

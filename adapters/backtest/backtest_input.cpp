@@ -1,11 +1,11 @@
 #include "adapters/backtest/backtest_input.hpp"
 
-#include "adapters/config/engine_config.hpp"
-#include "adapters/config/input_config.hpp"
-#include "adapters/config/stored_settings.hpp"
-#include "adapters/files/tick_spacing.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/settings/stored_settings.hpp"
+#include "adapters/input/tick_spacing.hpp"
 #include "adapters/journal/journal_events.hpp"
-#include "adapters/journal/journal_survey.hpp"
+#include "adapters/journal/journal_index.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -106,7 +106,7 @@ public:
   }
 
 private:
-  journal_survey survey_;
+  journal_index survey_;
   std::optional<daemon_events> repeated_;  // one of these two
   std::optional<plain_events> plain_;
   std::uint64_t ticks_read_ = 0;

@@ -1,7 +1,7 @@
 #pragma once
-#include "adapters/config/series_config.hpp"
-#include "adapters/mapping/input_counts.hpp"
-#include "adapters/mapping/input_event.hpp"
+#include "adapters/settings/series_config.hpp"
+#include "adapters/input/input_counts.hpp"
+#include "adapters/input/input_event.hpp"
 
 namespace tickfit {
 

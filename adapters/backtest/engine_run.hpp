@@ -1,6 +1,6 @@
 #pragma once
 #include "adapters/backtest/series_share.hpp"
-#include "adapters/mapping/engine_feeder.hpp"
+#include "adapters/input/engine_feeder.hpp"
 
 namespace tickfit {
 

@@ -2,7 +2,7 @@
 #include "adapters/output/output_file.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/wire/json_text.hpp"
+#include "adapters/text/json_text.hpp"
 
 #include <fmt/core.h>
 

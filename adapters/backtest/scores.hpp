@@ -1,6 +1,6 @@
 #pragma once
 #include "adapters/backtest/forecast_judge.hpp"
-#include "adapters/config/sweep_config.hpp"
+#include "adapters/settings/sweep_config.hpp"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "adapters/journal/journal_events.hpp"
 
-#include "adapters/config/engine_config.hpp"
-#include "adapters/config/stored_settings.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/settings/stored_settings.hpp"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #pragma once
-#include "adapters/files/time_span.hpp"
+#include "adapters/text/time_span.hpp"
 #include "adapters/journal/record_reader.hpp"
-#include "adapters/mapping/input_event.hpp"
+#include "adapters/input/input_event.hpp"
 
 namespace tickfit {
 

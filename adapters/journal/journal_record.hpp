@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/engine/tick.hpp"
+#include "tickfit/core/tick.hpp"
 
 #include <string>
 #include <vector>

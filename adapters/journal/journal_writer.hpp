@@ -1,6 +1,6 @@
 #pragma once
 #include "adapters/journal/segment_writer.hpp"
-#include "adapters/wire/status_message.hpp"
+#include "adapters/bus/status_message.hpp"
 
 #include <condition_variable>
 #include <mutex>

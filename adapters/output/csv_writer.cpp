@@ -2,7 +2,7 @@
 #include "adapters/output/estimate_writers.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/text/time_text.hpp"
-#include "adapters/wire/json_text.hpp"
+#include "adapters/text/json_text.hpp"
 
 namespace tickfit {
 namespace {

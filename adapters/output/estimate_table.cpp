@@ -3,7 +3,7 @@
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
-#include "tickfit/engine/fit.hpp"
+#include "tickfit/fits/fit.hpp"
 
 #include <algorithm>
 #include <cmath>

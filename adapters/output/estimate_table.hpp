@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/engine/fit.hpp"
+#include "tickfit/fits/fit.hpp"
 
 #include <map>
 #include <string>

@@ -2,9 +2,9 @@
 
 #include "adapters/output/alert_list.hpp"
 #include "adapters/output/estimate_table.hpp"
-#include "adapters/wire/alert_message.hpp"
-#include "adapters/wire/estimate_message.hpp"
-#include "adapters/wire/json_text.hpp"
+#include "adapters/output/alert_json.hpp"
+#include "adapters/output/estimate_json.hpp"
+#include "adapters/text/json_text.hpp"
 
 namespace tickfit {
 namespace {

@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/config/sweep_config.hpp"
+#include "adapters/settings/sweep_config.hpp"
 #include "adapters/output/text_output.hpp"
 #include "tickfit/engine/estimate.hpp"
 

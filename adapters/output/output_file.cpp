@@ -1,7 +1,7 @@
 #include "adapters/output/output_file.hpp"
 
 #include "adapters/text/errors.hpp"
-#include "adapters/wire/json_text.hpp"
+#include "adapters/text/json_text.hpp"
 
 #include <cerrno>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "adapters/python/kept_results.hpp"
 
-#include "adapters/wire/alert_message.hpp"
+#include "adapters/output/alert_json.hpp"
 
 namespace tickfit::python {
 

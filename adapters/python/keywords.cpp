@@ -1,7 +1,7 @@
 #include "adapters/python/keywords.hpp"
 
-#include "adapters/config/config_file.hpp"
-#include "adapters/config/keys.hpp"
+#include "adapters/settings/config_file.hpp"
+#include "adapters/settings/keys.hpp"
 
 #include <algorithm>
 #include <array>

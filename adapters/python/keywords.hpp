@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/config/setting_list.hpp"
+#include "adapters/settings/setting_list.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "adapters/mapping/time_reader.hpp"
+#include "adapters/text/time_reader.hpp"
 #include "adapters/python/bindings.hpp"
 #include "adapters/text/errors.hpp"
 

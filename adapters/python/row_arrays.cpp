@@ -1,6 +1,6 @@
 #include "adapters/python/row_arrays.hpp"
 
-#include "adapters/wire/alert_message.hpp"
+#include "adapters/output/alert_json.hpp"
 
 #include <limits>
 

@@ -1,7 +1,7 @@
 #include "tickfit/engine/settings.hpp"
 
 #include "engine/alert_watch.hpp"
-#include "tickfit/engine/glob.hpp"
+#include "tickfit/core/glob.hpp"
 
 #include <algorithm>
 #include <stdexcept>

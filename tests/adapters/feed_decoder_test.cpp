@@ -1,5 +1,5 @@
-#include "adapters/wire/feed_decoder.hpp"
-#include "adapters/wire/tick_encoder.hpp"
+#include "adapters/bus/feed_decoder.hpp"
+#include "adapters/bus/tick_encoder.hpp"
 
 #include <doctest/doctest.h>
 #include <random>

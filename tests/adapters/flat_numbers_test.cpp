@@ -1,6 +1,6 @@
-#include "adapters/mapping/byte_mask.hpp"
-#include "adapters/mapping/flat_numbers.hpp"
-#include "adapters/mapping/json_fields.hpp"
+#include "adapters/input/byte_mask.hpp"
+#include "adapters/input/flat_numbers.hpp"
+#include "adapters/input/json_fields.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "adapters/view/solve_history.hpp"
+#include "daemon/web/solve_history.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/recorder.hpp"
 

@@ -1,4 +1,4 @@
-#include "adapters/mapping/time_reader.hpp"
+#include "adapters/text/time_reader.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"

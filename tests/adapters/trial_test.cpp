@@ -1,4 +1,4 @@
-#include "adapters/latency/trial.hpp"
+#include "daemon/latency/trial.hpp"
 
 #include <doctest/doctest.h>
 

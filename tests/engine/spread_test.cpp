@@ -1,7 +1,7 @@
 #include "engine/spread_combiner.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/recorder.hpp"
-#include "tickfit/engine/glob.hpp"
+#include "tickfit/core/glob.hpp"
 
 namespace tickfit::testing {
 namespace {

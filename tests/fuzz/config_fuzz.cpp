@@ -1,7 +1,7 @@
 // Any config gives settings that the engine accepts, or a usage error.
-#include "adapters/config/config_file.hpp"
-#include "adapters/config/engine_config.hpp"
-#include "adapters/config/feed_config.hpp"
+#include "adapters/settings/config_file.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/bus/feed_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 

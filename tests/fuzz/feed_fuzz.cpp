@@ -1,10 +1,10 @@
 // Any messages, one on each line, go through a feed's decoder and the engine to valid JSON.
-#include "adapters/config/feed_config.hpp"
-#include "adapters/mapping/symbol_bridge.hpp"
+#include "adapters/bus/feed_config.hpp"
+#include "adapters/input/symbol_bridge.hpp"
 #include "adapters/output/estimate_table.hpp"
 #include "adapters/text/errors.hpp"
-#include "adapters/wire/estimate_message.hpp"
-#include "adapters/wire/feed_decoder.hpp"
+#include "adapters/output/estimate_json.hpp"
+#include "adapters/bus/feed_decoder.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace tickfit::fuzzing {

@@ -1,6 +1,6 @@
 // Any bytes, as a file under any layout, give usable ticks or a refusal.
-#include "adapters/config/input_config.hpp"
-#include "adapters/files/symbol_summary.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/input/symbol_summary.hpp"
 #include "adapters/text/errors.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 

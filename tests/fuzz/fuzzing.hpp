@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/config/layout_catalog.hpp"
+#include "adapters/input/layout_catalog.hpp"
 #include "tickfit/engine/settings.hpp"
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // Any bytes, as the content of a journal's block, give a sound record or a refusal.
-#include "adapters/config/stored_settings.hpp"
+#include "adapters/settings/stored_settings.hpp"
 #include "adapters/journal/block_format.hpp"
 #include "adapters/text/errors.hpp"
 #include "tests/fuzz/fuzzing.hpp"

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/outcome.hpp"
+#include "tickfit/core/outcome.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <cmath>

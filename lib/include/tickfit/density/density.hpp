@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/density/binned_grid.hpp"
-#include "tickfit/outcome.hpp"
+#include "tickfit/core/outcome.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>

@@ -2,7 +2,7 @@
 #include "tickfit/density/framed_grid.hpp"
 #include "tickfit/diffusion/gated_moments.hpp"
 #include "tickfit/diffusion/invariant_model.hpp"
-#include "tickfit/outcome.hpp"
+#include "tickfit/core/outcome.hpp"
 
 #include <bitset>
 #include <memory>

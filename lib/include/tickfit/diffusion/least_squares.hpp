@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/outcome.hpp"
+#include "tickfit/core/outcome.hpp"
 #include "tickfit/window/sliding_sum.hpp"
 #include "tickfit/window/step_moments.hpp"
 

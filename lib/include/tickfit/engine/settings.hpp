@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/engine/alert.hpp"
-#include "tickfit/engine/fit.hpp"
+#include "tickfit/fits/fit.hpp"
 
 #include <memory>
 #include <optional>

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/outcome.hpp"
+#include "tickfit/core/outcome.hpp"
 
 #include <algorithm>
 #include <bit>

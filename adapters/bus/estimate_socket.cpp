@@ -1,0 +1,46 @@
+#include "adapters/bus/estimate_socket.hpp"
+
+namespace tickfit {
+namespace {
+
+zmq::socket_t make_publisher(zmq::context_t& context) {
+  constexpr int queued_messages = 65536;  // a solve of every fit of every series at once
+  constexpr int linger_ms = 1000;
+  constexpr std::int64_t max_subscription_bytes = 8192;
+  zmq::socket_t socket(context, zmq::socket_type::xpub);
+  socket.set(zmq::sockopt::sndhwm, queued_messages);
+  socket.set(zmq::sockopt::xpub_verbose, 1);  // or a second reader of a topic would go unseen
+  socket.set(zmq::sockopt::linger, linger_ms);
+  socket.set(zmq::sockopt::maxmsgsize, max_subscription_bytes);
+  socket.set(zmq::sockopt::tcp_keepalive, 1);
+  return socket;
+}
+
+}  // namespace
+
+estimate_socket::estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security)
+    : socket_(make_publisher(context)), binding_(socket_, endpoint, security) {}
+
+void estimate_socket::set_lossless(bool lossless) {
+  socket_.set(zmq::sockopt::xpub_nodrop, lossless);
+}
+
+void estimate_socket::send(std::string_view message) {
+  if (backed_up() || !try_send(socket_, message)) backlog_.emplace_back(message);
+}
+
+void estimate_socket::send_if_possible(std::string_view message) {
+  static_cast<void>(try_send(socket_, message));
+}
+
+void estimate_socket::service() {
+  while (backed_up() && try_send(socket_, backlog_.front())) backlog_.pop_front();
+  constexpr std::size_t most_kept = 16384;
+  for (zmq::message_t event; try_receive(socket_, event);) {
+    if (!event.to_string_view().starts_with('\1')) continue;
+    if (subscriptions_.size() == most_kept) subscriptions_ = {""};  // which covers them all
+    subscriptions_.emplace_back(event.to_string_view().substr(1));
+  }
+}
+
+}  // namespace tickfit

@@ -1,0 +1,39 @@
+#pragma once
+#include "adapters/bus/sockets.hpp"
+
+#include <deque>
+#include <utility>
+#include <vector>
+
+namespace tickfit {
+
+/// The daemon's XPUB. It never blocks. Live, a reader that falls behind loses messages and holds up
+/// nobody; lossless, what cannot be sent waits here, and the caller must stop making more.
+class estimate_socket {
+public:
+  estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security = {});
+
+  void set_lossless(bool lossless);
+  void send(std::string_view message);
+  /// For a message that the next of its kind will replace: it never waits.
+  void send_if_possible(std::string_view message);
+
+  [[nodiscard]] bool backed_up() const noexcept { return !backlog_.empty(); }
+  /// Sends what has been waiting, as far as it can, and takes in subscriptions.
+  void service();
+
+  /// The prefixes that readers have subscribed to since the last call.
+  [[nodiscard]] std::vector<std::string> take_subscriptions() { return std::exchange(subscriptions_, {}); }
+  [[nodiscard]] bool has_subscriptions() const noexcept { return !subscriptions_.empty(); }
+
+  [[nodiscard]] int descriptor() const { return socket_.get(zmq::sockopt::fd); }
+  [[nodiscard]] const std::string& endpoint() const noexcept { return binding_.endpoint(); }
+
+private:
+  zmq::socket_t socket_;
+  binding binding_;
+  std::deque<std::string> backlog_;
+  std::vector<std::string> subscriptions_;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,69 @@
+#pragma once
+#include "adapters/input/input_counts.hpp"
+#include "tickfit/engine/engine.hpp"
+
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// A count of records or ticks that were not used as they came.
+struct named_count {
+  std::string_view name;     ///< in messages
+  std::string_view meaning;  ///< after the number, in a summary
+  std::uint64_t count;
+};
+
+/// Every such counter, in the order that a tick meets them.
+[[nodiscard]] std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks);
+
+/// A line for each of those that is not zero, and for the examples from `first_example` on.
+[[nodiscard]] std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
+                                                          std::size_t first_example = 0);
+
+struct feed_status {
+  std::string endpoint;
+  std::string_view state;  ///< "waiting" before its first tick, then "live" or "stale"
+  double silent_seconds = 0;
+  std::uint64_t resets = 0;
+};
+
+struct journal_status {
+  std::string_view state = "off";  ///< or "ok", or "failing" while it cannot write
+  std::uint64_t bytes = 0;         ///< written since the start
+  std::uint64_t lost = 0;          ///< ticks that it could not record
+};
+
+struct service_counts {
+  std::uint64_t estimates = 0;
+  std::uint64_t alerts = 0;
+  std::uint64_t shed = 0;
+  std::uint64_t retired = 0;
+  std::uint64_t reloads = 0;
+  std::uint64_t refused_reloads = 0;
+
+  [[nodiscard]] std::vector<named_count> named() const;
+};
+
+struct daemon_status {
+  timestamp time;
+  std::uint64_t run = 0;
+  double uptime_seconds = 0;
+  std::string http_url;  ///< empty if there is no HTTP
+  bool recording = false;
+  bool shedding = false;  ///< since the status before
+  std::size_t series = 0;
+  std::size_t queued = 0;  ///< ticks that wait for a series' thread
+  std::size_t stale = 0;
+  std::vector<std::string> stale_symbols;  ///< the first hundred of those
+  service_counts service;
+  input_counts input;
+  tick_counts ticks;
+  journal_status journal;
+  std::vector<feed_status> feeds;
+};
+
+/// The whole message, topic included.
+[[nodiscard]] std::string status_message(const daemon_status& status);
+
+}  // namespace tickfit

@@ -1,0 +1,68 @@
+#include "adapters/bus/tick_batch.hpp"
+
+#include "adapters/text/raw_bytes.hpp"
+
+namespace tickfit {
+namespace {
+
+using raw_bytes::put;
+using raw_bytes::take;
+
+constexpr std::array<char, 4> magic{'T', 'F', 'B', '1'};
+
+struct header {
+  std::array<char, 4> magic;
+  std::uint32_t ticks;
+  std::uint64_t run;
+  std::uint64_t first_seq;
+  std::uint32_t symbols;
+  std::uint32_t flags;
+};
+
+struct record {
+  std::int64_t time;
+  double price;
+  double size;
+  std::uint32_t symbol;
+  std::uint32_t flags;
+};
+
+static_assert(sizeof(header) == 32 && sizeof(record) == 32);
+
+}  // namespace
+
+void append_batch(std::string& out, const tick_batch& batch) {
+  put(out, header{magic, static_cast<std::uint32_t>(batch.ticks.size()), batch.run, batch.first_seq,
+                  static_cast<std::uint32_t>(batch.symbols.size()), 0});
+  for (const std::string_view symbol : batch.symbols) out.append(1, static_cast<char>(symbol.size())).append(symbol);
+  for (const tick& each : batch.ticks)
+    put(out, record{each.time.time_since_epoch().count(), each.price, 0, each.symbol, 0});
+}
+
+const char* read_batch(std::string_view payload, tick_batch& batch) {
+  constexpr const char* wrong_size = "the batch's size does not match its header";
+  if (payload.size() < sizeof(header)) return wrong_size;
+  const auto head = take<header>(payload);
+  if (head.magic != magic) return "not a batch of version 1";
+  batch.run = head.run;
+  batch.first_seq = head.first_seq;
+  if (head.symbols > payload.size()) return wrong_size;
+  batch.symbols.resize(head.symbols);
+  for (std::string_view& symbol : batch.symbols) {
+    if (payload.empty()) return wrong_size;
+    const auto length = take<std::uint8_t>(payload);
+    if (payload.size() < length) return wrong_size;
+    symbol = {payload.data(), length};
+    payload.remove_prefix(length);
+  }
+  if (payload.size() != std::size_t{head.ticks} * sizeof(record)) return wrong_size;
+  batch.ticks.resize(head.ticks);
+  for (tick& each : batch.ticks) {
+    const auto read = take<record>(payload);
+    if (read.symbol >= head.symbols) return "a tick's symbol is not in the batch's table";
+    each = {timestamp{duration{read.time}}, read.price, read.symbol};
+  }
+  return nullptr;
+}
+
+}  // namespace tickfit

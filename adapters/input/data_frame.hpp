@@ -1,0 +1,43 @@
+#pragma once
+#include "tickfit/core/tick.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+/// One column of a data frame. Its arrays belong to the frame.
+struct frame_column {
+  enum class kind : std::uint8_t {
+    numbers,
+    integers,
+    local_times,  ///< with no zone of their own
+    utc_times,
+    labels,
+  };
+
+  static constexpr std::int64_t missing = INT64_MIN;
+
+  kind holds = kind::numbers;
+  std::span<const double> numbers;  ///< NaN is missing
+  /// For the other kinds. A time counts `unit` from 1970; a label is a place in `labels`, and missing if it is none.
+  std::span<const std::int64_t> integers;
+  duration unit{1};
+  std::vector<std::string> labels;
+};
+
+/// A table in memory, which is read as it would be if it were saved as a CSV.
+class data_frame {
+public:
+  virtual ~data_frame() = default;
+
+  std::vector<std::string> names;
+  std::vector<std::string> tickers;  ///< a second header that names each column's symbol; mostly empty
+  std::size_t rows = 0;
+
+  /// The first `count` rows. Whole columns are asked for only if they are used, and only while the frame is opened.
+  [[nodiscard]] virtual frame_column column(std::size_t place, std::size_t count) = 0;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,49 @@
+#pragma once
+#include "adapters/input/line_reader.hpp"
+#include "adapters/input/read_options.hpp"
+
+#include <string>
+#include <vector>
+
+namespace tickfit {
+
+struct table_shape;
+
+/// How much of an input's start it is recognised from.
+namespace head_limits {
+inline constexpr std::size_t most_lines = 2000;
+
+[[nodiscard]] inline bool wants_more(std::size_t lines, std::size_t bytes) noexcept {
+  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+  constexpr std::size_t fewest_lines = 4;
+  return lines < most_lines && (bytes < most_bytes || lines < fewest_lines);
+}
+}  // namespace head_limits
+
+/// How one file is read.
+struct file_description {
+  std::string path;
+  tickfit::layout layout;
+  std::uint64_t lines_before_data = 0;
+  std::string header_line;  ///< passed over where it comes again, as in files joined end to end
+  std::vector<std::string> column_names;
+  bool in_memory = false;      ///< a frame, which `path` only names
+  bool timed = true;           ///< if not, rows are stamped a second apart
+  bool needs_date = false;     ///< the times are times of day
+  bool named_by_file = false;  ///< nothing in the file names its symbol
+  bool bars = false;           ///< bars, daily values or rows with no time
+  duration bar_length{};       ///< added to each time: a bar's close is known only when the bar ends
+
+  /// The columns in use, such as "time = DATE, price = CLOSE".
+  [[nodiscard]] std::string columns_in_words() const;
+};
+
+/// Works out how to read a file from its first lines, and leaves `lines` at its start.
+/// Throws, with the flag that would settle it, where the file can be read in more than one way.
+[[nodiscard]] file_description describe_file(line_reader& lines, const read_options& options);
+
+/// The same for a frame, whose shape is known. `rows` are those of `table`, as lines of a CSV.
+[[nodiscard]] file_description describe_frame(const std::string& path, const table_shape& table,
+                                              std::span<const std::string> rows, const read_options& options);
+
+}  // namespace tickfit

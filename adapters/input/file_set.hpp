@@ -1,0 +1,57 @@
+#pragma once
+#include "adapters/input/input_reader.hpp"
+#include "adapters/input/leg_sorter.hpp"
+#include "adapters/text/time_span.hpp"
+
+#include <memory>
+#include <span>
+
+namespace tickfit {
+
+inline constexpr std::size_t max_files = 4096;
+
+class data_frame;
+class journal_ticks;
+
+struct file_input {
+  std::string path;
+  read_options options;
+  data_frame* frame = nullptr;  ///< read in place of the file, if there is one; it must outlive the reading
+};
+
+/// The ticks of several files, or journals, as one stream, merged by time.
+class file_set final : public tick_source {
+public:
+  /// Opens every file and works out how to read it. The legs in `choice` come in order of time, however
+  /// a file groups them.
+  file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice = {},
+           time_span span = {});
+  ~file_set() override;
+
+  bool read(std::vector<tick>& ticks) override;
+
+  /// Leaves bars at the times in their files, rather than at their ends.
+  void keep_written_times() noexcept;
+
+  [[nodiscard]] std::span<const std::unique_ptr<input_reader>> files() const noexcept { return files_; }
+  [[nodiscard]] std::span<const std::unique_ptr<journal_ticks>> journals() const noexcept { return journals_; }
+  [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
+  /// How the first few files are read, a line each.
+  [[nodiscard]] std::vector<std::string> in_words() const;
+  [[nodiscard]] input_counts counts() const;
+  /// From 0 to 1; empty if the size of some input is unknown.
+  [[nodiscard]] std::optional<double> progress() const noexcept;
+
+private:
+  void refuse_namesakes() const;
+
+  symbol_table symbols_;
+  std::vector<std::unique_ptr<input_reader>> files_;
+  std::vector<std::unique_ptr<journal_ticks>> journals_;
+  time_span span_;
+  std::unique_ptr<time_merge> merge_;
+  std::unique_ptr<leg_sorter> sorter_;
+  std::optional<std::uint64_t> total_bytes_ = 0;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,65 @@
+#include "adapters/input/input_reader.hpp"
+
+#include "adapters/input/table_shape.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tickfit {
+
+input_reader::input_reader(file_description description, symbol_table& symbols)
+    : description_(std::move(description)), decoder_(description_.layout, symbols, counts_),
+      max_symbols_(symbols.max_symbols()), delay_(description_.bar_length) {}
+
+bool input_reader::read(std::vector<tick>& ticks) {
+  return description_.layout.newest_first ? read_backwards(ticks) : read_forwards(ticks);
+}
+
+bool input_reader::read_forwards(std::vector<tick>& ticks) {
+  ticks.clear();
+  while (ticks.size() < ticks_per_block && decode_rows(ticks)) {
+  }
+  bool refused = false;
+  for (tick& each : ticks) {
+    each.time += delay_;
+    refused |= each.symbol == no_symbol;
+  }
+  if (refused)
+    throw data_error(fmt::format("{}: more than {} symbols ({}); raise --max-symbols, or pick some with --symbols",
+                                 description_.path, with_commas(max_symbols_), description_.columns_in_words()));
+  if (ticks.empty() && !any_tick_) {
+    throw data_error(fmt::format("{}: no row gives a tick ({}){}{}", description_.path, description_.columns_in_words(),
+                                 counts_.examples.empty() ? "" : "\n  ", fmt::join(counts_.examples, "\n  ")));
+  }
+  any_tick_ = true;
+  return !ticks.empty();
+}
+
+void input_reader::decode_line(std::string_view line, std::uint64_t number, std::vector<tick>& ticks) {
+  if (is_blank_row(line, description_.layout.separator)) return;
+  if (!description_.timed) decoder_.stamp_untimed(untimed_stamp());
+  const char* const fault = decoder_.decode(line, ticks);
+  if (fault == nullptr) return;
+  if (line == description_.header_line || line.starts_with('#')) {
+    --counts_.records;
+  } else {
+    counts_.reject([&] { return fmt::format("{}:{}", description_.path, number); }, fault, line);
+  }
+}
+
+bool input_reader::read_backwards(std::vector<tick>& ticks) {
+  if (!spool_) {
+    spool_.emplace();
+    while (read_forwards(ticks)) spooled_.push_back(spool_->write(ticks));
+  }
+  ticks.clear();
+  if (spooled_.empty()) return false;
+  spool_->read(spooled_.back(), ticks);
+  spooled_.pop_back();
+  std::ranges::reverse(ticks);
+  return true;
+}
+
+}  // namespace tickfit

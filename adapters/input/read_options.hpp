@@ -1,0 +1,28 @@
+#pragma once
+#include "adapters/input/layout.hpp"
+
+#include <optional>
+
+namespace tickfit {
+
+/// What the time of a bar marks.
+enum class bar_stamp : std::uint8_t { start, end };
+
+/// What the user, or a named layout, says of an input. The rest is recognised from the input itself.
+struct read_options {
+  /// Its `records` are empty unless they are given in full, which leaves no field to recognise.
+  layout known;
+  /// Otherwise: fields by name, number or pointer. `price` may list several, each of which becomes a symbol.
+  record_layout fields;
+
+  std::optional<record_format> format;
+  std::optional<char> separator;
+  std::optional<char> decimal_mark;
+  std::optional<tickfit::date_order> date_order;
+  std::optional<std::chrono::sys_days> date;
+  std::optional<bar_stamp> stamp;  ///< given, it also says that the rows are bars
+  std::string name_pattern;        ///< a regular expression whose first group picks the symbol out of the path
+  std::optional<std::chrono::sys_days> not_before;  ///< earlier times show that the layout is the wrong one
+};
+
+}  // namespace tickfit

@@ -1,0 +1,65 @@
+#pragma once
+#include "adapters/text/hour_cache.hpp"
+#include "adapters/input/layout.hpp"
+#include "adapters/text/digit_words.hpp"
+#include "adapters/text/zone.hpp"
+
+#include <string>
+
+namespace tickfit {
+
+/// The epoch format in which a number of this size is a date from 1973 to 5138; seconds if it is smaller.
+[[nodiscard]] time_format epoch_format_for(double magnitude) noexcept;
+
+/// Zero unless the format is an epoch number.
+[[nodiscard]] duration epoch_unit_of(time_format format) noexcept;
+
+/// Reads the times of one input as its layout says.
+class time_reader {
+public:
+  /// A symbol's last two times, which settle the hour that a change of clocks repeats.
+  struct history {
+    timestamp last = earliest_time;
+    timestamp before_last = earliest_time;
+  };
+
+  explicit time_reader(const layout& source);
+
+  /// `date` is empty unless it has a field of its own. False if the text is no time from 1700 to 2249.
+  [[nodiscard]] bool read(std::string_view date, std::string_view text, history& past, timestamp& time) {
+    return (date.empty() && read_quickly(text, past, time)) || read_any(date, text, past, time);
+  }
+
+  /// Reads a whole epoch number, or a written time in the hour and form of the last; false for any other.
+  [[nodiscard]] bool read_quickly(std::string_view text, history& past, timestamp& time) const noexcept {
+    if (epoch_unit_ != 0) {
+      std::uint64_t count = 0;
+      if (!digit_words::read_long_integer(text, count) || count >= epoch_limit_) return false;
+      time = timestamp{duration{count * epoch_unit_}};
+      return true;
+    }
+    if (!hour_.read(text, time)) return false;
+    past = {time, past.last};
+    return true;
+  }
+
+private:
+  [[nodiscard]] bool read_any(std::string_view date, std::string_view text, history& past, timestamp& time);
+  [[nodiscard]] bool read_date(std::string_view& text, std::chrono::sys_days& day);
+  [[nodiscard]] bool read_text(std::string_view date, std::string_view text, history& past, timestamp& time);
+  [[nodiscard]] bool from_local(local_time local, history& past, timestamp& time);
+
+  time_format format_;
+  std::uint64_t epoch_unit_ = 0;  // in nanoseconds; 0 unless the format is an epoch number
+  std::uint64_t epoch_limit_ = 0;
+  hour_cache hour_;
+  std::optional<date_order> order_;
+  bool newest_first_;
+  std::chrono::sys_days default_date_;
+  zone zone_;
+  // Most rows begin with the same date as the one before.
+  std::string last_date_text_;
+  std::chrono::sys_days last_date_;
+};
+
+}  // namespace tickfit

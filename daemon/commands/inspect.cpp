@@ -1,0 +1,177 @@
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/settings/stored_settings.hpp"
+#include "adapters/input/symbol_summary.hpp"
+#include "adapters/input/journal_ticks.hpp"
+#include "adapters/output/output_file.hpp"
+#include "adapters/output/text_grid.hpp"
+#include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
+#include "adapters/text/json_text.hpp"
+#include "adapters/bus/status_message.hpp"
+#include "daemon/commands/commands.hpp"
+#include "daemon/commands/console.hpp"
+
+#include <fmt/format.h>
+
+namespace tickfit {
+namespace {
+
+std::string json_string(std::string_view text) {
+  std::string out;
+  append_json_string(out, valid_utf8(text) ? std::string(text) : printable(text, text.size()));
+  return out;
+}
+
+double in_seconds(duration length) {
+  return std::chrono::duration<double>(length).count();
+}
+
+/// To three digits, in a unit that suits it.
+std::string roughly(duration length) {
+  using namespace std::chrono_literals;
+  for (const duration unit : std::to_array<duration>({24h, 1h, 1min, 1s, 1ms, 1us, 1ns})) {
+    const double count = in_seconds(length) / in_seconds(unit);
+    if (length >= unit)
+      return (count < 100 ? fmt::format("{:.3g}", count) : fmt::format("{:.0f}", count)) +
+             format_duration(unit).substr(1);
+  }
+  return "-";
+}
+
+/// How a file is read, as pairs of a name and its words.
+std::vector<std::pair<std::string_view, std::string>> facts_of(const file_description& file) {
+  const layout& read = file.layout;
+  const bool json = read.format == record_format::json;
+  const bool epoch = read.time_format >= time_format::seconds && read.time_format <= time_format::nanoseconds;
+  std::string times{epoch ? "epoch " : ""};
+  times += time_format_names[static_cast<std::size_t>(read.time_format)];
+  if (read.date_order) times += read.date_order == date_order::day_first ? ", day first" : ", month first";
+  if (file.needs_date) times += ", on " + format_time(read.date).substr(0, format_time(read.date).find('T'));
+  std::string rows{file.bars ? "bars" : "ticks"};
+  if (file.bar_length != duration::zero())
+    rows += fmt::format(" of {}, stamped at their start and used at their end", format_duration(file.bar_length));
+  return {
+      {"format", json ? "JSON lines"
+                      : fmt::format("separator '{}', decimal {}, data from line {}", printable({&read.separator, 1}),
+                                    read.decimal_mark == '.' ? "point" : "comma", file.lines_before_data + 1)},
+      {"columns", file.columns_in_words()},
+      {"time_format", file.timed ? times : "none; rows are stamped a second apart"},
+      {"zone", epoch ? "UTC" : read.zone},
+      {"rows", rows + (read.newest_first ? ", newest first" : "")},
+  };
+}
+
+std::vector<std::string> facts_of(const journal_ticks& journal) {
+  std::vector<std::string> lines;
+  for (const std::string& packed : journal.survey().settings())
+    std::ranges::copy(in_words(resolve_engine(unpack_settings(packed))), std::back_inserter(lines));
+  std::ranges::copy(journal.faults(), std::back_inserter(lines));
+  return lines;
+}
+
+std::vector<named_count> counts_of(const input_counts& input) {
+  std::vector<named_count> counts = irregular_counts(input, {});
+  std::erase_if(counts, [](const named_count& each) { return each.count == 0; });
+  return counts;
+}
+
+std::string series_json(const symbol_summary& held) {
+  const std::optional<double> step = held.price_step();
+  return fmt::format(
+      R"({{"ticks":{},"first_time":"{}","last_time":"{}","first_price":{},"last_price":{},"min_price":{},"max_price":{},)"
+      R"("price_step":{},"median_gap":{},"longest_gap":{},"equal_times":{},"unchanged":{},"nonpositive":{},"late":{},)"
+      R"("crossed":{},"no_price":{},"malformed":{}}})",
+      held.ticks, format_time(held.first.time), format_time(held.last.time), held.first.price, held.last.price,
+      held.lowest, held.highest, step ? fmt::format("{}", *step) : "null", in_seconds(held.median_gap()),
+      in_seconds(held.longest_gap), held.equal_times, held.unchanged, held.nonpositive, held.late, held.skipped.crossed,
+      held.skipped.no_price, held.skipped.malformed);
+}
+
+std::string as_json(const file_set& files, std::span<const symbol_summary> summaries) {
+  std::vector<std::string> described;
+  for (const auto& file : files.files()) {
+    std::string& text = described.emplace_back(R"({"path":)" + json_string(file->description().path));
+    for (const auto& [name, words] : facts_of(file->description()))
+      text += fmt::format(R"(,"{}":{})", name, json_string(words));
+    text += fmt::format(R"(,"records":{})", file->counts().records);
+    for (const named_count& each : counts_of(file->counts())) text += fmt::format(R"(,"{}":{})", each.name, each.count);
+    text += '}';
+  }
+  for (const auto& journal : files.journals()) {
+    std::vector<std::string> notes = facts_of(*journal);
+    std::ranges::transform(notes, notes.begin(), json_string);
+    described.push_back(fmt::format(R"({{"path":{},"format":"journal","notes":[{}]}})",
+                                    json_string(journal->survey().folder().string()), fmt::join(notes, ",")));
+  }
+  std::vector<std::string> series;
+  for (std::size_t i = 0; i < summaries.size(); ++i) {
+    if (summaries[i].ticks > 0) series.push_back(json_string(files.symbols()[i]) + ':' + series_json(summaries[i]));
+  }
+  return fmt::format("{{\"files\":[{}],\n\"series\":{{{}}}}}\n", fmt::join(described, ",\n"), fmt::join(series, ",\n"));
+}
+
+std::vector<std::string> series_row(const std::string& symbol, const symbol_summary& held) {
+  std::vector<std::string> notes;
+  for (const auto& [count, what] : {std::pair{held.skipped.malformed, "malformed"},
+                                    {held.skipped.no_price, "with no price"},
+                                    {held.late, "late"},
+                                    {held.skipped.crossed, "crossed"},
+                                    {held.nonpositive, "at or below 0"}}) {
+    if (count > 0) notes.push_back(fmt::format("{} {}", with_commas(count), what));
+  }
+  const std::optional<double> step = held.price_step();
+  return {printable(symbol),
+          short_time(format_time(held.first.time)),
+          short_time(format_time(held.last.time)),
+          with_commas(held.ticks),
+          roughly(held.median_gap()),
+          roughly(held.longest_gap),
+          rounded(held.lowest, 0),
+          rounded(held.highest, 0),
+          step ? rounded(*step, 0) : "-",
+          fmt::format("{:.0f}%", 100 * static_cast<double>(held.unchanged) / static_cast<double>(held.ticks)),
+          fmt::format("{}", fmt::join(notes, ", "))};
+}
+
+std::string as_table(const file_set& files, std::span<const symbol_summary> summaries) {
+  std::string text;
+  for (const auto& file : files.files()) {
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, words] : facts_of(file->description())) rows.push_back({fmt::format("  {}", name), words});
+    rows.push_back({"  records", with_commas(file->counts().records)});
+    for (const named_count& each : counts_of(file->counts()))
+      rows.push_back({"", fmt::format("{} {}", with_commas(each.count), each.meaning)});
+    for (const std::string& example : file->counts().examples) rows.push_back({"", example});
+    text += fmt::format("{}\n{}\n", printable(file->description().path), aligned(rows, 2));
+  }
+  for (const auto& journal : files.journals()) {
+    text += fmt::format("{}: a journal\n  {}\n\n", printable(journal->survey().folder().string()),
+                        fmt::join(facts_of(*journal), "\n  "));
+  }
+  std::vector<std::vector<std::string>> rows{
+      {"symbol", "first (UTC)", "last", "ticks", "median", "longest", "lowest", "highest", "price", "same"},
+      {"", "", "", "", "gap", "gap", "", "", "step", "price"}};
+  for (std::size_t i = 0; i < summaries.size(); ++i) {
+    if (summaries[i].ticks > 0) rows.push_back(series_row(files.symbols()[i], summaries[i]));
+  }
+  text += aligned(rows, 3);
+  if (const std::uint64_t repeated = files.counts().overlapping; repeated > 0)
+    text += counted(repeated, "tick") + " that another file repeats, left out\n";
+  return text;
+}
+
+}  // namespace
+
+void inspect_command(const invocation& call) {
+  static constexpr auto formats = std::to_array<std::string_view>({"table", "json"});
+  const setting_list& given = call.settings;
+  const bool json = given.choice<bool>("inspect.format", formats).value_or(false);
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), {}, resolve_span(given));
+  const std::vector<symbol_summary> summaries = summarise(files);
+  output_file out("");
+  out.buffer() = json ? as_json(files, summaries) : as_table(files, summaries);
+  out.commit();
+}
+
+}  // namespace tickfit

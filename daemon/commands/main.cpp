@@ -1,0 +1,42 @@
+#include "adapters/text/errors.hpp"
+#include "daemon/commands/commands.hpp"
+
+#include <cstdio>
+#include <new>
+#include <sys/resource.h>
+
+namespace {
+
+constexpr int failure_code = 1;
+constexpr int usage_code = 2;
+
+/// A merge keeps every file open, and the usual soft limit is 1,024.
+void allow_all_descriptors() noexcept {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int fail(const char* message, int code) noexcept {
+  static_cast<void>(std::fprintf(stderr, "tickfit: %s\n", message));
+  return code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  allow_all_descriptors();
+  try {
+    tickfit::dispatch(argc, argv);
+    return 0;
+  } catch (const tickfit::usage_error& error) {
+    return fail(error.what(), usage_code);
+  } catch (const std::invalid_argument& error) {
+    return fail(error.what(), usage_code);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory; try a shorter --window or a lower --max-symbols", failure_code);
+  } catch (const std::exception& error) {
+    return fail(error.what(), failure_code);
+  }
+}

@@ -1,0 +1,139 @@
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/bus/feed_config.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/bus/security_config.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/bus/tick_encoder.hpp"
+#include "adapters/bus/guarded_context.hpp"
+#include "adapters/bus/recording_socket.hpp"
+#include "daemon/commands/commands.hpp"
+#include "daemon/commands/console.hpp"
+#include "daemon/live/live_log.hpp"
+#include "daemon/live/run_id.hpp"
+
+#include <fmt/core.h>
+#include <thread>
+
+namespace tickfit {
+namespace {
+
+/// Says when each tick is due. A long silence is cut short, so that a night, or one wild time, does
+/// not stall the stream.
+class pacer {
+public:
+  using clock = std::chrono::steady_clock;
+
+  /// `speed` is empty for flat out.
+  pacer(std::optional<double> speed, timestamp first) : speed_(speed), newest_(first) {}
+
+  /// Waits for the first tick, and returns it with those after it that are due too.
+  std::span<const tick> take_due(std::span<const tick> ticks) {
+    if (!speed_) return ticks;
+    std::this_thread::sleep_until(due(ticks.front().time));
+    const clock::time_point now = clock::now();
+    std::size_t count = 0;
+    for (; count < ticks.size() && due(ticks[count].time) <= now; ++count) {
+      last_due_ = due(ticks[count].time);
+      // A late tick moves nothing, but the stream does follow a return from far ahead.
+      if (ticks[count].time > newest_ || seconds_from_newest(ticks[count].time) < -longest_wait_seconds)
+        newest_ = ticks[count].time;
+    }
+    return ticks.first(count);
+  }
+
+private:
+  static constexpr double longest_wait_seconds = 60;
+
+  /// In the pace of the stream.
+  [[nodiscard]] double seconds_from_newest(timestamp time) const {
+    const auto microseconds = [](timestamp at) { return std::chrono::floor<std::chrono::microseconds>(at); };
+    return std::chrono::duration<double>(microseconds(time) - microseconds(newest_)).count() / speed_.value_or(1);
+  }
+
+  [[nodiscard]] clock::time_point due(timestamp time) const {
+    return last_due_ + std::chrono::round<clock::duration>(std::chrono::duration<double>(
+                           std::clamp(seconds_from_newest(time), 0.0, longest_wait_seconds)));
+  }
+
+  std::optional<double> speed_;
+  timestamp newest_;
+  clock::time_point last_due_ = clock::now();
+};
+
+std::optional<double> resolve_speed(const setting_list& given) {
+  const setting* const speed = given.find("speed");
+  if (speed == nullptr) return 1;
+  if (speed->value == "max") return std::nullopt;
+  if (speed->value.empty() || speed->value.front() > '9') speed->refuse("must be a number such as 60, or max");
+  return speed->number(1e-3, 1e9);
+}
+
+/// Whether to send batches; empty if that is up to the readers.
+std::optional<bool> resolve_batches(const setting_list& given) {
+  static constexpr auto wires = std::to_array<std::string_view>({"json", "batch"});
+  const std::optional<bool> batches = given.choice<bool>("wire", wires);
+  const setting* const partitions = given.find("partition_count");
+  if (partitions == nullptr) return batches;
+  if (!batches.value_or(true)) partitions->refuse("JSON ticks have no partitions");
+  return true;
+}
+
+link_security resolve_security(const setting_list& given, bool binds) {
+  link_security link = binds ? resolve_server(given, "bind_allow") : resolve_client(given, "server_key");
+  refuse_unused(given, "bind_allow", binds, "--bind; for --connect, give --server-key");
+  refuse_unused(given, "server_key", !binds, "--connect; for --bind, give --bind-allow");
+  refuse_unused_key_flag(given, link, binds ? "--bind-allow" : "--server-key");
+  return link;
+}
+
+}  // namespace
+
+void publish_command(const invocation& call) {
+  constexpr std::size_t ticks_per_batch = 1024;
+  constexpr std::size_t most_readers = 1000;
+  const setting_list& given = call.settings;
+  const std::optional<double> speed = resolve_speed(given);
+  const std::optional<bool> forced_batches = resolve_batches(given);
+  const std::size_t partitions = given.count("partition_count", 1, 1, max_partitions);
+  const bool binds = given.find("connect") == nullptr;
+  link_security security = resolve_security(given, binds);
+  const std::size_t readers = given.count("readers", 1, 1, most_readers);
+  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given),
+                 resolve_span(given));
+  note_files(files);
+  std::vector<tick> block;
+  if (!files.read(block)) throw data_error("there is no tick to send");
+
+  tick_counts counts;
+  {
+    guarded_context context(std::array{&security}, log_line);
+    recording_socket socket(context.get(), binds ? given.text("bind", default_feed) : given.text("connect"), binds,
+                            security);
+    note(fmt::format("waiting for {} on {}", counted(readers, "reader"), socket.endpoint()));
+    socket.begin(readers);
+    const bool batches = forced_batches.value_or(socket.readers_take_batches());
+
+    tick_encoder encoder(new_run_id(), partitions);
+    pacer pace(speed, block.front().time);
+    progress_bar progress(true);
+    for (std::size_t named = 0; !block.empty(); files.read(block)) {
+      for (; named < files.symbols().size(); ++named) encoder.add_symbol(files.symbols()[named]);
+      counts.unwanted += std::erase_if(block, [](const tick& each) { return each.symbol == unwanted_symbol; });
+      for (std::span<const tick> rest = block; !rest.empty();) {
+        const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
+        if (batches) {
+          encoder.spread(due, [&socket](std::string_view batch) { socket.send(batch); });
+        } else {
+          socket.send(encoder.json(due.front()));
+        }
+        rest = rest.subspan(due.size());
+        progress.show(speed ? std::nullopt : files.progress(), counts.ticks += due.size());
+      }
+    }
+    socket.end(counts.ticks);
+  }
+  note("sent " + counted(counts.ticks, "tick"));
+  note_irregular(files.counts(), counts);
+}
+
+}  // namespace tickfit

@@ -1,0 +1,46 @@
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/bus/guarded_context.hpp"
+#include "daemon/commands/commands.hpp"
+#include "daemon/commands/console.hpp"
+#include "daemon/web/dashboard_site.hpp"
+#include "daemon/live/event_loop.hpp"
+#include "daemon/web/http_server.hpp"
+#include "daemon/live/live_log.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <fmt/core.h>
+
+namespace tickfit {
+namespace {
+
+/// Null if it is off, or if the default port is taken, as by another daemon on this machine.
+std::unique_ptr<http_server> start_http(const std::optional<http_settings>& settings, http_site site) {
+  if (!settings) return nullptr;
+  try {
+    auto server = std::make_unique<http_server>(*settings, std::move(site));
+    note("http on " + server->url());
+    return server;
+  } catch (const data_error& error) {
+    if (!settings->is_default) throw;
+    note(fmt::format("{}; going on without HTTP (--http gives another port)", error.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+void run_command(const invocation& call) {
+  live_settings settings = live_settings::resolve(call.settings);
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
+  std::ranges::for_each(in_words(settings.engine), note);
+  guarded_context context(settings.links(), log_line);
+  status_board board;
+  dashboard_mailbox mailbox;
+  const auto http = start_http(settings.http, make_site(board, mailbox));
+  if (http) board.http_url = http->url();
+  serve(std::move(settings), context.get(), board, http ? &mailbox : nullptr, call.read_settings);
+}
+
+}  // namespace tickfit

@@ -1,0 +1,45 @@
+#include "daemon/live/live_feed.hpp"
+
+#include "adapters/text/time_text.hpp"
+#include "daemon/commands/console.hpp"
+#include "daemon/live/live_log.hpp"
+
+#include <fmt/core.h>
+#include <utility>
+
+namespace tickfit {
+
+live_feed::live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols)
+    : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols) {
+  note(fmt::format("ticks from {}{}", socket.endpoint(), input.address.bind ? " (bound)" : ""));
+}
+
+void live_feed::note_turn(bool had_ticks, steady::time_point now) {
+  if (had_ticks) last_tick_ = now;
+  const std::vector<std::string>& examples = decoder.counts().examples;
+  for (; examples_noted_ < examples.size(); ++examples_noted_) log_line("skipped " + examples[examples_noted_]);
+}
+
+std::optional<bool> live_feed::check_silence(duration stale_after) {
+  const bool stale = last_tick_ && steady::now() - *last_tick_ >= stale_after;
+  if (std::exchange(stale_, stale) == stale) return std::nullopt;
+  log_line(socket.endpoint() + (stale ? ": stale, no tick for " + format_duration(stale_after) : ": live again"));
+  return stale;
+}
+
+void live_feed::reconnect() {
+  constexpr std::uint64_t most_noted = 5;
+  if (++resets_ <= most_noted) {
+    log_line(socket.endpoint() + ": the link was dropped (a frame over 1 MiB, a peer that is no publisher, or a key "
+                                 "that one side refuses); connecting again");
+  }
+  socket.replace();
+}
+
+feed_status live_feed::status() const {
+  const char* const state = stale_ ? "stale" : "live";
+  return {socket.endpoint(), last_tick_ ? state : "waiting",
+          std::chrono::duration<double>(steady::now() - last_tick_.value_or(started_)).count(), resets_};
+}
+
+}  // namespace tickfit

@@ -1,0 +1,29 @@
+#pragma once
+#include "adapters/bus/feed_config.hpp"
+#include "daemon/live/http_settings.hpp"
+
+namespace tickfit {
+
+struct live_settings {
+  setting_list given;
+  engine_settings engine;
+  std::vector<feed_input> feeds;
+  std::string publish;
+  link_security publish_security;
+  std::optional<http_settings> http;
+  bool curves = false;
+  std::size_t threads = 1;
+  duration stale_after = std::chrono::seconds{5};
+  duration retire_after = std::chrono::days{7};
+
+  /// Throws a usage_error that names any impossible setting.
+  [[nodiscard]] static live_settings resolve(const setting_list& given);
+
+  /// The security of every socket.
+  [[nodiscard]] std::vector<link_security*> links();
+
+  /// Throws a usage_error if `next` differs in something that a running daemon cannot change.
+  void require_reloadable(const live_settings& next) const;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,62 @@
+#include "fits/estimator_fit.hpp"
+#include "tickfit/fractional/hurst.hpp"
+
+namespace tickfit {
+namespace {
+
+constexpr auto methods = std::to_array<std::string_view>({"noise-aware", "two-scale", "ratio", "regression"});
+constexpr auto usual_lags = std::to_array<std::string_view>({"50"});
+
+constexpr auto bindings = std::to_array<parameter_binding<hurst_estimate>>({
+    {"hurst", &hurst_estimate::hurst, "", "Hurst exponent: 0.5 for a random walk, less if rougher"},
+    {"sigma", &hurst_estimate::sigma, "X/T^H", "scale of the fractional noise"},
+    {"step_sigma", &hurst_estimate::step_sigma, "X", "deviation of one step, without quote noise"},
+    {"noise", &hurst_estimate::noise, "X", "deviation of quote noise"},
+    {"masked", &hurst_estimate::masked, "", "share of samples left out as bad prints or jumps", false},
+});
+
+class hurst_fit final : public estimator_fit<hurst_estimator, bindings> {
+public:
+  using estimator_fit::estimator_fit;
+
+  void write_curves(const sample_ring& ring, curve_sink& sink) const override {
+    if (ring.assess().status != status::ok) return;
+    const auto mean_square = [&](const variation_sum& sum) {
+      return sum.total(ring, estimator().mask()).mean_square();
+    };
+    const auto all = estimator().sums();
+    const std::span sums(all.begin(), std::ranges::find_if(all, [](double v) { return !(v > 0); }, mean_square));
+    sink.begin_curve("scaling");
+    write_column<max_hurst_lags>(sink, "lag", sums.size(),
+                                 [&](std::size_t i) { return static_cast<double>(sums[i].kind().lag); });
+    write_column<max_hurst_lags>(sink, "mean_square", sums.size(), [&](std::size_t i) { return mean_square(sums[i]); });
+  }
+};
+
+std::unique_ptr<fit> make(const fit_context& context) {
+  hurst_options options{static_cast<hurst_method>(chosen_word(context, "hurst.method", methods))};
+  if (const auto lags = number_or_word(context, "hurst.lags", usual_lags)) {
+    if (options.method != hurst_method::regression)
+      throw std::invalid_argument("hurst.lags applies to hurst.method=regression only");
+    if (*lags != std::floor(*lags)) throw std::invalid_argument("hurst.lags must be a whole number");
+    options.lags = static_cast<std::size_t>(std::clamp<double>(*lags, 0, max_hurst_lags + 1));
+  }
+  return std::make_unique<hurst_fit>(context.window, options);
+}
+
+}  // namespace
+
+fit_declaration declare_hurst() {
+  return {.name = "hurst",
+          .summary = "roughness, from quadratic variations",
+          .options = {{"method", "which variations are fitted, and how", {methods.begin(), methods.end()}},
+                      {"lags",
+                       "the regression's longest lag",
+                       {usual_lags.begin(), usual_lags.end()},
+                       number_range::positive}},
+          .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
+          .parameters = declare_parameters<bindings>,
+          .make = make};
+}
+
+}  // namespace tickfit

@@ -1,0 +1,72 @@
+#include "fits/estimator_fit.hpp"
+#include "tickfit/diffusion/invariant.hpp"
+#include "tickfit/diffusion/invariant_models.hpp"
+
+namespace tickfit {
+namespace {
+
+constexpr auto models = std::to_array<std::string_view>({"ou", "linear", "cir", "pearson"});
+constexpr auto methods = std::to_array<std::string_view>({"smoothed", "paper"});
+constexpr auto unknown = std::to_array<std::string_view>({"unknown"});
+
+std::unique_ptr<invariant_model> model_of(const fit_context& context) {
+  const std::size_t dimension = context.window.dimension;
+  const known_values known{number_or_word(context, "invariant.sigma", unknown),
+                           number_or_word(context, "invariant.mean", unknown)};
+  const std::string_view model = models[chosen_word(context, "invariant.model", models)];
+  // In one dimension the linear diffusion is the OU process.
+  if (model == "ou" || model == "linear")
+    return model == "linear" && dimension == 2 ? make_linear_model(known) : make_ou_model(dimension, known);
+  if (dimension != 1)
+    throw std::invalid_argument("invariant.model " + std::string(model) + " is for one series, not a group");
+  if (known.mean) throw std::invalid_argument("invariant.mean applies to the models ou and linear only");
+  if (model == "cir") return make_cir_model(known);
+  if (known.sigma) throw std::invalid_argument("invariant.sigma does not apply to the model pearson");
+  return make_pearson_model();
+}
+
+class invariant_fit final : public forwarding_fit<invariant_estimator> {
+public:
+  using forwarding_fit::forwarding_fit;
+
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+    const invariant_estimate result = estimator().solve(ring);
+    std::copy_n(result.values.begin(), parameters.size() - 1, parameters.begin());
+    parameters.back() = result.misfit;
+    return static_cast<const outcome&>(result);
+  }
+};
+
+std::vector<parameter_declaration> declare(const fit_context& context) {
+  std::vector<parameter_declaration> declared;
+  for (const auto& each : model_of(context)->reported())
+    declared.push_back({each.name, each.unit, "of the invariant law"});
+  declared.push_back({"misfit", "", "squared Hellinger distance left", false});
+  return declared;
+}
+
+std::unique_ptr<fit> make(const fit_context& context) {
+  return std::make_unique<invariant_fit>(
+      context.window, invariant_options{model_of(context), chosen_word(context, "invariant.method", methods) == 0});
+}
+
+}  // namespace
+
+fit_declaration declare_invariant() {
+  return {.name = "invariant",
+          .summary = "a model's invariant density, fitted to that of a series or a pair",
+          .options = {{"model", "whose density to fit", {models.begin(), models.end()}},
+                      {"sigma",
+                       "the noise, without which there are no rates",
+                       {unknown.begin(), unknown.end()},
+                       number_range::positive},
+                      {"mean", "the mean of every coordinate", {unknown.begin(), unknown.end()}, number_range::any},
+                      {"method", "whether the model is smoothed like the data", {methods.begin(), methods.end()}}},
+          .headline = {},
+          .min_dimension = 1,
+          .max_dimension = 2,
+          .parameters = declare,
+          .make = make};
+}
+
+}  // namespace tickfit

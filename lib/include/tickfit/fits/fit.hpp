@@ -1,0 +1,102 @@
+#pragma once
+#include "tickfit/core/outcome.hpp"
+#include "tickfit/window/sample_ring.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickfit {
+
+struct parameter_declaration {
+  std::string name;
+  std::string_view unit;  ///< in terms of X, the series' unit, and T, the unit of time; empty for a pure number
+  std::string_view meaning;
+  bool has_interval = true;
+};
+
+enum class number_range : std::uint8_t { none, positive, any };
+
+struct option_declaration {
+  std::string_view name;
+  std::string_view meaning;
+  std::vector<std::string_view> words;        ///< the words that it takes; the first is the default
+  number_range numbers = number_range::none;  ///< those that it takes besides
+  std::string_view text_form = {};            ///< if it takes free text instead: how help shows that
+};
+
+/// Values for the options of fits, keyed "fit.option".
+using fit_options = std::map<std::string, std::string, std::less<>>;
+
+/// Takes a fit's curves, each a table of named columns of one length.
+class curve_sink {
+public:
+  virtual ~curve_sink() = default;
+  virtual void begin_curve(std::string_view name) = 0;
+  virtual void column(std::string_view name, std::span<const double> values) = 0;
+};
+
+/// An estimator as the engine sees it; the calls are those that `windowed` describes.
+class fit {
+public:
+  virtual ~fit() = default;
+  virtual void advance(const sample_ring& ring) noexcept = 0;
+  virtual void rebuild(const sample_ring& ring) noexcept = 0;
+  /// Fills `parameters` in the declared order.
+  [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
+  virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
+  /// Curves over two variables, which cost too much to go with every estimate. Each has a column for either axis,
+  /// and then one of values, in which the second axis varies fastest.
+  virtual void write_grids(const sample_ring& /*ring*/, curve_sink& /*sink*/) const {}
+};
+
+class drift_function;
+
+/// Turns a formula into a drift with the named parameters. Throws std::invalid_argument, saying what is wrong.
+using formula_compiler = std::unique_ptr<drift_function> (*)(std::string_view formula,
+                                                             std::span<const std::string> parameters);
+
+/// What a fit is made from.
+struct fit_context {
+  window_options window;
+  const fit_options& options;
+  formula_compiler compile_formula = nullptr;
+
+  /// The text given for "fit.option"; empty if none was.
+  [[nodiscard]] std::string_view option(std::string_view key) const {
+    const auto found = options.find(key);
+    return found == options.end() ? std::string_view{} : found->second;
+  }
+};
+
+/// All that the rest of the product knows of a fit: help, checks of settings and every output read it.
+struct fit_declaration {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<option_declaration> options;
+  std::vector<std::string_view> headline;  ///< the parameters that a table has columns for; with none, it lists all
+  std::size_t min_dimension = 1;
+  std::size_t max_dimension = 1;
+  std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
+  /// Throws std::invalid_argument if the options cannot be met.
+  std::unique_ptr<fit> (*make)(const fit_context&) = nullptr;
+  /// If there is one: checks too costly to repeat for each series. Throws as `make` does.
+  void (*check)(const fit_context&) = nullptr;
+  /// If there is one: the only dimension that the options allow. Throws as `make` does.
+  std::size_t (*fixed_dimension)(const fit_context&) = nullptr;
+  bool slow = false;  ///< a solve may take seconds, and allocate
+
+  [[nodiscard]] bool takes(std::size_t dimension) const noexcept {
+    return dimension >= min_dimension && dimension <= max_dimension;
+  }
+};
+
+[[nodiscard]] std::span<const fit_declaration> all_fits();
+/// Null if there is no such fit.
+[[nodiscard]] const fit_declaration* find_fit(std::string_view name);
+
+}  // namespace tickfit
