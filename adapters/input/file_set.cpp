@@ -14,7 +14,7 @@
 namespace tickfit {
 
 file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice,
-                   time_span span)
+                   time_span span, thread_pool* /*pool*/)
     : symbols_(max_symbols, choice), span_(span) {
   if (inputs.empty()) throw usage_error("name a file to read, or - for standard input");
   if (inputs.size() > max_files)

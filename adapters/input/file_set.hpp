@@ -12,6 +12,7 @@ inline constexpr std::size_t max_files = 4096;
 
 class data_frame;
 class journal_ticks;
+class thread_pool;
 
 struct file_input {
   std::string path;
@@ -23,9 +24,9 @@ struct file_input {
 class file_set final : public tick_source {
 public:
   /// Opens every file and works out how to read it. The legs in `choice` come in order of time, however
-  /// a file groups them.
+  /// a file groups them. A `pool`, which must outlive it, may parse rows before they are needed.
   file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice = {},
-           time_span span = {});
+           time_span span = {}, thread_pool* pool = nullptr);
   ~file_set() override;
 
   bool read(std::vector<tick>& ticks) override;

@@ -1,29 +1,12 @@
 #pragma once
-#include "adapters/text/calendar_text.hpp"
+#include "adapters/text/time_options.hpp"
 
-#include <array>
 #include <string>
 #include <vector>
 
 namespace tickfit {
 
 enum class record_format : std::uint8_t { delimited, json };
-
-enum class time_format : std::uint8_t {
-  automatic,  ///< a written date, or an epoch number in the unit that its size suggests
-  text,
-  seconds,
-  milliseconds,
-  microseconds,
-  nanoseconds,
-  seconds_of_day,
-  milliseconds_of_day,
-  spreadsheet_days,
-};
-
-/// The words for `time_format` in flags and layouts, in its order.
-inline constexpr auto time_format_names = std::to_array<std::string_view>(
-    {"auto", "text", "s", "ms", "us", "ns", "seconds-of-day", "milliseconds-of-day", "spreadsheet"});
 
 /// The field that holds a message's topic, or the text before a line's JSON.
 inline constexpr std::string_view topic_field = "topic";
@@ -53,7 +36,7 @@ struct record_layout {
 };
 
 /// How records become ticks, the same for a file's lines and a feed's messages.
-struct layout {
+struct layout : time_options {
   record_format format = record_format::delimited;
   /// Every kind of record whose conditions hold gives a tick.
   std::vector<record_layout> records;
@@ -69,12 +52,6 @@ struct layout {
   std::vector<std::string> topic_separators;  ///< what ends the topic in a single frame; in JSON, else the first '{'
   std::string topic_prefix;                   ///< required, and no part of the topic field
   bool escaped_topic = false;                 ///< the topic has percent escapes
-
-  tickfit::time_format time_format = time_format::automatic;
-  std::optional<tickfit::date_order> date_order;
-  std::string zone = "UTC";    ///< of times that carry no offset and are not epoch numbers
-  std::chrono::sys_days date;  ///< of times that have none
-  bool newest_first = false;   ///< settles the hour that a change of clocks repeats
 };
 
 }  // namespace tickfit

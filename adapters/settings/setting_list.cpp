@@ -81,11 +81,11 @@ std::chrono::sys_days setting::date() const {
 }
 
 timestamp setting::time(const std::string& zone) const {
-  layout spelling;
-  spelling.zone = zone;
+  time_options options;
+  options.zone = zone;
   time_reader::history none;
   timestamp read;
-  if (!time_reader(spelling).read({}, value, none, read))
+  if (!time_reader(options).read({}, value, none, read))
     refuse("must be a date or time, such as 2024-01-31 or 2024-01-31T09:30:00Z");
   return read;
 }

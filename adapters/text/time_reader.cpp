@@ -60,9 +60,9 @@ duration epoch_unit_of(time_format format) noexcept {
   return format < time_format::seconds || format > time_format::nanoseconds ? 0s : unit_of(format);
 }
 
-time_reader::time_reader(const layout& source)
-    : format_(source.time_format), order_(source.date_order), newest_first_(source.newest_first),
-      default_date_(source.date), zone_(source.zone) {
+time_reader::time_reader(const time_options& options)
+    : format_(options.time_format), order_(options.date_order), newest_first_(options.newest_first),
+      default_date_(options.date), zone_(options.zone) {
   if (epoch_unit_of(format_) == 0s) return;
   epoch_unit_ = static_cast<std::uint64_t>(unit_of(format_).count());
   epoch_limit_ = static_cast<std::uint64_t>(latest_time.time_since_epoch() / unit_of(format_));

@@ -1,7 +1,7 @@
 #pragma once
-#include "adapters/text/hour_cache.hpp"
-#include "adapters/input/layout.hpp"
 #include "adapters/text/digit_words.hpp"
+#include "adapters/text/hour_cache.hpp"
+#include "adapters/text/time_options.hpp"
 #include "adapters/text/zone.hpp"
 
 #include <string>
@@ -14,7 +14,7 @@ namespace tickfit {
 /// Zero unless the format is an epoch number.
 [[nodiscard]] duration epoch_unit_of(time_format format) noexcept;
 
-/// Reads the times of one input as its layout says.
+/// Reads the times of one input.
 class time_reader {
 public:
   /// A symbol's last two times, which settle the hour that a change of clocks repeats.
@@ -23,7 +23,7 @@ public:
     timestamp before_last = earliest_time;
   };
 
-  explicit time_reader(const layout& source);
+  explicit time_reader(const time_options& options);
 
   /// `date` is empty unless it has a field of its own. False if the text is no time from 1700 to 2249.
   [[nodiscard]] bool read(std::string_view date, std::string_view text, history& past, timestamp& time) {

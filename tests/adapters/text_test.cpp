@@ -19,7 +19,7 @@ std::string read_time(time_reader& reader, time_reader::history& past, std::stri
 }
 
 std::string read_time(std::string_view text) {
-  time_reader reader{layout{}};
+  time_reader reader{time_options{}};
   time_reader::history past;
   return read_time(reader, past, text);
 }
@@ -85,7 +85,7 @@ TEST_CASE("what is no time is refused") {
 }
 
 TEST_CASE("local times cross both changes of clocks, and file order settles the repeated hour") {
-  layout local;
+  time_options local;
   local.zone = "America/New_York";
   time_reader reader(local);
   time_reader::history past;
@@ -120,7 +120,7 @@ TEST_CASE("the short cuts for prices and times agree with the general readers on
   }
   CHECK(short_prices > 10'000);
 
-  layout form;
+  time_options form;
   form.zone = "UTC+05:30";
   for (const std::string text : {"2024-01-31 14:30:15.123456", "2024-01-31T14:30:15.123456789Z", "2024-01-31 14:59:60",
                                  "31.01.2024 02:30:15,5 PM", "2024-01-31 24:00:00", "2024-01-31 14:30:15+05:30",
