@@ -2,6 +2,7 @@
 
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/bus/topics.hpp"
+#include "adapters/text/strings.hpp"
 #include "tickfit/core/glob.hpp"
 
 #include <algorithm>

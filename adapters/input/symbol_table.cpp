@@ -6,10 +6,6 @@
 
 namespace tickfit {
 
-bool valid_symbol(std::string_view name) noexcept {
-  return !name.empty() && name.size() <= max_symbol_bytes && valid_utf8(name);
-}
-
 symbol_id symbol_table::add(std::string_view name) {
   constexpr std::size_t slots_per_name = 8;
   if (!valid_symbol(name)) return no_symbol;

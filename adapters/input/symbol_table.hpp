@@ -8,11 +8,6 @@
 
 namespace tickfit {
 
-inline constexpr std::size_t max_symbol_bytes = 128;
-
-/// A symbol is 1 to `max_symbol_bytes` bytes of UTF-8.
-[[nodiscard]] bool valid_symbol(std::string_view name) noexcept;
-
 /// Numbers symbols in order of first appearance.
 class symbol_table {
 public:

@@ -1,7 +1,7 @@
 #include "adapters/journal/block_format.hpp"
 
 #include "adapters/text/byte_fields.hpp"
-#include "adapters/input/symbol_table.hpp"
+#include "adapters/text/strings.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>

@@ -41,11 +41,6 @@ std::string alert_text(const alert& change) {
   }
 }
 
-std::string rule_text(const alert_rule& rule) {
-  return fmt::format("{0}{1}.{2}{0} {3} {4} until {5}", rule.absolute ? "|" : "", rule.fit, rule.parameter,
-                     rule.above ? '>' : '<', rule.on, rule.off);
-}
-
 void append_alert_topic(std::string& out, const alert& change) {
   out.append(topics::alert).append(change.name()).append(1, '.');
   append_percent_escaped(out, change.series);

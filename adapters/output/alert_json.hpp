@@ -12,7 +12,4 @@ void append_alert(std::string& out, const alert& change);
 /// What happened, for a person to read.
 [[nodiscard]] std::string alert_text(const alert& change);
 
-/// As the user writes it, without its name.
-[[nodiscard]] std::string rule_text(const alert_rule& rule);
-
 }  // namespace tickfit

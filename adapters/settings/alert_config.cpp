@@ -1,7 +1,6 @@
 #include "adapters/settings/alert_config.hpp"
 
 #include "adapters/text/strings.hpp"
-#include "adapters/output/alert_json.hpp"
 
 #include <array>
 #include <fmt/core.h>
@@ -14,6 +13,12 @@ namespace {
 std::pair<std::string_view, std::string_view> split_at(std::string_view text, std::size_t place, std::size_t width) {
   if (place == std::string_view::npos) return {trimmed(text), {}};
   return {trimmed(text.substr(0, place)), trimmed(text.substr(place + width))};
+}
+
+/// As the user writes it, without its name.
+std::string rule_text(const alert_rule& rule) {
+  return fmt::format("{0}{1}.{2}{0} {3} {4} until {5}", rule.absolute ? "|" : "", rule.fit, rule.parameter,
+                     rule.above ? '>' : '<', rule.on, rule.off);
 }
 
 }  // namespace

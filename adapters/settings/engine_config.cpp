@@ -1,7 +1,6 @@
 #include "adapters/settings/engine_config.hpp"
 
 #include "adapters/settings/alert_config.hpp"
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 

@@ -3,7 +3,6 @@
 #include "adapters/settings/alert_config.hpp"
 #include "adapters/settings/trading_hours.hpp"
 #include "adapters/settings/formula.hpp"
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"

@@ -49,6 +49,10 @@ bool valid_utf8(std::string_view text) noexcept {
   return simdjson::validate_utf8(text);
 }
 
+bool valid_symbol(std::string_view name) noexcept {
+  return !name.empty() && name.size() <= max_symbol_bytes && valid_utf8(name);
+}
+
 std::string printable(std::string_view text, std::size_t max_bytes) {
   constexpr unsigned char delete_code = 0x7f;
   constexpr std::string_view c1_lead = "\xc2";  // U+0080 to U+009F are control characters too

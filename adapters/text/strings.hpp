@@ -36,6 +36,11 @@ inline bool consume(std::string_view& text, std::string_view prefix) noexcept {
 
 [[nodiscard]] bool valid_utf8(std::string_view text) noexcept;
 
+inline constexpr std::size_t max_symbol_bytes = 128;
+
+/// A symbol is 1 to `max_symbol_bytes` bytes of UTF-8.
+[[nodiscard]] bool valid_symbol(std::string_view name) noexcept;
+
 /// Users' text made safe for a terminal: control characters and broken UTF-8 become \xNN, and what
 /// is past `max_bytes` is cut.
 [[nodiscard]] std::string printable(std::string_view text, std::size_t max_bytes = 200);

@@ -1,9 +1,9 @@
 #include "adapters/settings/simulation_config.hpp"
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/time_text.hpp"
 #include "adapters/text/json_text.hpp"
+#include "adapters/text/strings.hpp"
 #include "daemon/commands/commands.hpp"
 #include "tickfit/simulate/paths.hpp"
 
