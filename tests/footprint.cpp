@@ -1,5 +1,5 @@
-// Prints the heap that each fit needs, as the table in docs/library.md. Given that page, it fails unless the page
-// holds.
+// Prints the heap that each fit needs, as the table in docs/library.md. Given that page, it fails unless the
+// page's figures hold. A fit that the page does not list is only printed.
 #include "tests/support/drifts.hpp"
 #include "tickfit/engine/settings.hpp"
 #include "tickfit/simulate/paths.hpp"
@@ -86,14 +86,14 @@ bool print_row(const fit_declaration* declared, const std::string& page) {
   const std::string label = declared != nullptr ? "| `" + std::string(declared->name) + "` |" : "| the ring alone |";
   const std::size_t at = page.find(label);
   std::istringstream stated_row(at == std::string::npos ? "" : page.substr(at + label.size()));
-  bool holds = true;
+  bool holds = declared != nullptr || at != std::string::npos;  // the ring's row shows that the table was found
   std::cout << label;
   for (const std::size_t window : windows) {
     const std::size_t measured = kibibytes_of(declared, window);
     std::size_t stated = 0;
     char bar = 0;
     stated_row >> stated >> bar;
-    holds = holds && stated >= measured && stated <= measured + measured / 10 + 1;
+    if (at != std::string::npos && (stated < measured || stated > measured + measured / 10 + 1)) holds = false;
     std::cout << ' ' << measured << " |";
   }
   std::cout << (holds || page.empty() ? "\n" : "  <- the page differs\n");

@@ -84,7 +84,7 @@ composite_settings resolve_composite(const setting_list& given, const setting_li
   if (const setting* const age = merged.find("max_age"))
     made.max_age = steps_in(*age, made.settings.step, 0, longest_max_gap);
   if (table.kind == "spreads") resolve_weights(table, merged, made);
-  if (made.kind == composite::group && merged.find("fit") == nullptr) made.settings.fits = {"linear"};
+  if (made.kind == composite::group && merged.find("fit") == nullptr) made.settings.fits = default_fits(2);
   const std::vector<std::string> asked = made.settings.fits;
   made.settings = for_dimension(made.settings, made.dimension());
   try {

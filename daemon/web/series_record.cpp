@@ -56,6 +56,8 @@ void append_fits(std::string& out, const series_record& series, const series_por
     append_json_string(separate(out).append(R"({"name":)"), fit->name);
     append_json_string(append_key(out, "summary"), fit->summary);
     append_array(append_key(out, "headline"), fit->headline, append_json_string);
+    append_array(append_key(out, "roles"), fit->roles, [](auto& to, role each) { append_json_string(to, name(each)); });
+    append_array(append_key(out, "curve_names"), fit->curves, append_json_string);
     append_key(out, "estimate") += series.estimates[i];
     append_curves(append_key(out, "curves"), curves);
     series.history.append_states(append_key(out, "states"), i);

@@ -16,6 +16,7 @@ fit_declaration declare_cir() {
           .summary = "mean reversion with noise that grows as the root of the level",
           .options = {},
           .headline = {"half_life", "kappa", "mean", "sigma", "feller", "misfit"},
+          .roles = {role::verdict, role::half_life},
           .parameters = declare_parameters<bindings>,
           .make = make_without_options<cir_estimator, bindings>};
 }

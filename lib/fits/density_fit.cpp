@@ -49,6 +49,8 @@ fit_declaration declare_density() {
                        {rules.begin(), rules.end()},
                        number_range::positive}},
           .headline = {"q01", "q05", "q50", "q95", "q99", "percentile"},
+          .curves = {"density"},
+          .by_default = true,
           .parameters = declare_parameters<bindings>,
           .make = make};
 }

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/fits/fit.hpp"
+#include "fits/fit_table.hpp"
 
 #include <algorithm>
 #include <array>
@@ -72,18 +72,5 @@ void write_column(curve_sink& sink, std::string_view name, std::size_t size, Val
 /// An option's number; empty if it is one of `words`, or was not given. Throws as `chosen_word` does.
 [[nodiscard]] std::optional<double> number_or_word(const fit_context& context, std::string_view key,
                                                    std::span<const std::string_view> words);
-
-// Each stands in a file of its own, and has a line in fit_table.cpp.
-[[nodiscard]] fit_declaration declare_density();
-[[nodiscard]] fit_declaration declare_transition();
-[[nodiscard]] fit_declaration declare_ou();
-[[nodiscard]] fit_declaration declare_cir();
-[[nodiscard]] fit_declaration declare_pearson();
-[[nodiscard]] fit_declaration declare_invariant();
-[[nodiscard]] fit_declaration declare_linear();
-[[nodiscard]] fit_declaration declare_hurst();
-[[nodiscard]] fit_declaration declare_fou();
-[[nodiscard]] fit_declaration declare_drift();
-[[nodiscard]] fit_declaration declare_memory();
 
 }  // namespace tickfit

@@ -35,6 +35,7 @@ fit_declaration declare_fou() {
                       {"sigma", "a known scale, for ergodic", words, number_range::positive},
                       {"mean", "a known mean, for ergodic and likelihood", words, number_range::any}},
           .headline = {"half_life", "kappa", "mean", "hurst", "sigma"},
+          .roles = {role::half_life, role::roughness},
           .parameters = declare_parameters<bindings>,
           .make = make};
 }

@@ -55,6 +55,8 @@ fit_declaration declare_hurst() {
                        {usual_lags.begin(), usual_lags.end()},
                        number_range::positive}},
           .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
+          .roles = {role::roughness},
+          .curves = {"scaling"},
           .parameters = declare_parameters<bindings>,
           .make = make};
 }

@@ -60,6 +60,8 @@ fit_declaration declare_linear() {
           .summary = "the drift matrix and noise of a group, and its fastest-reverting combination",
           .options = {},
           .headline = {},
+          .roles = {role::half_life},
+          .by_default = true,
           .min_dimension = 2,
           .max_dimension = max_group_dimension,
           .parameters = declare,

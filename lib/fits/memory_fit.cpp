@@ -74,6 +74,7 @@ fit_declaration declare_memory() {
            {"copula", "the family, for the paper's form", {families.begin(), families.end()}},
            {"estimator", "of the copula's parameter, for the paper's form", {estimators.begin(), estimators.end()}}},
       .headline = {},
+      .curves = {"decay"},
       .parameters = declare,
       .make = make};
 }

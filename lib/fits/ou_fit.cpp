@@ -18,6 +18,8 @@ fit_declaration declare_ou() {
           .summary = "mean reversion, by a robust Ornstein-Uhlenbeck fit",
           .options = {},
           .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "sigma", "realized_vol"},
+          .roles = {role::verdict, role::half_life, role::volatility},
+          .by_default = true,
           .parameters = declare_parameters<bindings>,
           .make = make_without_options<ou_estimator, bindings>};
 }

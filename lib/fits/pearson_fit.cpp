@@ -20,6 +20,7 @@ fit_declaration declare_pearson() {
           .summary = "mean reversion with squared noise that is quadratic in the level",
           .options = {},
           .headline = {"half_life", "kappa", "mean", "sigma", "lambda", "centre", "misfit"},
+          .roles = {role::verdict, role::half_life},
           .parameters = declare_parameters<bindings>,
           .make = make_without_options<pearson_estimator, bindings>};
 }

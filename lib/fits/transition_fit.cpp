@@ -132,6 +132,9 @@ fit_declaration declare_transition() {
                        {newest.begin(), newest.end()},
                        number_range::any}},
           .headline = {"q01", "q05", "q50", "q95", "q99", "surprise"},
+          .roles = {role::forecast},
+          .curves = {"next", "coefficients", "map"},
+          .by_default = true,
           .parameters = declare_parameters<bindings>,
           .make = make};
 }

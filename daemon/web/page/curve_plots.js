@@ -118,14 +118,13 @@ function scaling({ lag, mean_square }, _, page) {
   };
 }
 
-/** @type {[title: string, fit: string, curve: string, plotter: Plotter][]} */
+/** @type {[title: string, curve: string, plotter: Plotter][]} */
 const CURVES = [
-  ["Density of the level", "density", "density", levelDensity],
-  ["Transition density", "transition", "map", transitionMap],
-  ["Next sample", "transition", "next", nextDensity],
+  ["Density of the level", "density", levelDensity],
+  ["Transition density", "map", transitionMap],
+  ["Next sample", "next", nextDensity],
   [
     "Drift",
-    "transition",
     "coefficients",
     coefficient(
       "drift",
@@ -135,7 +134,6 @@ const CURVES = [
   ],
   [
     "Diffusion",
-    "transition",
     "coefficients",
     coefficient(
       "diffusion",
@@ -143,14 +141,14 @@ const CURVES = [
       "The size of moves from each level, with the noise and jumps that the model leaves out.",
     ),
   ],
-  ["Decay of dependence", "memory", "decay", decay],
-  ["Roughness", "hurst", "scaling", scaling],
+  ["Decay of dependence", "decay", decay],
+  ["Roughness", "scaling", scaling],
 ];
 
 /** One for each curve of the fits that run. @param {SeriesPage} page @param {Glossary} glossary @returns {FigureSpec[]} */
 export function curveFigures(page, glossary) {
-  return CURVES.flatMap(([title, fitName, curveName, plotter]) => {
-    const fit = page.fits.find(({ name }) => name === fitName);
+  return CURVES.flatMap(([title, curveName, plotter]) => {
+    const fit = page.fits.find(({ curve_names }) => curve_names.includes(curveName));
     if (!fit) return [];
     const curve = fit.curves[curveName];
     if (curve && Object.values(curve)[0].length > 1) return { title, ...plotter(curve, fit, page) };

@@ -2,9 +2,12 @@
 
 /** @typedef {{name: string, drift: (x: number) => number, variance?: (x: number) => number, spread?: number}} Model */
 
-/** The first of the fits of mean reversion. @param {SeriesPage} page */
-export function reversionFit({ fits }) {
-  return ["ou", "cir", "pearson", "fou"].flatMap((name) => fits.filter((fit) => fit.name === name)).at(0);
+/** @param {Fit} fit @param {string} name */
+const declared = (fit, name) => fit.parameters.find((each) => each.name === name);
+
+/** The fit that leads the series' row, if it is one of reversion to a single mean. @param {SeriesPage} page */
+export function reversionFit({ fits, row }) {
+  return fits.find((fit) => fit.name === row.fit && fit.roles.includes("half_life") && declared(fit, "mean"));
 }
 
 /** Γ(x) for x ≥ 1, by Stirling's series, to 0.3%. @param {number} x */
@@ -23,9 +26,10 @@ export function modelOf(page) {
   const [kappa, mean, sigma, hurst] = ["kappa", "mean", "sigma", "hurst"].map(value);
   if (!fit || !(kappa > 0) || Number.isNaN(mean + sigma)) return undefined;
   const model = { name: fit.name, drift: (/** @type {number} */ x) => kappa * (mean - x) };
-  if (fit.name === "fou") return { ...model, spread: sigma * Math.sqrt(gamma(2 * hurst + 1) / 2) * kappa ** -hurst };
-  if (fit.name === "cir") return { ...model, variance: (x) => sigma ** 2 * x };
-  if (fit.name === "ou") return { ...model, variance: () => sigma ** 2 };
+  if (declared(fit, "hurst"))
+    return { ...model, spread: sigma * Math.sqrt(gamma(2 * hurst + 1) / 2) * kappa ** -hurst };
+  if (declared(fit, "feller")) return { ...model, variance: (x) => sigma ** 2 * x };
+  if (!declared(fit, "lambda")) return { ...model, variance: () => sigma ** 2 };
   const [p0, p1, lambda] = ["p0", "p1", "lambda"].map(value);
   return { ...model, variance: (x) => p0 + p1 * (x - mean) + lambda * (x - mean) ** 2 };
 }

@@ -79,10 +79,10 @@ export function samplesFigure(page, most) {
       x,
       y: column((i) => mean[solves[i + 1] ?? mean.length - 1]),
     });
-  const transition = page.fits.find(({ name }) => name === "transition");
+  const forecaster = page.fits.find(({ roles }) => roles.includes("forecast"));
   const complete = time.length === window;
   const [low, high] = ["q01", "q99"].map((name) => {
-    const ends = historyOf(transition, name);
+    const ends = historyOf(forecaster, name);
     return column((i) => {
       const [end, from] = [ends?.[solves[i]], page.solves.last[solves[i]]];
       return typeof end === "number" && from !== null && i > 0 && !afterBreak.has(i)

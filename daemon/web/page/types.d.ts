@@ -30,6 +30,7 @@ interface Estimate extends Outcome {
 }
 
 interface Row extends Outcome {
+  fit: string;
   series: string;
   last: number | null;
   received?: number;
@@ -67,6 +68,8 @@ interface Fit {
   name: string;
   summary: string;
   headline: string[];
+  roles: string[];
+  curve_names: string[];
   estimate: Estimate;
   curves: Record<string, Record<string, number[]> | undefined>;
   states: { at: number; state: string; flags: string[] }[];

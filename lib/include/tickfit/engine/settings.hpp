@@ -36,7 +36,7 @@ inline constexpr std::size_t max_legs = 64;
 inline constexpr std::size_t max_hedged_legs = 8;
 
 struct series_settings {
-  std::vector<std::string> fits{"density", "transition", "ou"};
+  std::vector<std::string> fits = default_fits();
   fit_options options;
   formula_compiler compile_formula = nullptr;  ///< the `drift` fit needs one; the library has no parser
 

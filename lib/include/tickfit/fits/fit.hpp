@@ -2,9 +2,11 @@
 #include "tickfit/core/outcome.hpp"
 #include "tickfit/window/sample_ring.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,12 +75,26 @@ struct fit_context {
   }
 };
 
+/// What a fit can be used for. Alerts, scores and pages choose fits by their roles, and never by their names.
+enum class role : std::uint8_t {
+  verdict,     ///< tests one series for reversion, and has `score`
+  half_life,   ///< has `half_life`, and may lead its series' row in an overview
+  roughness,   ///< has `hurst`, the exponent of the series' own noise
+  volatility,  ///< has `realized_vol`
+  forecast,    ///< has `q01`, `q05`, `q50`, `q95` and `q99`, the quantiles of the next sample
+};
+
+[[nodiscard]] std::string_view name(role value) noexcept;
+
 /// All that the rest of the product knows of a fit: help, checks of settings and every output read it.
 struct fit_declaration {
   std::string_view name;
   std::string_view summary;
   std::vector<option_declaration> options;
   std::vector<std::string_view> headline;  ///< the parameters that a table has columns for; with none, it lists all
+  std::vector<role> roles = {};
+  std::vector<std::string_view> curves = {};  ///< the names of the curves and grids that it may write
+  bool by_default = false;                    ///< runs on the series that it takes, if their settings name no fits
   std::size_t min_dimension = 1;
   std::size_t max_dimension = 1;
   std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
@@ -93,10 +109,15 @@ struct fit_declaration {
   [[nodiscard]] bool takes(std::size_t dimension) const noexcept {
     return dimension >= min_dimension && dimension <= max_dimension;
   }
+  [[nodiscard]] bool has(role wanted) const noexcept { return std::ranges::find(roles, wanted) != roles.end(); }
 };
 
 [[nodiscard]] std::span<const fit_declaration> all_fits();
 /// Null if there is no such fit.
 [[nodiscard]] const fit_declaration* find_fit(std::string_view name);
+/// The names of the fits that run on a series of this dimension if its settings name none.
+[[nodiscard]] std::vector<std::string> default_fits(std::size_t dimension = 1);
+/// The place in `fits` of the one to use in a role: of those that have it, the first in `all_fits()`.
+[[nodiscard]] std::optional<std::size_t> best_for(role wanted, std::span<const fit_declaration* const> fits);
 
 }  // namespace tickfit

@@ -1,0 +1,24 @@
+#pragma once
+#include "tickfit/fits/fit.hpp"
+
+/// Every fit, in the order of help and of preference for a role. The fit x is `declare_x()` in x_fit.cpp.
+#define TICKFIT_FOR_EACH_FIT(FIT)                                                                                      \
+  FIT(density)                                                                                                         \
+  FIT(transition)                                                                                                      \
+  FIT(ou)                                                                                                              \
+  FIT(cir)                                                                                                             \
+  FIT(pearson)                                                                                                         \
+  FIT(invariant)                                                                                                       \
+  FIT(linear)                                                                                                          \
+  FIT(hurst)                                                                                                           \
+  FIT(fou)                                                                                                             \
+  FIT(drift)                                                                                                           \
+  FIT(memory)
+
+namespace tickfit {
+
+#define TICKFIT_DECLARE(name) [[nodiscard]] fit_declaration declare_##name();
+TICKFIT_FOR_EACH_FIT(TICKFIT_DECLARE)
+#undef TICKFIT_DECLARE
+
+}  // namespace tickfit
