@@ -4,28 +4,28 @@ find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(muparser REQUIRED)
 find_package(simdjson REQUIRED)
-find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/adapters/python/[^/]*$")
-if(NOT TICKFIT_DAEMON)  # Python needs no sockets or pages
-  list(FILTER sources EXCLUDE REGEX "/adapters/bus/(.*socket.*|.*_config|curve_keys|guarded_context|host_address|link_monitor).cpp$")
-endif()
-add_library(tickfit_adapters STATIC ${sources})
-tickfit_make_relocatable(tickfit_adapters)
-target_include_directories(tickfit_adapters PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(tickfit_adapters
-  PUBLIC tickfit::tickfit fmt::fmt Threads::Threads
-  PRIVATE FastFloat::fast_float LibArchive::LibArchive muparser::muparser simdjson::simdjson tomlplusplus::tomlplusplus
-          Boost::headers ${CCTZ_LIBRARY} ${ZSTD_LIBRARY})
-if(TICKFIT_DAEMON)
-  find_package(cppzmq REQUIRED)
-  target_link_libraries(tickfit_adapters PUBLIC cppzmq)
-endif()
+tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner FOLDERS text settings)
+target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simdjson ${CCTZ_LIBRARY}
+  PRIVATE FastFloat::fast_float muparser::muparser tomlplusplus::tomlplusplus)
 
+tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text FOLDERS input output journal)
+target_link_libraries(tickfit_files PRIVATE LibArchive::LibArchive ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS input/layouts/*.toml)
-tickfit_embed_text(tickfit_adapters built_in_layouts.inc NAME_WE ${layouts})
+tickfit_embed_text(tickfit_files built_in_layouts.inc NAME_WE ${layouts})
+
+tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files FOLDERS backtest)
+
+add_library(tickfit_adapters STATIC)
+target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest)
+
+# The bus stands apart, so that the Python module needs no ZeroMQ.
+if(TICKFIT_DAEMON)
+  find_package(cppzmq REQUIRED)
+  tickfit_add_layer(tickfit_bus STATIC ABOVE tickfit_adapters FOLDERS bus)
+  target_link_libraries(tickfit_bus PUBLIC cppzmq)
+endif()

@@ -2,10 +2,10 @@ find_package(benchmark REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 add_executable(tickfit_bench ${sources})
-target_link_libraries(tickfit_bench PRIVATE tickfit_adapters benchmark::benchmark_main)
+target_link_libraries(tickfit_bench PRIVATE tickfit_daemon benchmark::benchmark_main)
 
 add_executable(tickfit_flood flood.cpp)
-target_link_libraries(tickfit_flood PRIVATE tickfit_adapters)
+target_link_libraries(tickfit_flood PRIVATE tickfit_daemon)
 
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)

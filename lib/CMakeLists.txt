@@ -1,17 +1,44 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/tools/minima.hpp REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(tickfit_library ${sources})
+tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window APART numeric/eigensystem.cpp)
+tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate
+  APART diffusion/eigensystem.cpp)
+tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators FOLDERS fits)
+tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits FOLDERS engine)
+set(layers tickfit_core tickfit_estimators tickfit_fits tickfit_engine)
+
+# Both are headers that no public one includes, so the installed library needs neither.
+target_include_directories(tickfit_core SYSTEM PUBLIC ${BOOST_MATH_INCLUDE_DIR})
+target_link_libraries(tickfit_core PUBLIC Eigen3::Eigen)
+
+# Eviction must recompute the integers that binning did, so no call site may fuse a multiply and an add on its own.
+# The other two flags let loops vectorise, and change no result.
+foreach(layer IN LISTS layers)
+  target_compile_options(${layer} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+endforeach()
+
+# Scoring evicts nothing, so it is compiled without those flags.
+file(GLOB scoring CONFIGURE_DEPENDS scoring/*.cpp)
+if(scoring)
+  tickfit_add_layer(tickfit_scoring OBJECT ABOVE tickfit_engine FOLDERS scoring)
+  list(APPEND layers tickfit_scoring)
+endif()
+
+add_library(tickfit_library)
 add_library(tickfit::tickfit ALIAS tickfit_library)
 set_target_properties(tickfit_library PROPERTIES OUTPUT_NAME tickfit EXPORT_NAME tickfit)
-tickfit_make_relocatable(tickfit_library)
+foreach(layer IN LISTS layers)
+  target_sources(tickfit_library PRIVATE $<TARGET_OBJECTS:${layer}>)
+endforeach()
 target_compile_features(tickfit_library PUBLIC cxx_std_20)
-target_include_directories(tickfit_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
-# Both are headers that no public one includes, so the installed library needs neither.
-target_include_directories(tickfit_library SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(tickfit_library PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_include_directories(tickfit_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
-# Eviction must recompute the integers that binning did, so no call site may fuse a multiply and an
-# add on its own. The other two flags let loops vectorise, and change no result.
-target_compile_options(tickfit_library PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Only the runner needs threads and Asio. The library is built without it where Boost is too old.
+find_package(Boost 1.81 QUIET CONFIG)
+if(Boost_FOUND)
+  tickfit_add_layer(tickfit_runner STATIC ABOVE tickfit::tickfit FOLDERS runner)
+  add_library(tickfit::runner ALIAS tickfit_runner)
+  set_target_properties(tickfit_runner PROPERTIES EXPORT_NAME runner)
+  target_link_libraries(tickfit_runner PUBLIC -pthread PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+endif()

@@ -5,7 +5,7 @@
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/input/read_ahead.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/bus/status_message.hpp"
+#include "adapters/input/input_counts.hpp"
 
 #include <fmt/core.h>
 

@@ -9,37 +9,6 @@
 
 namespace tickfit {
 
-std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks) {
-  return {
-      {"missing", "lost on the way, by their sequence numbers", input.missing},
-      {"gaps", "jumps in sequence numbers", input.gaps},
-      {"restarts", "sequences that began again", input.restarts},
-      {"malformed", "malformed, skipped", input.malformed},
-      {"other", "of a kind that the layout does not read, skipped", input.other},
-      {"no_price", "with no price, skipped", input.no_price},
-      {"crossed", "crossed quotes, used at their mid", input.crossed},
-      {"untimed", "with no time, stamped on receipt", input.untimed},
-      {"repeated", "repeated, skipped", input.overlapping + ticks.repeated},
-      {"unwanted", "of symbols that no series uses, skipped", ticks.unwanted},
-      {"refused", "of symbols past --max-symbols, skipped", ticks.refused},
-      {"invalid", "with a price or time out of range, skipped", ticks.invalid},
-      {"late", "late (older than their symbol's newest), skipped", ticks.late},
-      {"wild_time", "with a time far ahead of their neighbours', skipped", ticks.wild_time},
-      {"closed", "outside trading hours, skipped", ticks.closed},
-      {"nonpositive", "at or below zero, which have no logarithm, skipped", ticks.nonpositive},
-  };
-}
-
-std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
-                                            std::size_t first_example) {
-  std::vector<std::string> lines;
-  for (const auto& [name, meaning, count] : irregular_counts(input, ticks)) {
-    if (count > 0) lines.push_back(fmt::format("{} {}", with_commas(count), meaning));
-  }
-  for (std::size_t i = first_example; i < input.examples.size(); ++i) lines.push_back(input.examples[i]);
-  return lines;
-}
-
 std::vector<named_count> service_counts::named() const {
   return {
       {"estimates", "estimates published", estimates}, {"alerts", "alerts turned on or off", alerts},

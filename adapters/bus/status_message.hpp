@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/input/input_counts.hpp"
+#include "adapters/journal/journal_writer.hpp"
 #include "tickfit/engine/engine.hpp"
 
 #include <string>
@@ -7,31 +8,11 @@
 
 namespace tickfit {
 
-/// A count of records or ticks that were not used as they came.
-struct named_count {
-  std::string_view name;     ///< in messages
-  std::string_view meaning;  ///< after the number, in a summary
-  std::uint64_t count;
-};
-
-/// Every such counter, in the order that a tick meets them.
-[[nodiscard]] std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks);
-
-/// A line for each of those that is not zero, and for the examples from `first_example` on.
-[[nodiscard]] std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
-                                                          std::size_t first_example = 0);
-
 struct feed_status {
   std::string endpoint;
   std::string_view state;  ///< "waiting" before its first tick, then "live" or "stale"
   double silent_seconds = 0;
   std::uint64_t resets = 0;
-};
-
-struct journal_status {
-  std::string_view state = "off";  ///< or "ok", or "failing" while it cannot write
-  std::uint64_t bytes = 0;         ///< written since the start
-  std::uint64_t lost = 0;          ///< ticks that it could not record
 };
 
 struct service_counts {

@@ -1,4 +1,6 @@
 #pragma once
+#include "tickfit/engine/engine.hpp"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,5 +35,19 @@ struct input_counts {
 private:
   void add_example(std::string_view place, std::string_view cause, std::string_view record);
 };
+
+/// A count of records or ticks that were not used as they came.
+struct named_count {
+  std::string_view name;     ///< in messages
+  std::string_view meaning;  ///< after the number, in a summary
+  std::uint64_t count;
+};
+
+/// Every such counter, in the order that a tick meets them.
+[[nodiscard]] std::vector<named_count> irregular_counts(const input_counts& input, const tick_counts& ticks);
+
+/// A line for each of those that is not zero, and for the examples from `first_example` on.
+[[nodiscard]] std::vector<std::string> irregular_in_words(const input_counts& input, const tick_counts& ticks,
+                                                          std::size_t first_example = 0);
 
 }  // namespace tickfit

@@ -1,12 +1,17 @@
 #pragma once
 #include "adapters/journal/segment_writer.hpp"
-#include "adapters/bus/status_message.hpp"
 
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 namespace tickfit {
+
+struct journal_status {
+  std::string_view state = "off";  ///< or "ok", or "failing" while it cannot write
+  std::uint64_t bytes = 0;         ///< written since the start
+  std::uint64_t lost = 0;          ///< ticks that it could not record
+};
 
 /// Compresses and writes records on one thread, and syncs them to disk on another, so that a slow sync does not
 /// keep them in this process. One thread may call it, and no call but `close` waits.

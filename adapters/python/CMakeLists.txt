@@ -3,8 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_of_python OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 2.10 CONFIG REQUIRED HINTS ${pybind11_of_python})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-pybind11_add_module(tickfit_python MODULE NO_EXTRAS ${sources})
+pybind11_add_module(tickfit_python MODULE NO_EXTRAS)
+tickfit_add_folders(tickfit_python .)
 target_compile_definitions(tickfit_python PRIVATE TICKFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tickfit_python PRIVATE tickfit_adapters)
 # It exports only its entry point, and loads only the libraries that it calls.

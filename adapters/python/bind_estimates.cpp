@@ -5,7 +5,7 @@
 #include "adapters/python/kept_results.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/bus/status_message.hpp"
+#include "adapters/input/input_counts.hpp"
 #include "tickfit/density/transition.hpp"
 #include "tickfit/engine/whole_fit.hpp"
 #include "tickfit/window/windowed.hpp"
