@@ -5,6 +5,7 @@ tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window APART numeric/
 tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate
   APART diffusion/eigensystem.cpp)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators FOLDERS fits)
+set_target_properties(tickfit_fits PROPERTIES UNITY_BUILD OFF)  # the fits share their private names
 tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits FOLDERS engine)
 set(layers tickfit_core tickfit_estimators tickfit_fits tickfit_engine)
 

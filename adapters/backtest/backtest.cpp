@@ -2,10 +2,10 @@
 
 #include "adapters/backtest/engine_run.hpp"
 #include "adapters/backtest/thread_team.hpp"
-#include "adapters/settings/engine_config.hpp"
-#include "adapters/input/read_ahead.hpp"
-#include "adapters/text/strings.hpp"
 #include "adapters/input/input_counts.hpp"
+#include "adapters/input/read_ahead.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/text/strings.hpp"
 
 #include <fmt/core.h>
 

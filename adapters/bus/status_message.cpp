@@ -1,9 +1,9 @@
 #include "adapters/bus/status_message.hpp"
 
+#include "adapters/bus/topics.hpp"
+#include "adapters/text/json_text.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
-#include "adapters/text/json_text.hpp"
-#include "adapters/bus/topics.hpp"
 
 #include <fmt/core.h>
 

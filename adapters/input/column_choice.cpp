@@ -15,7 +15,7 @@
 namespace tickfit {
 namespace {
 
-using column = column_choice::column;
+using found_column = column_choice::column;
 
 class column_chooser {
 public:
@@ -88,9 +88,9 @@ private:
            std::ranges::count(chosen_.prices, each, &column_choice::price_column::column) > 0;
   }
 
-  [[nodiscard]] column best(column_role role) const {
+  [[nodiscard]] found_column best(column_role role) const {
     const bool is_value = role >= column_role::close && role <= column_role::open;
-    column found;
+    found_column found;
     for (std::size_t each = 0; each < names_.size(); ++each) {
       const cell_kind kind = table_->kinds[each];
       const bool fits =
@@ -101,9 +101,9 @@ private:
     return found;
   }
 
-  [[nodiscard]] column first_of(cell_kind kind) const {
+  [[nodiscard]] found_column first_of(cell_kind kind) const {
     const auto found = std::ranges::find(table_->kinds, kind);
-    return found == table_->kinds.end() ? column{} : static_cast<std::size_t>(found - table_->kinds.begin());
+    return found == table_->kinds.end() ? found_column{} : static_cast<std::size_t>(found - table_->kinds.begin());
   }
 
   [[nodiscard]] bool is_time_of_day(std::size_t each) const {
@@ -116,12 +116,12 @@ private:
   }
 
   void choose_time(const record_layout& wanted) {
-    column time;
+    found_column time;
     if (!wanted.time.empty()) time = named(wanted.time, "--time");
     for (const column_role role : {column_role::time, column_role::bar_start, column_role::bar_end}) {
       if (!time) time = best(role);
     }
-    column date = wanted.date.empty() ? best(column_role::date) : named(wanted.date, "--time");
+    found_column date = wanted.date.empty() ? best(column_role::date) : named(wanted.date, "--time");
     if (!date || (wanted.date.empty() && table_->kinds[*date] == cell_kind::text)) date = first_of(cell_kind::date);
     if (!time || (wanted.time.empty() && date && table_->kinds[*time] == cell_kind::text))
       time = first_of(cell_kind::clock);
@@ -132,7 +132,7 @@ private:
 
   /// Ticks may carry the day's opening price, but only bars have one each.
   [[nodiscard]] bool opens_vary() const {
-    const column open = best(column_role::open);
+    const found_column open = best(column_role::open);
     if (!open) return false;
     const std::vector<std::string_view> opens = table_->values(*open);
     return std::set(opens.begin(), opens.end()).size() * 100 > opens.size() || chosen_.is_close;
@@ -157,11 +157,12 @@ private:
   }
 
   void choose_values() {
-    column price = best(column_role::price);
-    if (const column close = best(column_role::close); close && (!price || table_->kinds[*price] == cell_kind::missing))
+    found_column price = best(column_role::price);
+    if (const found_column close = best(column_role::close);
+        close && (!price || table_->kinds[*price] == cell_kind::missing))
       price = close;
-    const column bid = best(column_role::bid);
-    const column ask = best(column_role::ask);
+    const found_column bid = best(column_role::bid);
+    const found_column ask = best(column_role::ask);
     if (bid && ask && (!price || best(column_role::action) || table_->kinds[*price] == cell_kind::missing)) {
       chosen_.bid = bid;
       chosen_.ask = ask;

@@ -11,7 +11,7 @@ namespace {
 using enum subject;
 
 // Keys with no help have no flag; the manual describes them.
-constexpr auto keys = std::to_array<key_declaration>({
+constexpr auto general_keys = std::to_array<key_declaration>({
     {series, "fit", "A,B", "The fits to run (density,transition,ou)", true},
     {series, "step", "1s|tick", "The sampling clock, or a sample for each tick (1s; tick for bars)"},
     {series, "window", "1h|N|all", "Samples in a window (3600 on a clock, else 1000); all is for replay"},
@@ -133,7 +133,7 @@ std::string key_declaration::flag() const {
 
 std::span<const key_declaration> all_keys() {
   static const std::vector<key_declaration> all = [] {
-    std::vector<key_declaration> joined(keys.begin(), keys.end());
+    std::vector<key_declaration> joined(general_keys.begin(), general_keys.end());
     for (const auto& more : {journal_keys(), security_keys(), latency_keys()})
       joined.insert(joined.end(), more.begin(), more.end());
     return joined;

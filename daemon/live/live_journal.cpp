@@ -1,9 +1,9 @@
 #include "daemon/live/live_journal.hpp"
 
-#include "adapters/settings/stored_settings.hpp"
+#include "adapters/input/engine_feeder.hpp"
 #include "adapters/journal/journal_events.hpp"
 #include "adapters/journal/warm_start.hpp"
-#include "adapters/input/engine_feeder.hpp"
+#include "adapters/settings/stored_settings.hpp"
 #include "daemon/commands/console.hpp"
 #include "daemon/live/live_log.hpp"
 
@@ -11,8 +11,6 @@
 #include <fmt/core.h>
 
 namespace tickfit {
-
-using kind = journal_record::kind;
 
 live_journal::live_journal(const setting_list& given) : first_settings_(pack_settings(given)) {
   constexpr std::uint64_t least_limit = std::uint64_t{64} << 10U;
@@ -38,14 +36,15 @@ void live_journal::resume(engine& fresh, const engine_settings& settings, const 
   }
   note(fmt::format("journal in {}; {}", printable(folder_.string()),
                    start ? "warm from its last " + counted(fresh.counts().ticks, "tick") : "it has no ticks yet"));
-  writer_->submit({.what = kind::restart, .settings = first_settings_, .warm_from = start.value_or(journal_end)});
+  writer_->submit(
+      {.what = journal_record::kind::restart, .settings = first_settings_, .warm_from = start.value_or(journal_end)});
 }
 
 void live_journal::gather(std::span<const tick> ticks, std::span<const std::string> names) {
   if (place_in_block_.size() < names.size()) place_in_block_.resize(names.size(), no_symbol);
   for (tick each : ticks) {
     if (each.symbol >= names.size()) continue;
-    begin(kind::ticks);
+    begin(journal_record::kind::ticks);
     symbol_id& place = place_in_block_[each.symbol];
     if (place == no_symbol) {
       place = static_cast<symbol_id>(open_.names.size());
@@ -58,7 +57,7 @@ void live_journal::gather(std::span<const tick> ticks, std::span<const std::stri
 }
 
 /// Leaves an open block of this kind, with room.
-inline void live_journal::begin(kind what) {
+inline void live_journal::begin(journal_record::kind what) {
   if (open_.what != what || std::max(open_.ticks.size(), open_.names.size()) == max_block_ticks) [[unlikely]]
     flush();
   open_.what = what;
@@ -66,18 +65,18 @@ inline void live_journal::begin(kind what) {
 
 void live_journal::record_gap() {
   flush();
-  if (writer_) writer_->submit({kind::gap});
+  if (writer_) writer_->submit({journal_record::kind::gap});
 }
 
 void live_journal::record_retirement(std::string_view name) {
   if (!writer_) return;
-  begin(kind::retirement);
+  begin(journal_record::kind::retirement);
   open_.names.emplace_back(name);
 }
 
 void live_journal::record_settings(const setting_list& given) {
   flush();
-  if (writer_) writer_->submit({.what = kind::settings, .settings = pack_settings(given)});
+  if (writer_) writer_->submit({.what = journal_record::kind::settings, .settings = pack_settings(given)});
 }
 
 void live_journal::flush() {

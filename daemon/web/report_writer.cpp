@@ -1,9 +1,9 @@
 #include "daemon/web/report_writer.hpp"
 
-#include "adapters/text/strings.hpp"
 #include "adapters/output/alert_json.hpp"
 #include "adapters/output/estimate_json.hpp"
 #include "adapters/text/json_text.hpp"
+#include "adapters/text/strings.hpp"
 #include "daemon/web/single_page.hpp"
 
 #include <fmt/core.h>
@@ -16,7 +16,7 @@ constexpr std::size_t most_rows = 1000;
 constexpr std::size_t most_listed_alerts = 500;
 
 /// The pages share one budget.
-history_limits limits_for(std::size_t pages) {
+history_limits report_limits(std::size_t pages) {
   constexpr std::size_t all_bytes = std::size_t{640} << 10U;
   return {.solves = 800, .bytes = all_bytes / std::max<std::size_t>(pages, 1), .windows = 0};
 }
@@ -44,7 +44,7 @@ void report_writer::take(const solve_result& solve) {
   entry& series = found->second;
   scratch_.clear();
   solve_digest::append(scratch_, solve);
-  series.record.history.add(solve_digest(scratch_), limits_for(pages_));
+  series.record.history.add(solve_digest(scratch_), report_limits(pages_));
   if (!closing) return;
   for (const estimate& each : solve.estimates)
     append_estimate(series.record.estimates.emplace_back(), solve, each, false);
@@ -87,7 +87,7 @@ std::string report_writer::as_json(const report_facts& facts, std::string_view s
   std::size_t pages = 0;
   for (auto& [name, series] : series_) {
     if (!series.portrait) continue;
-    series.record.history.shrink(limits_for(pages_));
+    series.record.history.shrink(report_limits(pages_));
     append_page(separate(out), series.record, *series.portrait, alerts_);
     ++pages;
   }

@@ -12,26 +12,26 @@
 namespace tickfit {
 namespace {
 
-constexpr std::size_t nodes = density_estimator::nodes;
-constexpr std::size_t margin = smoother::max_radius;  // room for the kernel's tails on each side
-static_assert(density_curve::max_nodes == nodes + 2 * margin);
+constexpr std::size_t density_nodes = density_estimator::nodes;
+constexpr std::size_t tail_margin = smoother::max_radius;  // room for the kernel's tails on each side
+static_assert(density_curve::max_nodes == density_nodes + 2 * tail_margin);
 
 /// Smooths `shares`, the probabilities of the nodes of `grid`, into `curve`. A kernel too wide for the
 /// margin is applied on a coarser axis, which also keeps its cost down.
-void smooth(std::span<const float, nodes> shares, const axis& grid, density_curve& curve) noexcept {
+void smooth(std::span<const float, density_nodes> shares, const axis& grid, density_curve& curve) noexcept {
   constexpr double max_width = smoother::max_radius / smoother::radius_in_widths;
   const double coarsening = std::max(1.0, std::ceil(curve.bandwidth / grid.spacing / max_width));
-  std::array<float, density_curve::max_nodes + 2 * margin> padded{};
-  float* const data = &padded[2 * margin];
+  std::array<float, density_curve::max_nodes + 2 * tail_margin> padded{};
+  float* const data = &padded[2 * tail_margin];
   if (coarsening == 1) {
     std::ranges::copy(shares, data);
   } else {
-    const auto ratio = static_cast<std::size_t>(std::min<double>(coarsening, nodes));
+    const auto ratio = static_cast<std::size_t>(std::min<double>(coarsening, density_nodes));
     const auto per_node = static_cast<float>(1 / coarsening);
-    for (std::size_t coarse = 0; coarse * ratio < nodes; ++coarse) {
+    for (std::size_t coarse = 0; coarse * ratio < density_nodes; ++coarse) {
       float mass = 0;
       float moment = 0;
-      for (std::size_t k = 0; k < std::min(ratio, nodes - coarse * ratio); ++k) {
+      for (std::size_t k = 0; k < std::min(ratio, density_nodes - coarse * ratio); ++k) {
         mass += shares[coarse * ratio + k];
         moment += shares[coarse * ratio + k] * static_cast<float>(k);
       }
@@ -40,10 +40,11 @@ void smooth(std::span<const float, nodes> shares, const axis& grid, density_curv
     }
   }
   const double spacing = grid.spacing * coarsening;
-  const auto occupied = static_cast<std::size_t>(std::ceil((nodes - 1) / coarsening)) + 1;
-  curve.axis = {grid.first - margin * spacing, spacing};
-  curve.size = (occupied + 2 * margin + smoother::lane_count - 1) / smoother::lane_count * smoother::lane_count;
-  smoother::gaussian(kernel_width(curve.bandwidth / spacing)).apply(data - margin, 1, curve.size, curve.masses.data());
+  const auto occupied = static_cast<std::size_t>(std::ceil((density_nodes - 1) / coarsening)) + 1;
+  curve.axis = {grid.first - tail_margin * spacing, spacing};
+  curve.size = (occupied + 2 * tail_margin + smoother::lane_count - 1) / smoother::lane_count * smoother::lane_count;
+  smoother::gaussian(kernel_width(curve.bandwidth / spacing))
+      .apply(data - tail_margin, 1, curve.size, curve.masses.data());
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ density_estimator::density_estimator(const window_options& window, const density
 void density_estimator::advance(const sample_ring& ring) noexcept {
   cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
   if (!clock_.completes_block(ring)) return;
-  if (survey_due(ring, surveyed_, grid_.axis(0), nodes)) survey(ring, surveyed_ == 0);
+  if (survey_due(ring, surveyed_, grid_.axis(0), density_nodes)) survey(ring, surveyed_ == 0);
   refill(ring, window_cursor::refill_budget);
 }
 
@@ -76,8 +77,8 @@ void density_estimator::survey(const sample_ring& ring, bool always_move) noexce
   const value_range levels = window_survey(ring).levels();
   surveyed_ = ring.head();
   price_step_ = levels.resolution;
-  if (!always_move && still_serves(grid_.axis(0), levels, nodes)) return;
-  grid_.reset({axis_for(levels, nodes)});
+  if (!always_move && still_serves(grid_.axis(0), levels, density_nodes)) return;
+  grid_.reset({axis_for(levels, density_nodes)});
   steps_ = squared_steps_ = 0;
   cursor_.restart(ring);
 }
@@ -133,7 +134,7 @@ std::optional<density_curve> density_estimator::curve(const sample_ring& ring) c
   std::optional<density_curve> result;
   if (ring.assess().status != status::ok || price_step_ == 0) return result;
 
-  std::array<float, nodes> counts;
+  std::array<float, density_nodes> counts;
   grid_.read(counts.data());
   const std::size_t held = cursor_.samples(ring);
   std::int32_t oldest = 0;
@@ -193,7 +194,7 @@ density_estimate density_estimator::solve(const sample_ring& ring) const noexcep
   result.bandwidth = quantity{density->bandwidth};
   result.overflow = quantity{density->below + density->above};
   result.flags.set(flag::overflow, result.overflow->value > flagged_overflow);
-  result.flags.set(flag::off_grid, newest_node < 0 || newest_node > nodes - 1);
+  result.flags.set(flag::off_grid, newest_node < 0 || newest_node > density_nodes - 1);
   result.n = cursor_.samples(ring);
   return result;
 }

@@ -8,7 +8,6 @@
 namespace tickfit {
 namespace {
 
-constexpr std::size_t nodes = transition_table::nodes;
 /// Fewer pairs than this give no law of moves, and no point of a curve.
 constexpr double min_pairs = 10;
 
@@ -21,7 +20,7 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
   double first = 0;
   double second = 0;
   double fourth = 0;
-  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+  for (std::size_t row = 1; row + 1 < transition_table::nodes; ++row) {
     const double weight = weights[static_cast<Eigen::Index>(row)];
     const transition_table::step_sums& sums = table.sums()[row];
     const double mass = weight * static_cast<double>(sums[transition_table::zeroth]);
@@ -50,8 +49,8 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
 outcome transition_estimator::assess(const sample_ring& ring) const noexcept {
   outcome result = ring.assess();
   if (result.status != status::ok) return result;
-  const double off_grid =
-      static_cast<double>(table_.moves_from(0) + table_.moves_from(nodes - 1)) / table_.grid().node_positions();
+  const double off_grid = static_cast<double>(table_.moves_from(0) + table_.moves_from(transition_table::nodes - 1)) /
+                          table_.grid().node_positions();
   if (table_.price_step() == 0 || table_.moves() - off_grid < min_pairs) {
     result.status = status::unresolved;
   }
@@ -75,7 +74,7 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
   result.no_move = between(no_move.value, no_move.low, no_move.high);
 
   const double node = table_.grid().axis(0).node(level);
-  result.flags.set(flag::off_grid, node < 0 || node > nodes - 1);
+  result.flags.set(flag::off_grid, node < 0 || node > transition_table::nodes - 1);
   result.flags.set(flag::overflow, counts.overflow_share() > flagged_overflow);
 
   const std::uint64_t newest = ring.head() - 1;
@@ -102,15 +101,15 @@ std::optional<forecast_curve> transition_estimator::forecast(const sample_ring& 
 
 std::optional<coefficient_curves> transition_estimator::coefficients(const sample_ring& ring) const noexcept {
   if (assess(ring).status != status::ok) return std::nullopt;
-  std::array<float, nodes> pairs{};
-  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+  std::array<float, transition_table::nodes> pairs{};
+  for (std::size_t row = 1; row + 1 < transition_table::nodes; ++row) {
     pairs[row] = static_cast<float>(table_.sums()[row][transition_table::zeroth]) /
                  static_cast<float>(table_.grid().node_positions());
   }
   const node_moments levels = node_moments::of(pairs);
   const double bandwidth = robust_scale(pairs, levels) * std::pow(levels.total, -1.0 / 6);
   coefficient_curves curves;
-  for (std::size_t row = 1; row + 1 < nodes; ++row) {
+  for (std::size_t row = 1; row + 1 < transition_table::nodes; ++row) {
     if (pairs[row] == 0) continue;
     if (const auto point =
             coefficients_under(level_weights(static_cast<double>(row), bandwidth), table_, dt_, widening_)) {

@@ -8,7 +8,7 @@
 namespace tickfit {
 namespace {
 
-using moments = gated_moments<max_group_dimension>;
+using group_moments = gated_moments<max_group_dimension>;
 using complex = eigensystem::complex;
 using Eigen::Index;
 
@@ -33,28 +33,30 @@ struct regression {
   double independent_terms = 0;
   eigensystem step;  // of I + slope
 
-  [[nodiscard]] static std::optional<regression> of(const moments::sums& sums, const window_options& options,
+  [[nodiscard]] static std::optional<regression> of(const group_moments::sums& sums, const window_options& options,
                                                     double lag) noexcept {
     const std::size_t dimension = options.dimension;
     const auto size = static_cast<Index>(dimension);
     regression fit;
-    fit.scale = covariance_of(sums, dimension, moments::increment, moments::increment).diagonal().cwiseSqrt();
-    const auto covariance = [&](moments::part rows, moments::part columns) -> small_matrix {
+    fit.scale =
+        covariance_of(sums, dimension, group_moments::increment, group_moments::increment).diagonal().cwiseSqrt();
+    const auto covariance = [&](group_moments::part rows, group_moments::part columns) -> small_matrix {
       return covariance_of(sums, dimension, rows, columns).cwiseQuotient(fit.scale.lazyProduct(fit.scale.transpose()));
     };
-    fit.mean_level = small_vector::Map(&sums.means[moments::level * dimension], size);
-    fit.mean_increment = small_vector::Map(&sums.means[moments::increment * dimension], size).cwiseQuotient(fit.scale);
-    const std::optional<small_matrix> inverse = inverse_of(covariance(moments::level, moments::instrument));
+    fit.mean_level = small_vector::Map(&sums.means[group_moments::level * dimension], size);
+    fit.mean_increment =
+        small_vector::Map(&sums.means[group_moments::increment * dimension], size).cwiseQuotient(fit.scale);
+    const std::optional<small_matrix> inverse = inverse_of(covariance(group_moments::level, group_moments::instrument));
     if (!inverse) return std::nullopt;
-    fit.slope = covariance(moments::increment, moments::instrument).lazyProduct(*inverse);
-    const small_matrix explained = fit.slope.lazyProduct(covariance(moments::level, moments::increment));
-    fit.residual = covariance(moments::increment, moments::increment) - explained - explained.transpose() +
-                   sandwiched(fit.slope, covariance(moments::level, moments::level));
+    fit.slope = covariance(group_moments::increment, group_moments::instrument).lazyProduct(*inverse);
+    const small_matrix explained = fit.slope.lazyProduct(covariance(group_moments::level, group_moments::increment));
+    fit.residual = covariance(group_moments::increment, group_moments::increment) - explained - explained.transpose() +
+                   sandwiched(fit.slope, covariance(group_moments::level, group_moments::level));
     fit.residual *= sums.count / (sums.count - lag * static_cast<double>(dimension + 1)) *
                     (options.averaged ? lag / (lag - 1.0 / 3) : 1);
     fit.independent_terms = sums.count / lag;
-    fit.leverage =
-        sandwiched(inverse->transpose(), covariance(moments::instrument, moments::instrument)) / fit.independent_terms;
+    fit.leverage = sandwiched(inverse->transpose(), covariance(group_moments::instrument, group_moments::instrument)) /
+                   fit.independent_terms;
     const auto step = eigensystem::of(small_matrix::Identity(size, size) + fit.slope);
     if (!step) return std::nullopt;
     fit.step = *step;
@@ -171,7 +173,7 @@ linear_estimate linear_estimator::solve(const sample_ring& ring) const noexcept 
   linear_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  const moments::sums sums = moments_.total(ring);
+  const group_moments::sums sums = moments_.total(ring);
   const auto lag = static_cast<double>(moments_.lag());
   const bool enough = sums.count >= min_terms_per_coordinate * lag * static_cast<double>(options_.dimension + 1);
   const std::optional<regression> fit = enough ? regression::of(sums, options_, lag) : std::nullopt;

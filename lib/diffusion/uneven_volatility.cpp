@@ -5,7 +5,7 @@
 
 namespace tickfit {
 
-bool uneven_volatility_explains(const lag_table& table, double critical_score) noexcept {
+bool uneven_volatility_explains(const lag_table& table, double least_score) noexcept {
   using row_array = Eigen::Array<double, lag_table::rows, 1>;
   constexpr double pooled_pairs = 4;  // steadies the variance of a sparse row
   constexpr double min_unevenness = 1.15;
@@ -35,7 +35,7 @@ bool uneven_volatility_explains(const lag_table& table, double critical_score) n
   for (Eigen::Index row = 0; row < levels.size(); ++row)
     levels[row] = table.row_mean(static_cast<std::size_t>(row), std::max(pairs[row], 1.0));
   levels -= (weights * levels).sum() / weights.sum();
-  return (weights * levels * means).sum() / std::sqrt(lag * (weights * levels.square()).sum()) >= critical_score;
+  return (weights * levels * means).sum() / std::sqrt(lag * (weights * levels.square()).sum()) >= least_score;
 }
 
 }  // namespace tickfit

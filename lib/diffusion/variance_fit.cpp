@@ -6,7 +6,6 @@ namespace tickfit {
 namespace {
 
 using row_array = hellinger_rows::row_array;
-constexpr double kernel_variance = hellinger_rows::kernel_variance;
 
 /// Σ weight f fᵀ over the rows, with ones on the diagonal of unused functions so that it can be inverted.
 template <int Size>
@@ -53,7 +52,7 @@ std::optional<variance_fit> fit_variance(const lag_table& table, const hellinger
   for (int step = 0; step < max_steps; ++step) {
     const row_array modelled = functions * terms;
     const row_array noise = modelled.max(least_variance);
-    const row_array variance = kernel_variance + noise;
+    const row_array variance = hellinger_rows::kernel_variance + noise;
     const auto [m0, m1, m2, m3, m4] = rows.affinity_moments(line * drift, variance);
     // Fisher scoring; the drift and the variance are orthogonal.
     const row_array free = (modelled > least_variance).cast<double>();
@@ -99,7 +98,7 @@ skew_bias skew_bias::of(const hellinger_rows& rows, const row_array& variances, 
   constexpr double saturation = 2.5;
   constexpr double drift_per_cubed_skew = 0.15;
   const row_array noise = variances.max(0);
-  const row_array smoothed = noise + kernel_variance * column_width * column_width;
+  const row_array smoothed = noise + hellinger_rows::kernel_variance * column_width * column_width;
   const row_array plain_skew = 1.5 * growth * noise / (smoothed * smoothed.sqrt());
   const row_array skew = plain_skew / (1 + saturation * plain_skew.square()).sqrt();
   const row_array weights = rows.pairs() / smoothed;

@@ -10,14 +10,14 @@
 namespace tickfit::testing {
 namespace {
 
-constexpr window_options bars{.window = 10'000, .bars = true};
+constexpr window_options long_bars{.window = 10'000, .bars = true};
 
 TEST_CASE("cir recovers its parameters, with and without bad prints") {
   const double sigma = std::sqrt(0.05);
   for (const double bad_share : {0.0, 0.01}) {
     std::array<score, 3> scores{{{0.1}, {1}, {sigma}}};
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
-      const auto estimate = streamed<cir_estimator>(cir_path(0.1, 1, sigma, 1, seed), bars,
+      const auto estimate = streamed<cir_estimator>(cir_path(0.1, 1, sigma, 1, seed), long_bars,
                                                     {.bad_print_share = bad_share, .bad_print_size = 20 * sigma});
       scores[0].add(estimate.kappa);
       scores[1].add(estimate.mean);
@@ -45,18 +45,18 @@ TEST_CASE("pearson recovers its parameters in the user's unit of time") {
 
 TEST_CASE("the misfit tells the three models apart") {
   const cir_path roots(0.05, 1, 0.2, 1, 1);
-  CHECK(3 * value_of(streamed<cir_estimator>(roots, bars, {}).misfit) <
-        value_of(streamed<ou_estimator>(roots, bars, {}).misfit));
+  CHECK(3 * value_of(streamed<cir_estimator>(roots, long_bars, {}).misfit) <
+        value_of(streamed<ou_estimator>(roots, long_bars, {}).misfit));
   const pearson_path valley({0.05, 50, 0.1, 0.04, 50}, 1, 1);
-  CHECK(3 * value_of(streamed<pearson_estimator>(valley, bars, {}).misfit) <
-        value_of(streamed<cir_estimator>(valley, bars, {}).misfit));
+  CHECK(3 * value_of(streamed<pearson_estimator>(valley, long_bars, {}).misfit) <
+        value_of(streamed<cir_estimator>(valley, long_bars, {}).misfit));
 }
 
 TEST_CASE("a series outside a model's domain says so") {
-  CHECK(streamed<cir_estimator>(ou_path({0.05, 5, 1}, 1, 1), bars, {}).status == status::outside_domain);
-  CHECK(streamed<cir_estimator>(ou_path({0.05, 50, 1}, 1, 1), bars, {}).status == status::ok);
+  CHECK(streamed<cir_estimator>(ou_path({0.05, 5, 1}, 1, 1), long_bars, {}).status == status::outside_domain);
+  CHECK(streamed<cir_estimator>(ou_path({0.05, 50, 1}, 1, 1), long_bars, {}).status == status::ok);
   std::normal_distribution<double> shock;
-  windowed<pearson_estimator> explosive(bars);
+  windowed<pearson_estimator> explosive(long_bars);
   explosive.append(autoregression(
       10'000, 0.995, 1, [&](double x, auto& random) { return std::sqrt(0.01 + 0.05 * x * x) * shock(random); }));
   CHECK(explosive.solve().status == status::outside_domain);
