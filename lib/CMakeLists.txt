@@ -2,8 +2,9 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/tools/minima.hpp REQUIRED)
 
 tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window APART numeric/eigensystem.cpp)
+# GCC fuses the complex products of the FFT despite the flag below, and which ones depends on what else is in its unit.
 tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate
-  APART diffusion/eigensystem.cpp)
+  APART diffusion/eigensystem.cpp simulate/fractional.cpp)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators FOLDERS fits)
 set_target_properties(tickfit_fits PROPERTIES UNITY_BUILD OFF)  # the fits share their private names
 tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits FOLDERS engine)
