@@ -16,8 +16,9 @@ import zmq
 ROOT = Path(__file__).resolve().parents[2]
 TICKFIT = os.environ.get("TICKFIT", str(ROOT / "build/release/tickfit"))
 DATA = ROOT.parent / "shared/data"
-PATIENCE = 180
+PATIENCE = int(os.environ.get("TICKFIT_PATIENCE", "60"))  # seconds, for any one wait
 START = 1_767_261_600
+RESERVED_PORTS = []
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the folder of real market files is not there")
 
@@ -38,9 +39,12 @@ def values(estimate):
 
 
 def free_endpoint():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    """The port stays bound, so the system gives it to no other test. It does not listen, so a server may still do."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    RESERVED_PORTS.append(holder)
+    return f"tcp://127.0.0.1:{holder.getsockname()[1]}"
 
 
 def wait_for(condition):
@@ -81,16 +85,25 @@ class Process:
 class Reader:
     """A subscriber to a daemon, which keeps the estimates and alerts that it passes on the way to a status."""
 
-    def __init__(self, subscriber):
+    def __init__(self, subscriber, daemon):
         self.socket = subscriber
+        self.daemon = daemon
         self.messages = []
         self.alerts = []
         self.status()
 
+    def receive(self):
+        """Fails with the daemon's log as soon as it has ended, rather than waiting out the time."""
+        deadline = time.monotonic() + PATIENCE
+        while not self.socket.poll(1000):
+            assert self.daemon.process.poll() is None, self.daemon.log()
+            assert time.monotonic() < deadline, self.daemon.log()
+        return self.socket.recv()
+
     def status(self, wanted=lambda _: True):
         deadline = time.monotonic() + PATIENCE
         while True:
-            topic, payload = self.socket.recv().split(b" ", 1)
+            topic, payload = self.receive().split(b" ", 1)
             if topic != b"status":
                 (self.alerts if topic.startswith(b"alert.") else self.messages).append((topic, payload))
             elif wanted(status := json.loads(payload)) and status["queued"] == 0:
@@ -137,7 +150,7 @@ class Bus:
         return made
 
     def reader(self, daemon, **options):
-        return Reader(self.subscriber(daemon.endpoint, **options))
+        return Reader(self.subscriber(daemon.endpoint, **options), daemon)
 
     def publisher(self, endpoint, topic=b"tick.", *, bind=True):
         """Returns once the daemon has subscribed to `topic`."""
@@ -163,3 +176,8 @@ def get(daemon, path, method="GET", **headers):
     connection.request(method, path, headers=headers)
     with connection.getresponse() as response:
         return response.status, response.read().decode()
+
+
+def metrics(daemon):
+    samples = (line.rsplit(" ", 1) for line in get(daemon, "/metrics")[1].splitlines() if not line.startswith("#"))
+    return {name.removeprefix("tickfit_"): float(value) for name, value in samples}

@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from harness import DATA, ROOT, START, free_endpoint, json_tick, needs_data, tickfit, wait_for
+from harness import DATA, ROOT, START, free_endpoint, json_tick, metrics, needs_data, tickfit, wait_for
 
 
 def replayed_payloads(*args):
@@ -42,17 +42,27 @@ def test_live_equals_replay_over_ipc_with_curves(bus, simulated, tmp_path):
     assert not list(tmp_path.glob("ticks*"))
 
 
+def ticks_when_reading_stops(daemon):
+    """The count of ticks, once it is above zero and the same in two of the daemon's reports."""
+    counts = {}
+
+    def stopped():
+        page = metrics(daemon)
+        counts[page["uptime_seconds"]] = page["ticks_total"]
+        return list(counts.values()).count(page["ticks_total"]) > 1 and page["ticks_total"]
+
+    return wait_for(stopped)
+
+
 def test_a_stalled_reader_holds_up_a_recording_and_loses_nothing(bus, tmp_path):
     ticks = 200_000
     tickfit("simulate", "ou", "--ticks", ticks, "-o", tmp_path / "long.csv")
     feed = free_endpoint()
-    daemon = bus.daemon("--feed", feed, "--fit", "density", "--every", 1, "--window", 250)
+    daemon = bus.daemon("--feed", feed, "--fit", "density", "--every", 1, "--window", 250, "--http", 0)
     stalled = bus.reader(daemon, rcvhwm=10)
-    statuses = bus.subscriber(daemon.endpoint, "status ")
     publisher = bus.start("publish", tmp_path / "long.csv", "--speed", "max", "--bind", feed)
-    time.sleep(3)
+    assert ticks_when_reading_stops(daemon) < ticks
     assert publisher.process.poll() is None
-    statuses.close()
     stalled.status(lambda status: status["ticks"] == ticks and len(stalled.messages) == ticks - 1)
     publisher.finish()
     assert json.loads(stalled.messages[-1][1])["seq"] == ticks - 1

@@ -119,15 +119,22 @@ def test_a_second_daemon_cannot_take_the_folder(bus, tmp_path):
     assert "no journal" in tickfit("replay", tmp_path, code=1).stderr
 
 
+def end_of(journal):
+    """The newest segment and its size."""
+    newest = max(journal.iterdir())
+    return newest.name, newest.stat().st_size
+
+
 def test_old_segments_go_and_damage_is_reported(bus, tmp_path):
     run = Run(bus, *FLAGS, "--journal-limit", "64KiB")
-    for first in range(0, 15_000, 500):
+    journal = tmp_path / "journal"
+    for first in range(0, 15_000, 500):  # waiting for each write keeps the blocks small
+        before = end_of(journal)
         for second in range(first, first + 500):
             run.publisher.send(json_tick("A", time=START + second, price=price("A", second)))
-        time.sleep(0.11)
+        wait_for(lambda before=before: end_of(journal) > before)
     run.reader.status(lambda status: status["ticks"] == 15_000)
     run.stop()
-    journal = tmp_path / "journal"
     segments = sorted(journal.iterdir())
     assert segments[0].name != "0000000001.tfj"
     assert sum(each.stat().st_size for each in segments[:-1]) <= 65536

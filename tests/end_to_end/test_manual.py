@@ -80,7 +80,7 @@ def test_the_commands_run(page, folder, bus):
             exec(snippet, {"bus": reader})
             reader.subscribe("")
             reader.connect(daemon.endpoint)
-            assert Reader(reader).status()["v"] == 1
+            assert Reader(reader, daemon).status()["v"] == 1
     finally:
         for each in others:
             each.kill()

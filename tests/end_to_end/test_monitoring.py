@@ -3,24 +3,21 @@
 import contextlib
 import json
 import os
+import pty
 import re
 import shutil
 import signal
 import socket
 import subprocess
-import time
+import termios
+import tty
 from urllib.parse import urlsplit
 
 import pytest
-from harness import PATIENCE, ROOT, START, TICKFIT, free_endpoint, get, json_tick, tickfit, wait_for
+from harness import PATIENCE, ROOT, START, TICKFIT, free_endpoint, get, json_tick, metrics, tickfit, wait_for
 
 ANY_PORT = ("--http", "127.0.0.1:*")
 PROMTOOL = shutil.which("promtool") or shutil.which(ROOT / "build/promtool/usr/bin/promtool")
-
-
-def metrics(daemon):
-    samples = (line.rsplit(" ", 1) for line in get(daemon, "/metrics")[1].splitlines() if not line.startswith("#"))
-    return {name.removeprefix("tickfit_"): float(value) for name, value in samples}
 
 
 def dial(daemon):
@@ -153,27 +150,42 @@ def test_a_taken_port_is_an_error_only_if_it_was_asked_for(bus):
     second.finish(signal.SIGTERM)
 
 
-def test_watch_hides_repeats_and_tells_of_stale_series_and_a_silent_daemon(bus, tmp_path):
+@pytest.fixture
+def terminal():
+    """The end that a command draws on, and a function that returns the next of what it drew."""
+    screen, drawn_on = pty.openpty()
+    tty.setraw(drawn_on)
+    termios.tcsetwinsize(drawn_on, (40, 120))
+    with open(screen, "rb", buffering=0) as reader, open(drawn_on, "wb") as writer:
+        os.set_blocking(screen, False)
+        yield writer, lambda: reader.read() or b""
+
+
+def test_watch_hides_repeats_and_tells_of_stale_series_and_a_silent_daemon(bus, tmp_path, terminal):
     feed = free_endpoint()
     daemon = bus.daemon("--feed", feed, "--fit", "ou", "--every", 1, "--stale-after", "200ms")
     reader, publisher = bus.reader(daemon), bus.publisher(feed)
     for second in range(4):
         publisher.send(json_tick("A", time=START + second, price=second))
     reader.status(lambda status: status["stale"] == 1)
-    watches = {}
-    for form in ["jsonl", "table"]:  # the second sets off a snapshot that the first has had
-        with (tmp_path / form).open("w") as out:
-            watches[form] = bus.start("watch", "--connect", daemon.endpoint, "--format", form, stdout=out)
-        watches[form].logged("watching")
-    watches["jsonl"].logged("STALE symbols: A")
+    with (tmp_path / "jsonl").open("w") as out:
+        lines = bus.start("watch", "--connect", daemon.endpoint, "--format", "jsonl", stdout=out)
+    lines.logged("STALE symbols: A")
+    drawn_on, read_screen = terminal
+    drawn = bytearray()
+
+    def shows(pattern):
+        drawn.extend(read_screen())
+        return re.search(pattern, drawn, re.DOTALL)
+
+    bus.start("watch", "--connect", daemon.endpoint, stdout=drawn_on)  # sets off a snapshot that the first has had
+    wait_for(lambda: shows(rb"\nA +STALE"))
     reader.status(lambda _: len(reader.messages) >= 5)
     daemon.finish(signal.SIGTERM)
-    watches["jsonl"].logged("THE DAEMON IS SILENT")
-    time.sleep(0.5)  # the other has no log, and its clock runs out at about the same time
-    for each in watches.values():
-        each.finish(signal.SIGINT)
+    wait_for(lambda: shows(rb"THE DAEMON IS SILENT.*\nA +STALE"))
+    lines.logged("THE DAEMON IS SILENT")
+    lines.finish(signal.SIGINT)
     assert [json.loads(line)["seq"] for line in (tmp_path / "jsonl").read_text().splitlines()] == [3]
-    assert re.search(r"THE DAEMON IS SILENT.*\nA +STALE", (tmp_path / "table").read_text(), re.DOTALL)
 
 
 def test_the_example_config_runs_and_reloads(bus, tmp_path):

@@ -115,16 +115,28 @@ def test_a_late_reader_gets_the_latest_of_what_it_asks_for(bus):
     assert len({everything.recv().split(b" ", 1)[0] for _ in range(6)}) == 6
 
 
+def batches_of(prices, first):
+    """The messages that hold the prices from `first` on, a hundred in each."""
+    messages = []
+    for start in range(first, len(prices), 100):
+        rows = (struct.pack("<qddII", (START + at) * 10**9, prices[at], 0, 0, 0) for at in range(start, start + 100))
+        messages.append(b"batch.0 TFB1" + struct.pack("<IQQII", 100, 1, start, 1, 0) + b"\x03SIM" + b"".join(rows))
+    return messages
+
+
 def test_overload_sheds_solves_and_no_ticks(bus, tmp_path):
-    ticks = 40_000
-    tickfit("simulate", "ou", "--ticks", ticks, "-o", tmp_path / "ticks.csv")
-    prices = [float(row.rsplit(",", 1)[1]) for row in (tmp_path / "ticks.csv").read_text().splitlines()[1:]]
     flags = ["--fit", "fou", "--window", 500]
     daemon, reader, publisher = started(bus, *flags, "--every", 1)
-    for first in range(0, ticks, 100):
-        rows = (struct.pack("<qddII", (START + at) * 10**9, prices[at], 0, 0, 0) for at in range(first, first + 100))
-        publisher.send(b"batch.0 TFB1" + struct.pack("<IQQII", 100, 1, first, 1, 0) + b"\x03SIM" + b"".join(rows))
-    status = reader.status(lambda status: status["ticks"] == ticks)
+    generator, prices = random.Random(1), []
+    for ticks in (10_000, 50_000, 250_000, 1_250_000):  # ever longer bursts, until one is too much for this machine
+        sent = len(prices)
+        while len(prices) < ticks:
+            prices.append(0.95 * (prices[-1] if prices else 0) + generator.gauss(0, 1))
+        for message in batches_of(prices, sent):
+            publisher.send(message)
+        status = reader.status(lambda status, ticks=ticks: status["ticks"] == ticks)
+        if status["shed"] > 0:
+            break
     assert status["shed"] > 0
     assert (status["shed"] + status["estimates"], status["missing"]) == (ticks - 1, 0)
     daemon.logged("solves skipped under overload")
