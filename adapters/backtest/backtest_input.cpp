@@ -16,8 +16,8 @@ namespace {
 
 void refuse_overwriting(std::span<const file_input> inputs, const setting_list& given) {
   for (const setting& output : given.values()) {
-    if (output.key != "output" && output.key != "alert_log" && output.key != "report" && output.key != "scores")
-      continue;
+    const key_spec* const key = find_key(output.key);
+    if (key == nullptr || !key->in(scope::output_file)) continue;
     for (const file_input& input : inputs) {
       if (std::error_code absent; std::filesystem::equivalent(input.path, output.value, absent))
         output.refuse("would replace an input");
@@ -28,7 +28,7 @@ void refuse_overwriting(std::span<const file_input> inputs, const setting_list& 
 class file_events final : public backtest_input {
 public:
   file_events(const setting_list& settings, std::span<const file_input> inputs)
-      : files_(inputs, resolve_max_symbols(settings), resolve_symbols(settings), resolve_span(settings)) {
+      : files_(inputs, settings.get(keys().max_symbols), resolve_symbols(settings), resolve_span(settings)) {
     given = settings;
     description = files_.in_words();
     const bool bars = holds_bars();
@@ -56,7 +56,7 @@ private:
     const auto is_bars = [](const auto& file) { return file->description().bars; };
     const auto of_bars = std::ranges::find_if(files, is_bars);
     const auto of_ticks = std::ranges::find_if_not(files, is_bars);
-    if (of_bars != files.end() && of_ticks != files.end() && given.find("step") == nullptr) {
+    if (of_bars != files.end() && of_ticks != files.end() && !given.has(keys().step)) {
       throw usage_error(fmt::format("{} holds bars and {} holds ticks; give a --step, or replay them apart",
                                     (*of_bars)->description().path, (*of_ticks)->description().path));
     }
@@ -73,7 +73,7 @@ public:
   journal_input(const setting_list& settings, const std::string& folder, time_span span) : survey_(folder, span) {
     const setting_list stored = unpack_settings(survey_.settings().front());
     given = over_stored(settings, stored);
-    if (given.find("sweep") == nullptr && resolve_engine(given) == resolve_engine(stored)) {
+    if (!given.has(keys().sweep) && resolve_engine(given) == resolve_engine(stored)) {
       for (const std::string& each : survey_.settings())
         daemon_settings.push_back(resolve_engine(unpack_settings(each)));
       repeated_.emplace(folder, survey_.records(), span, survey_.settings().front());

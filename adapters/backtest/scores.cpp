@@ -6,7 +6,7 @@ namespace {
 std::size_t horizon_of(const setting* given, const series_settings& settings) {
   constexpr std::size_t on_ticks = 64;
   constexpr std::size_t on_bars = 10;
-  if (given != nullptr) return steps_in(*given, settings.step, 1, sample_ring::longest_run);
+  if (given != nullptr) return keys().horizon.read(*given, settings.step);
   return settings.bars ? on_bars : on_ticks;
 }
 
@@ -102,8 +102,8 @@ private:
 
 scoreboard::scoreboard(std::span<const variant> variants, const setting_list& given) : variants_(variants) {
   for (const variant& each : variants) {
-    static_cast<void>(horizon_of(given.find("horizon"), each.settings.defaults));
-    sinks_.push_back(std::make_unique<variant_sink>(given.find("horizon"), variants.size() > 1));
+    static_cast<void>(horizon_of(given.find(keys().horizon), each.settings.defaults));
+    sinks_.push_back(std::make_unique<variant_sink>(given.find(keys().horizon), variants.size() > 1));
   }
 }
 

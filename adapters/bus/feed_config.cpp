@@ -1,9 +1,9 @@
 #include "adapters/bus/feed_config.hpp"
 
-#include "adapters/input/input_config.hpp"
-#include "adapters/bus/security_config.hpp"
-#include "adapters/text/errors.hpp"
 #include "adapters/bus/feed_decoder.hpp"
+#include "adapters/bus/security_config.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/text/errors.hpp"
 
 #include <fmt/core.h>
 
@@ -26,11 +26,11 @@ layout adjusted_native_layout(const read_options& options) {
 }
 
 /// A feed has no header to recognise, so all that matters must be given.
-layout resolve_messages(const setting_list& given) {
-  const read_options options = resolve_read_options(given);
+layout resolve_messages(const setting_list& config) {
+  const read_options options = resolve_read_options(config);
   const bool native = options.known.records.empty() && options.fields.price.empty() && options.fields.bid.empty();
-  if (native && given.find("layout") != nullptr)
-    given.find("layout")->refuse("names no price, so it serves files with a header only");
+  if (native && config.has(keys().layout))
+    config.find(keys().layout)->refuse("names no price, so it serves files with a header only");
   layout messages = native ? adjusted_native_layout(options) : options.known;
   if (messages.records.empty()) messages.records.push_back(options.fields);
   const record_layout& first = messages.records.front();
@@ -50,10 +50,10 @@ layout resolve_messages(const setting_list& given) {
   return messages;
 }
 
-std::vector<std::string> resolve_subscriptions(const setting_list& given, const layout& messages, bool pull,
+std::vector<std::string> resolve_subscriptions(const setting_list& config, const layout& messages, bool pull,
                                                const symbol_choice& choice) {
   std::vector<std::string> partitions;
-  for (const setting& each : given.items("partitions")) {
+  for (const setting& each : config.items(keys().partitions)) {
     if (pull || !is_native(messages)) each.refuse("only tickfit's own batches, on a SUB, have partitions");
     if (each.value.empty() || each.value.find(' ') != std::string::npos) each.refuse("a partition's name is one word");
     partitions.push_back(each.value);
@@ -62,44 +62,45 @@ std::vector<std::string> resolve_subscriptions(const setting_list& given, const 
 }
 
 void add_feeds(const setting_list& own, const symbol_choice& choice, std::vector<feed_input>& feeds) {
-  static constexpr auto sockets = std::to_array<std::string_view>({"sub", "pull"});
-  const setting_list given = with_layout(own);
-  const layout messages = resolve_messages(given);
-  const bool pull = given.choice<bool>("socket", sockets).value_or(false);
+  const setting_list config = with_layout(own);
+  const layout messages = resolve_messages(config);
+  const bool pull = config.get(keys().pull);
   const auto add = [&](const std::string& endpoint, bool bind) {
-    feeds.push_back({{endpoint, bind, pull, resolve_subscriptions(given, messages, pull, choice),
-                      bind ? resolve_server(given, "feed_allow") : resolve_client(given, "feed_key")},
+    feeds.push_back({{endpoint, bind, pull, resolve_subscriptions(config, messages, pull, choice),
+                      bind ? resolve_server(config, keys().feed_allow) : resolve_client(config, keys().feed_key)},
                      messages});
   };
-  for (const setting& each : given.all("feed")) add(each.value, false);
-  for (const setting& each : given.all("feed_bind")) add(each.value, true);
-  if (given.find("feed") == nullptr && given.find("feed_bind") == nullptr) add(std::string(default_feed), false);
+  for (const setting& each : config.all(keys().feed)) add(each.value, false);
+  for (const setting& each : config.all(keys().feed_bind)) add(each.value, true);
+  if (!config.has(keys().feed) && !config.has(keys().feed_bind)) add(keys().feed.usual, false);
 }
 
-void refuse_unused_keys(const setting_list& given, std::span<const feed_input> feeds) {
+void refuse_unused_keys(const setting_list& config, std::span<const feed_input> feeds) {
   const auto binds = [](const feed_input& feed) { return feed.address.bind; };
-  refuse_unused(given, "feed_allow", std::ranges::any_of(feeds, binds), "--feed-bind; for --feed, give --feed-key");
-  refuse_unused(given, "feed_key", !std::ranges::all_of(feeds, binds), "--feed; for --feed-bind, give --feed-allow");
+  refuse_unused(config, keys().feed_allow, std::ranges::any_of(feeds, binds),
+                "--feed-bind; for --feed, give --feed-key");
+  refuse_unused(config, keys().feed_key, !std::ranges::all_of(feeds, binds),
+                "--feed; for --feed-bind, give --feed-allow");
 }
 
 }  // namespace
 
-std::vector<feed_input> resolve_feeds(const setting_list& given, const symbol_choice& choice) {
+std::vector<feed_input> resolve_feeds(const setting_list& config, const symbol_choice& choice) {
   std::vector<feed_input> feeds;
-  const std::vector<setting_list::section> tables = given.sections("feeds");
-  const setting* const plain = given.find("feed") != nullptr ? given.find("feed") : given.find("feed_bind");
-  if (plain != nullptr || tables.empty()) add_feeds(given, choice, feeds);
-  setting_list shared = given;
-  shared.erase("feed");
-  shared.erase("feed_bind");
-  if (plain == nullptr || !plain->is_flag()) {
-    for (const auto& table : tables) {
+  const std::vector<setting_list::section> sections = config.sections(tables::feeds);
+  const setting* const plain = config.has(keys().feed) ? config.find(keys().feed) : config.find(keys().feed_bind);
+  if (plain != nullptr || sections.empty()) add_feeds(config, choice, feeds);
+  setting_list shared = config;
+  shared.erase(keys().feed);
+  shared.erase(keys().feed_bind);
+  if (plain == nullptr || !plain->is_flag) {
+    for (const auto& table : sections) {
       const std::size_t before = feeds.size();
       add_feeds(shared.with(table.settings), choice, feeds);
       refuse_unused_keys(table.settings, std::span{feeds}.subspan(before));
     }
   }
-  refuse_unused_keys(given, feeds);
+  refuse_unused_keys(config, feeds);
   if (feeds.size() > max_feeds) throw usage_error(fmt::format("a daemon takes at most {} feeds", max_feeds));
   return feeds;
 }

@@ -17,6 +17,6 @@ struct keywords {
 enum class caller : std::uint8_t { replay, fit, engine };
 
 /// The settings that the same flags give the command. Throws a usage_error for a key that the caller does not take.
-[[nodiscard]] setting_list settings_of(const keywords& given, caller from);
+[[nodiscard]] setting_list settings_of(const keywords& arguments, caller from);
 
 }  // namespace tickfit::python

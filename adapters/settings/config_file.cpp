@@ -14,26 +14,6 @@
 namespace tickfit {
 namespace {
 
-/// A kind of table that holds settings of its own.
-struct section_kind {
-  std::string_view name;
-  bool named;  // [name.NAME], rather than [[name]]
-  std::vector<subject> subjects;
-};
-
-std::vector<section_kind> sections_within(std::span<const subject> subjects) {
-  using enum subject;
-  std::vector<section_kind> kinds;
-  if (std::ranges::count(subjects, layout) > 0) kinds.push_back({"records", false, {fields, record}});
-  if (std::ranges::count(subjects, replay) == 0) return kinds;
-  kinds.push_back({"inputs", false, {file, fields, record, input, layout}});
-  kinds.push_back({"feeds", false, {feed, fields, record, input, layout}});
-  kinds.push_back({"series", true, {series}});
-  kinds.push_back({"groups", true, {series, legs}});
-  kinds.push_back({"spreads", true, {series, legs, spread}});
-  return kinds;
-}
-
 std::string text_of(const toml::node& node) {
   if (const auto* const string = node.as_string()) return string->get();
   if (const auto* const real = node.as_floating_point()) return fmt::format("{}", real->get());
@@ -46,28 +26,30 @@ std::string text_of(const toml::node& node) {
 /// Reads one table into a list of settings.
 class table_reader {
 public:
-  table_reader(std::string path, std::span<const subject> subjects)
-      : path_(std::move(path)), sections_(sections_within(subjects)) {
-    for (const key_declaration& each : all_keys()) {
-      if (std::ranges::count(subjects, each.subject) > 0) known_.emplace_back(each.key);
+  /// `takes` is the scope of the table's keys.
+  table_reader(std::string path, std::uint32_t takes) : path_(std::move(path)), known_(key_names(takes)) {
+    for (const table_kind& kind : tables::all) {
+      if ((kind.within & takes) == 0) continue;
+      sections_.push_back(kind);
+      known_.push_back(kind.name);
     }
-    for (const section_kind& kind : sections_) known_.emplace_back(kind.name);
-    if (std::ranges::count(subjects, subject::series) == 0) return;
-    std::ranges::copy(fit_option_keys(), std::back_inserter(known_));
-    known_.emplace_back("set");
+    if (!keys().fit.in(takes)) return;
+    std::ranges::copy(fit_option_names(), std::back_inserter(known_));
+    known_.emplace_back(keys().set.name);
   }
 
   // NOLINTBEGIN(misc-no-recursion): sections nest two deep at most
 
   setting_list read(const toml::table& table) {
     for (const auto& [name, node] : table) {
-      const auto kind = std::ranges::find(sections_, name.str(), &section_kind::name);
+      const auto kind = std::ranges::find(sections_, name.str(), &table_kind::name);
       if (kind != sections_.end()) {
         add_sections(*kind, node);
       } else if (!node.is_table() || node.as_table()->empty()) {
         add(std::string(name.str()), node);
-      } else if (name == "where" && std::ranges::count(known_, "where") > 0) {
-        for (const auto& [field, values] : *node.as_table()) add_values(fmt::format("where.{}", field.str()), values);
+      } else if (name.str() == keys().where.name && std::ranges::count(known_, name.str()) > 0) {
+        for (const auto& [field, values] : *node.as_table())
+          add_values(fmt::format("{}.{}", name.str(), field.str()), values);
       } else {
         for (const auto& [inner_name, inner] : *node.as_table())
           add(fmt::format("{}.{}", name.str(), inner_name.str()), inner);
@@ -77,7 +59,7 @@ public:
   }
 
 private:
-  void add_sections(const section_kind& kind, const toml::node& node) {
+  void add_sections(const table_kind& kind, const toml::node& node) {
     std::vector<std::pair<std::string, const toml::node*>> members;
     if (kind.named && node.is_table()) {
       for (const auto& [name, member] : *node.as_table()) members.emplace_back(name.str(), &member);
@@ -89,34 +71,34 @@ private:
     if (!std::ranges::all_of(
             members, [](const auto& member) { return member.second != nullptr && member.second->is_table(); })) {
       const std::string heading = kind.named ? fmt::format("[{}.NAME]", kind.name) : fmt::format("[[{}]]", kind.name);
-      throw usage_error(fmt::format("{}: {} takes tables, each headed {}", place_of(node), kind.name, heading));
+      throw usage_error(fmt::format("{}: {} takes tables, each headed {}", origin_of(node), kind.name, heading));
     }
     std::ranges::sort(members, {}, [](const auto& member) {
       return std::pair{member.second->source().begin.line, member.second->source().begin.column};
     });
     for (const auto& [name, member] : members) {
-      settings_.add_section({std::string(kind.name), name, place_of(*member),
-                             table_reader(path_, kind.subjects).read(*member->as_table())});
+      settings_.add_section({std::string(kind.name), name, origin_of(*member),
+                             table_reader(path_, kind.takes).read(*member->as_table())});
     }
   }
 
   // NOLINTEND(misc-no-recursion)
 
-  [[nodiscard]] std::string place_of(const toml::node& node) const {
+  [[nodiscard]] std::string origin_of(const toml::node& node) const {
     return fmt::format("{}:{}", path_, node.source().begin.line);
   }
 
   void add(std::string key, const toml::node& node) {
     std::ranges::replace(key, '-', '_');
     if (node.is_table() &&
-        std::ranges::any_of(known_, [&key](const std::string& each) { return each.starts_with(key + '.'); }))
+        std::ranges::any_of(known_, [&key](std::string_view each) { return each.starts_with(key + '.'); }))
       return;
-    require_known_key(key, known_, place_of(node));
-    const auto declared = std::ranges::find(all_keys(), key, &key_declaration::key);
-    if (node.is_array() && key != "set" && (declared == all_keys().end() || !declared->repeats)) {
-      throw usage_error(fmt::format("{}: {} takes one value, not a list", place_of(node), key));
-    }
-    if (key == "where") throw usage_error(place_of(node) + R"(: where takes a table, such as { "/type" = "trade" })");
+    require_known_key(key, known_, origin_of(node));
+    const key_spec* const declared = find_key(key);
+    if (node.is_array() && (declared == nullptr || !declared->in(scope::list)))
+      throw usage_error(fmt::format("{}: {} takes one value, not a list", origin_of(node), key));
+    if (declared == &keys().where)
+      throw usage_error(origin_of(node) + R"(: where takes a table, such as { "/type" = "trade" })");
     add_values(key, node);
   }
 
@@ -131,22 +113,22 @@ private:
   }
 
   void add_value(const std::string& key, const toml::node& node, bool listed) {
-    if (!node.is_value()) throw usage_error(fmt::format("{}: {} takes a plain value", place_of(node), printable(key)));
+    if (!node.is_value()) throw usage_error(fmt::format("{}: {} takes a plain value", origin_of(node), printable(key)));
     add_text(key, text_of(node), node, listed);
   }
 
   void add_text(const std::string& key, const std::string& text, const toml::node& node, bool listed) {
-    if (key == "set") {
-      settings_.add_fit_option(text, place_of(node));
+    if (key == keys().set.name) {
+      settings_.add_fit_option({key, text, origin_of(node)});
     } else {
-      settings_.add({key, text, fmt::format("{}: {} =", place_of(node), printable(key)),
+      settings_.add({key, text, fmt::format("{}: {} =", origin_of(node), printable(key)),
                      std::filesystem::path(path_).parent_path(), listed});
     }
   }
 
   std::string path_;
-  std::vector<section_kind> sections_;
-  std::vector<std::string> known_;
+  std::vector<table_kind> sections_;
+  std::vector<std::string_view> known_;
   setting_list settings_;
 };
 
@@ -179,14 +161,9 @@ void refuse_deep_keys(std::string_view text, const std::string& path) {
 }  // namespace
 
 setting_list parse_config(std::string_view text, const std::string& path, config_kind kind) {
-  using enum subject;
-  static constexpr std::array of_layout{fields, record, input, layout, feed};
-  static constexpr std::array of_settings{series,    symbols,  fields,  record, input,   layout,  limits,
-                                          estimates, feed,     run,     replay, inspect, publish, watch,
-                                          simulate,  security, latency, span,   threads};
   refuse_deep_keys(text, path);
   try {
-    return table_reader(path, kind == config_kind::layout ? std::span<const subject>{of_layout} : of_settings)
+    return table_reader(path, kind == config_kind::layout ? scope::layout_file : scope::config)
         .read(toml::parse(text, path));
   } catch (const toml::parse_error& error) {
     throw usage_error(fmt::format("{}:{}: {}", path, error.source().begin.line, printable(error.description())));

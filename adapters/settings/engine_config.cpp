@@ -1,6 +1,5 @@
 #include "adapters/settings/engine_config.hpp"
 
-#include "adapters/settings/alert_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -20,44 +19,43 @@ std::vector<std::string> symbols_in(const std::vector<setting>& items) {
   return symbols;
 }
 
-std::vector<std::string> resolve_patterns(const setting_list& given) {
-  const setting* const last = given.find("symbols");
+std::vector<std::string> resolve_patterns(const setting_list& config) {
+  const setting* const last = config.find(keys().symbols);
   if (last == nullptr) return engine_settings{}.symbols;
-  return last->value.empty() ? std::vector<std::string>{} : symbols_in(given.items("symbols"));
+  return last->value.empty() ? std::vector<std::string>{} : symbols_in(config.items(keys().symbols));
 }
 
 void resolve_weights(const setting_list::section& table, const setting_list& merged, composite_settings& spread) {
   const setting_list& own = table.settings;
-  const setting* const weights = own.find("weights");
+  const setting* const weights = own.find(keys().weights);
   if (weights == nullptr)
     throw usage_error(table.origin + R"(: a spread needs weights, such as [1, -1] or "estimated")");
   spread.kind = weights->value == "estimated" ? composite::hedged_spread : composite::spread;
   if (spread.kind == composite::spread) {
-    if (own.find("hedge_window") != nullptr) own.find("hedge_window")->refuse(R"(needs weights = "estimated")");
+    if (own.has(keys().hedge_window)) own.find(keys().hedge_window)->refuse(R"(needs weights = "estimated")");
     if (!weights->value.empty() && is_letter(weights->value.front()))
       weights->refuse(R"(must be a number for each leg, or "estimated")");
-    for (const setting& weight : own.items("weights"))
-      spread.weights.push_back(weight.number(-max_magnitude, max_magnitude));
+    for (const setting& weight : own.items(keys().weights)) spread.weights.push_back(keys().weights.read(weight));
     return;
   }
-  const setting* const window = merged.find("hedge_window");
-  spread.hedge_window = window != nullptr ? steps_in(*window, spread.settings.step, min_samples, max_window)
+  const setting* const window = merged.find(keys().hedge_window);
+  spread.hedge_window = window != nullptr ? keys().hedge_window.read(*window, spread.settings.step)
                                           : spread.settings.window.value_or(default_window(spread.settings));
 }
 
 /// The [spreads] and [groups] tables, and each --group as such a table; it replaces one of its name.
-std::vector<setting_list::section> composite_tables(const setting_list& given) {
-  std::vector<setting_list::section> tables = given.sections("spreads");
-  std::ranges::copy(given.sections("groups"), std::back_inserter(tables));
-  for (const setting& group : given.all("group")) {
+std::vector<setting_list::section> composite_tables(const setting_list& config) {
+  std::vector<setting_list::section> found = config.sections(tables::spreads);
+  std::ranges::copy(config.sections(tables::groups), std::back_inserter(found));
+  for (const setting& group : config.all(keys().group)) {
     const std::size_t equals = group.value.find('=');
     if (equals == std::string::npos) group.refuse("must be NAME=A,B");
-    setting_list::section table{"groups", group.value.substr(0, equals), group.origin, {}};
-    table.settings.add({"legs", group.value.substr(equals + 1), group.origin});
-    std::erase_if(tables, [&](const auto& each) { return each.kind == table.kind && each.name == table.name; });
-    tables.push_back(table);
+    setting_list::section table{std::string(tables::groups.name), group.value.substr(0, equals), group.origin, {}};
+    table.settings.add({keys().legs.name, group.value.substr(equals + 1), group.origin});
+    std::erase_if(found, [&](const auto& each) { return each.kind == table.kind && each.name == table.name; });
+    found.push_back(table);
   }
-  return tables;
+  return found;
 }
 
 /// Keeps the fits that take the dimension, and their rules: one list may name fits for symbols and for groups.
@@ -76,15 +74,31 @@ series_settings for_dimension(series_settings settings, std::size_t dimension) {
   return settings;
 }
 
-composite_settings resolve_composite(const setting_list& given, const setting_list::section& table,
+/// How many series each fit takes, of those that take more than one.
+std::string fits_for_groups() {
+  std::string groups_only;
+  std::string others;
+  for (const fit_declaration& fit : all_fits()) {
+    if (!fit.takes(1)) {
+      groups_only += fmt::format("{} takes groups of {} to {}, ", fit.name, fit.min_dimension, fit.max_dimension);
+    } else if (fit.fixed_dimension != nullptr) {
+      others += fmt::format("{} as many as its formula has parts, ", fit.name);
+    } else if (fit.takes(2)) {
+      others += fmt::format("{} 1 {} {} series, ", fit.name, fit.takes(3) ? "to" : "or", fit.max_dimension);
+    }
+  }
+  return groups_only + others;
+}
+
+composite_settings resolve_composite(const setting_list& config, const setting_list::section& table,
                                      const input_traits& input) {
   if (!valid_symbol(table.name)) throw usage_error(table.origin + ": a name must be 1 to 128 bytes of UTF-8");
-  const setting_list merged = given.with(table.settings);
-  composite_settings made{table.name, symbols_in(table.settings.items("legs")), resolve_series(merged, input)};
-  if (const setting* const age = merged.find("max_age"))
-    made.max_age = steps_in(*age, made.settings.step, 0, longest_max_gap);
-  if (table.kind == "spreads") resolve_weights(table, merged, made);
-  if (made.kind == composite::group && merged.find("fit") == nullptr) made.settings.fits = default_fits(2);
+  const setting_list merged = config.with(table.settings);
+  composite_settings made{table.name, symbols_in(table.settings.items(keys().legs)), resolve_series(merged, input)};
+  if (const setting* const age = merged.find(keys().max_age))
+    made.max_age = keys().max_age.read(*age, made.settings.step);
+  if (table.kind == tables::spreads.name) resolve_weights(table, merged, made);
+  if (made.kind == composite::group && !merged.has(keys().fit)) made.settings.fits = default_fits(2);
   const std::vector<std::string> asked = made.settings.fits;
   made.settings = for_dimension(made.settings, made.dimension());
   try {
@@ -93,15 +107,14 @@ composite_settings resolve_composite(const setting_list& given, const setting_li
     throw usage_error(fmt::format("{}: {}", table.origin, printable(error.what(), longest_message)));
   }
   if (made.settings.fits.empty()) {
-    throw usage_error(fmt::format("{}: none of the fits {} applies to {}; linear takes groups of 2 to 8, invariant 1 "
-                                  "or 2 series, drift as many as its formula has parts, and the rest one",
-                                  table.origin, fmt::join(asked, ","), printable(table.name)));
+    throw usage_error(fmt::format("{}: none of the fits {} applies to {}; {}and the rest one", table.origin,
+                                  fmt::join(asked, ","), printable(table.name), fits_for_groups()));
   }
   return made;
 }
 
-series_settings resolve_symbol_series(const setting_list& given, const input_traits& input) {
-  series_settings settings = for_dimension(resolve_series(given, input), 1);
+series_settings resolve_symbol_series(const setting_list& config, const input_traits& input) {
+  series_settings settings = for_dimension(resolve_series(config, input), 1);
   try {
     settings.check();
   } catch (const std::invalid_argument& error) {
@@ -111,9 +124,9 @@ series_settings resolve_symbol_series(const setting_list& given, const input_tra
 }
 
 /// A rule that no series has the fit for would never fire.
-void refuse_idle_rules(const setting_list& given, const engine_settings& settings) {
+void refuse_idle_rules(const setting_list& config, const engine_settings& settings) {
   const auto refuse_unless = [](const setting_list& own, const auto& applies) {
-    for (const setting& text : own.all("alert")) {
+    for (const setting& text : own.all(keys().alert)) {
       if (!text.value.empty() && !applies(resolve_rule(text))) text.refuse("no series has that fit; add it to --fit");
     }
   };
@@ -122,53 +135,47 @@ void refuse_idle_rules(const setting_list& given, const engine_settings& setting
     return has_it(settings.defaults) || std::ranges::any_of(settings.rules, has_it, &symbol_rule::settings) ||
            std::ranges::any_of(settings.composites, has_it, &composite_settings::settings);
   };
-  refuse_unless(given, applies);
-  if (const setting* const last = given.find("alert"); last != nullptr && last->is_flag()) return;  // flags win
-  for (const std::string_view kind : {"series", "spreads", "groups"}) {
-    for (const auto& table : given.sections(kind)) refuse_unless(table.settings, applies);
+  refuse_unless(config, applies);
+  if (const setting* const last = config.find(keys().alert); last != nullptr && last->is_flag) return;  // flags win
+  for (const table_kind& kind : tables::of_engine) {
+    for (const auto& table : config.sections(kind)) refuse_unless(table.settings, applies);
   }
 }
 
 }  // namespace
 
-engine_settings resolve_engine(const setting_list& given, const input_traits& input) {
+engine_settings resolve_engine(const setting_list& config, const input_traits& input) {
   engine_settings settings;
-  settings.max_symbols = resolve_max_symbols(given);
-  settings.symbols = resolve_patterns(given);
-  settings.defaults = resolve_symbol_series(given, input);
-  for (const auto& table : given.sections("series"))
-    settings.rules.push_back({table.name, resolve_symbol_series(given.with(table.settings), input)});
-  for (const auto& table : composite_tables(given))
-    settings.composites.push_back(resolve_composite(given, table, input));
+  settings.max_symbols = config.get(keys().max_symbols);
+  settings.symbols = resolve_patterns(config);
+  settings.defaults = resolve_symbol_series(config, input);
+  for (const auto& table : config.sections(tables::series))
+    settings.rules.push_back({table.name, resolve_symbol_series(config.with(table.settings), input)});
+  for (const auto& table : composite_tables(config))
+    settings.composites.push_back(resolve_composite(config, table, input));
   if (settings.symbols.empty() && settings.composites.empty())
-    given.find("symbols")->refuse("with no spread or group either, there is nothing to estimate");
-  for (const setting& fit : given.items("fit")) {
+    config.find(keys().symbols)->refuse("with no spread or group either, there is nothing to estimate");
+  for (const setting& fit : config.items(keys().fit)) {
     const auto has_it = [&fit](const composite_settings& each) {
       return std::ranges::count(each.settings.fits, fit.value) > 0;
     };
     if (std::ranges::count(settings.defaults.fits, fit.value) == 0 && std::ranges::none_of(settings.composites, has_it))
       fit.refuse("needs a group, such as --group NAME=A,B");
   }
-  refuse_idle_rules(given, settings);
+  refuse_idle_rules(config, settings);
   return settings;
 }
 
-symbol_choice resolve_symbols(const setting_list& given) {
+symbol_choice resolve_symbols(const setting_list& config) {
   engine_settings settings;
-  settings.symbols = resolve_patterns(given);
-  for (const auto& table : composite_tables(given))
-    settings.composites.push_back({table.name, symbols_in(table.settings.items("legs")), {}});
+  settings.symbols = resolve_patterns(config);
+  for (const auto& table : composite_tables(config))
+    settings.composites.push_back({table.name, symbols_in(table.settings.items(keys().legs)), {}});
   return settings.chosen_symbols();
 }
 
-std::size_t resolve_max_symbols(const setting_list& given) {
-  constexpr std::size_t most = 1'000'000;
-  return given.count("max_symbols", default_max_symbols, 1, most);
-}
-
-std::size_t resolve_threads(const setting_list& given, std::size_t otherwise) {
-  constexpr std::size_t most = 256;
-  return given.count("threads", std::clamp<std::size_t>(otherwise, 1, most), 1, most);
+std::size_t resolve_threads(const setting_list& config, std::size_t otherwise) {
+  return config.get(keys().threads, std::clamp<std::size_t>(otherwise, 1, most_threads));
 }
 
 std::vector<std::string> in_words(const engine_settings& settings) {

@@ -1,14 +1,7 @@
 #pragma once
-#include "adapters/settings/setting_list.hpp"
-#include "tickfit/engine/settings.hpp"
-
-#include <array>
+#include "adapters/settings/keys.hpp"
 
 namespace tickfit {
-
-/// In the order of `transform`.
-inline constexpr auto transform_names =
-    std::to_array<std::string_view>({"level", "log", "return", "abs-return", "velocity"});
 
 /// What an input suggests for the settings that the user leaves out.
 struct input_traits {
@@ -18,18 +11,17 @@ struct input_traits {
 };
 
 /// Throws a usage_error that names any impossible setting.
-[[nodiscard]] series_settings resolve_series(const setting_list& given, const input_traits& input = {});
+[[nodiscard]] series_settings resolve_series(const setting_list& config, const input_traits& input = {});
 
 /// The flags that give these settings whatever the input, but for trading hours.
 [[nodiscard]] std::string as_flags(const series_settings& settings);
 
-/// A count of steps, given as one or as a length of time.
-[[nodiscard]] std::size_t steps_in(const setting& given, std::optional<duration> step, std::size_t least,
-                                   std::size_t most);
+/// Reads "NAME: FIT.PARAMETER > ON until OFF", or refuses it.
+[[nodiscard]] alert_rule resolve_rule(const setting& text);
 
 [[nodiscard]] std::size_t default_window(const series_settings& settings) noexcept;
 
 /// The fits that `key` lists, checked and without repeats.
-[[nodiscard]] std::vector<std::string> resolve_fits(const setting_list& given, std::string_view key);
+[[nodiscard]] std::vector<std::string> resolve_fits(const setting_list& config, const key_spec& key);
 
 }  // namespace tickfit

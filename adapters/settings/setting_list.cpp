@@ -1,11 +1,11 @@
 #include "adapters/settings/setting_list.hpp"
 
 #include "adapters/settings/keys.hpp"
-#include "adapters/text/time_reader.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/time_reader.hpp"
 #include "adapters/text/time_text.hpp"
 #include "adapters/text/zone.hpp"
 
@@ -50,22 +50,22 @@ std::uint64_t setting::count(std::uint64_t least, std::uint64_t most) const {
   const std::string_view text = value;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), exact);
   if (error == std::errc{} && end == text.end() && exact >= least && exact <= most) return exact;
-  const auto given = plain_number(value);
-  if (!given || !std::isfinite(*given)) refuse("must be a whole number");
+  const auto parsed = plain_number(value);
+  if (!parsed || !std::isfinite(*parsed)) refuse("must be a whole number");
   constexpr double largest_exact = 0x1p53;
   const auto valid =
-      std::clamp(static_cast<std::uint64_t>(std::clamp(std::round(*given), 0.0, largest_exact)), least, most);
-  if (static_cast<double>(valid) != *given)
+      std::clamp(static_cast<std::uint64_t>(std::clamp(std::round(*parsed), 0.0, largest_exact)), least, most);
+  if (static_cast<double>(valid) != *parsed)
     refuse(fmt::format("must be a whole number from {} to {}; the nearest is {}", least, most, valid));
   return valid;
 }
 
 duration setting::length(duration least, duration most) const {
-  const auto given = read_duration(value);
-  if (!given) refuse("must be a length of time with a unit (ns, us, ms, s, m, h or d), such as 1s or 5m");
-  if (*given < least || *given > most)
-    refuse("out of range; the nearest valid value is " + format_duration(std::clamp(*given, least, most)));
-  return *given;
+  const auto parsed = read_duration(value);
+  if (!parsed) refuse("must be a length of time with a unit (ns, us, ms, s, m, h or d), such as 1s or 5m");
+  if (*parsed < least || *parsed > most)
+    refuse("out of range; the nearest valid value is " + format_duration(std::clamp(*parsed, least, most)));
+  return *parsed;
 }
 
 bool setting::on() const {
@@ -124,91 +124,98 @@ std::size_t setting::choice(std::span<const std::string_view> words) const {
   return static_cast<std::size_t>(found - words.begin());
 }
 
-void setting_list::add_fit_option(std::string_view assignment, const std::string& origin) {
-  const std::size_t equals = assignment.find('=');
-  if (equals == std::string_view::npos) setting{"", std::string(assignment), origin}.refuse("must be fit.option=value");
-  const std::string key{trimmed(assignment.substr(0, equals))};
-  require_known_key(key, fit_option_keys(), origin);
-  add({key, std::string(trimmed(assignment.substr(equals + 1))), origin + ' ' + key + " ="});
+std::size_t steps_key::read(const setting& text, std::optional<duration> step) const {
+  const std::optional<duration> length = read_duration(text.value);
+  if (!length) {
+    if (double ignored = 0; !read_number(text.value, '.', ignored))
+      text.refuse("must be a count of steps, or a length of time such as 1h");
+    return text.count(least, most);
+  }
+  if (!step) text.refuse("with --step tick there is no clock; give a count of samples, or a --step such as 1d");
+  const auto steps = static_cast<std::size_t>(*length / *step);
+  const std::size_t valid = std::clamp(steps, least, most);
+  if (valid != steps || *length % *step != duration::zero()) {
+    text.refuse(fmt::format("must be {} to {} whole steps of {}; the nearest is {}", least, most,
+                            format_duration(*step), format_duration(*step * static_cast<duration::rep>(valid))));
+  }
+  return steps;
+}
+
+void setting_list::add_flag(const key_spec& key, const std::string& value, const std::string& origin) {
+  const setting flag{.key = key.name, .value = value, .origin = origin.empty() ? key.flag() : origin, .is_flag = true};
+  if (&key == &keys().set) {
+    add_fit_option(flag);
+  } else {
+    add(flag);
+  }
+}
+
+void setting_list::add_fit_option(const setting& assignment) {
+  const std::string_view text = assignment.value;
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) assignment.refuse("must be fit.option=value");
+  const std::string name{trimmed(text.substr(0, equals))};
+  require_known_key(name, fit_option_names(), assignment.origin);
+  add({.key = name,
+       .value = std::string(trimmed(text.substr(equals + 1))),
+       .origin = assignment.origin + ' ' + name + " =",
+       .is_flag = assignment.is_flag});
 }
 
 void setting_list::add_section(section one) {
   sections_.push_back(std::make_shared<const section>(std::move(one)));
 }
 
-void setting_list::erase(std::string_view key) {
-  std::erase_if(settings_, [key](const setting& each) { return each.key == key; });
+void setting_list::erase(const key_spec& key) {
+  std::erase_if(settings_, [&key](const setting& each) { return each.key == key.name; });
 }
 
 setting_list setting_list::with(const setting_list& stronger) const {
   setting_list merged = *this;
   std::erase_if(merged.settings_,
-                [&](const setting& weak) { return !weak.is_flag() && stronger.find(weak.key) != nullptr; });
+                [&](const setting& weak) { return !weak.is_flag && stronger.find_named(weak.key) != nullptr; });
   for (const setting& strong : stronger.settings_) {
-    const setting* const mine = find(strong.key);
-    if (mine == nullptr || !mine->is_flag()) merged.add(strong);
+    const setting* const mine = find_named(strong.key);
+    if (mine == nullptr || !mine->is_flag) merged.add(strong);
   }
-  if (!stronger.sections("records").empty())
-    std::erase_if(merged.sections_, [](const auto& each) { return each->kind == "records"; });
+  if (!stronger.sections(tables::records).empty())
+    std::erase_if(merged.sections_, [](const auto& each) { return each->kind == tables::records.name; });
   merged.sections_.insert(merged.sections_.end(), stronger.sections_.begin(), stronger.sections_.end());
   return merged;
 }
 
-std::vector<setting_list::section> setting_list::sections(std::string_view kind) const {
+std::vector<setting_list::section> setting_list::sections(const table_kind& kind) const {
   std::vector<section> found;
   for (const auto& each : sections_) {
-    if (each->kind == kind) found.push_back(*each);
+    if (each->kind == kind.name) found.push_back(*each);
   }
   return found;
 }
 
-const setting* setting_list::find(std::string_view key) const {
-  const auto found = std::ranges::find(settings_.rbegin(), settings_.rend(), key, &setting::key);
+const setting* setting_list::find_named(std::string_view name) const {
+  const auto found = std::ranges::find(settings_.rbegin(), settings_.rend(), name, &setting::key);
   return found == settings_.rend() ? nullptr : &*found;
 }
 
-std::vector<setting> setting_list::all(std::string_view key) const {
+std::vector<setting> setting_list::all(const key_spec& key) const {
   std::vector<setting> found;
-  std::ranges::copy_if(settings_, std::back_inserter(found), [key](const setting& each) { return each.key == key; });
+  std::ranges::copy_if(settings_, std::back_inserter(found),
+                       [&key](const setting& each) { return each.key == key.name; });
   return found;
 }
 
-std::vector<setting> setting_list::items(std::string_view key) const {
+std::vector<setting> setting_list::items(const key_spec& key) const {
   std::vector<setting> found;
   for (const setting& list : all(key)) {
     const std::vector<std::string> parts = list.listed ? std::vector{list.value} : split_list(list.value);
     if (parts.empty()) list.refuse("must not be empty");
-    for (const std::string& item : parts) found.push_back({list.key, item, list.origin});
+    for (const std::string& item : parts) found.push_back(list.part(item));
   }
   return found;
 }
 
-std::string setting_list::text(std::string_view key, std::string_view otherwise) const {
-  const setting* const given = find(key);
-  return given != nullptr ? given->value : std::string(otherwise);
-}
-
-bool setting_list::on(std::string_view key, bool otherwise) const {
-  const setting* const given = find(key);
-  return given != nullptr ? given->on() : otherwise;
-}
-
-double setting_list::number(std::string_view key, double otherwise, double least, double most) const {
-  const setting* const given = find(key);
-  return given != nullptr ? given->number(least, most) : otherwise;
-}
-
-std::uint64_t setting_list::count(std::string_view key, std::uint64_t otherwise, std::uint64_t least,
-                                  std::uint64_t most) const {
-  const setting* const given = find(key);
-  return given != nullptr ? given->count(least, most) : otherwise;
-}
-
-void require_known_key(std::string_view key, std::span<const std::string> known, std::string_view origin) {
-  if (std::ranges::count(known, key) > 0) return;
-  const std::vector<std::string_view> choices(known.begin(), known.end());
-  throw usage_error(
-      fmt::format("{}: unknown key '{}'; the nearest is '{}'", origin, printable(key), nearest(key, choices)));
+setting setting_list::value(const key_spec& key) const {
+  return has(key) ? *find(key) : setting{key.name, key.usual, key.flag()};
 }
 
 }  // namespace tickfit

@@ -20,35 +20,26 @@ using namespace std::chrono_literals;
 
 /// A model's settings, each with its usual value.
 struct model_settings {
-  const setting_list& given;
+  const setting_list& config;
   double dt;
   std::uint64_t seed;
+  const key_parts::simulate_keys& key = keys().simulate;
 
-  [[nodiscard]] double size(const std::string& name, double usual) const {
-    return given.number("simulate." + name, usual, 0, largest_simulated);
-  }
-  [[nodiscard]] double level(const std::string& name, double usual) const {
-    return given.number("simulate." + name, usual, -largest_simulated, largest_simulated);
-  }
-
-  [[nodiscard]] std::vector<double> list(const std::string& name, const std::vector<double>& usual) const {
+  [[nodiscard]] std::vector<double> list(const number_key& of, const std::vector<double>& usual) const {
     std::vector<double> numbers;
-    for (const setting& item : given.items("simulate." + name))
-      numbers.push_back(item.number(-largest_simulated, largest_simulated));
+    for (const setting& item : config.items(of)) numbers.push_back(of.read(item));
     return numbers.empty() ? usual : numbers;
   }
 
   [[nodiscard]] ou_parameters ou() const {
     const ou_parameters usual;
-    return {size("kappa", usual.kappa), level("mean", usual.mean), size("sigma", usual.sigma)};
+    return {config.get(key.kappa, usual.kappa), config.get(key.mean, usual.mean), config.get(key.sigma, usual.sigma)};
   }
 
-  [[nodiscard]] double hurst() const { return given.number("simulate.hurst", 0.7, 0.001, 0.999); }
+  [[nodiscard]] double hurst() const { return config.get(key.hurst); }
   /// The size of a step of fractional noise.
   [[nodiscard]] double fractional_step() const { return ou().sigma * std::pow(dt, hurst()); }
-  [[nodiscard]] std::size_t whole_ticks() const {
-    return given.count("simulate.ticks", usual_simulated_ticks, 1, max_fractional_draw);
-  }
+  [[nodiscard]] std::size_t whole_ticks() const { return resolve_ticks(config, max_fractional_draw); }
 
   /// Plays back a path that was drawn whole, a row for each coordinate.
   [[nodiscard]] simulation of_whole(drift_samples rows, double ordinary_step) const {
@@ -90,16 +81,17 @@ simulation cir(const model_settings& settings) {
 
 simulation pearson(const model_settings& settings) {
   const auto [kappa, mean, sigma] = settings.ou();
-  const pearson_parameters parameters{kappa, mean, sigma, settings.size("lambda", kappa / 5),
-                                      settings.level("centre", mean)};
+  const pearson_parameters parameters{kappa, mean, sigma, settings.config.get(settings.key.lambda, kappa / 5),
+                                      settings.config.get(settings.key.centre, mean)};
   return settings.of_one(pearson_path(parameters, settings.dt, settings.seed), sigma);
 }
 
 simulation second_order(const model_settings& settings) {
   const pearson_parameters usual;
-  const pearson_parameters parameters{settings.size("kappa", usual.kappa), settings.level("mean", usual.mean),
-                                      settings.size("sigma", usual.alpha), settings.size("lambda", usual.lambda),
-                                      settings.level("centre", usual.centre)};
+  const pearson_parameters parameters{
+      settings.config.get(settings.key.kappa, usual.kappa), settings.config.get(settings.key.mean, usual.mean),
+      settings.config.get(settings.key.sigma, usual.alpha), settings.config.get(settings.key.lambda, usual.lambda),
+      settings.config.get(settings.key.centre, usual.centre)};
   const double usual_velocity = parameters.alpha / std::sqrt(2 * parameters.kappa);
   return {{},
           settings.seed,
@@ -112,12 +104,13 @@ simulation second_order(const model_settings& settings) {
 }
 
 simulation linear(const model_settings& settings) {
-  const std::vector<double> drift = settings.list("drift", {-0.02, 0.01, 0.01, -0.03});
+  const std::vector<double> drift = settings.list(settings.key.drift, {-0.02, 0.01, 0.01, -0.03});
   const auto dimension = static_cast<std::size_t>(std::lround(std::sqrt(drift.size())));
   std::vector<double> intercept(dimension);
   for (std::size_t i = 0; i < drift.size(); ++i)
     intercept[std::min(i / dimension, dimension - 1)] -= drift[i] * settings.ou().mean;
-  linear_path path(settings.list("intercept", intercept), drift, settings.ou().sigma, settings.dt, settings.seed);
+  linear_path path(settings.list(settings.key.intercept, intercept), drift, settings.ou().sigma, settings.dt,
+                   settings.seed);
   return {{},
           settings.seed,
           dimension,
@@ -145,20 +138,19 @@ simulation fou(const model_settings& settings) {
 }
 
 simulation arfima(const model_settings& settings) {
-  const double d = settings.given.number("simulate.d", 0.3, -0.499, 0.499);
+  const double d = settings.config.get(settings.key.d);
   return settings.about_mean(arfima_noise(d, settings.whole_ticks(), settings.seed), settings.ou().sigma);
 }
 
 simulation any_drift(const model_settings& settings) {
-  const setting* const formula = settings.given.find("simulate.formula");
+  const setting* const formula = settings.config.find(keys().simulate.formula);
   if (formula == nullptr) throw usage_error("the model drift needs a formula, such as --formula='-x*(1+cos(2*x))'");
   std::vector<std::string> names;
   drift_point values{};
-  for (const setting& item : settings.given.items("simulate.parameters")) {
+  for (const setting& item : settings.config.items(keys().simulate.parameters)) {
     const std::size_t equals = item.value.find('=');
     if (equals == std::string::npos || names.size() == values.size()) item.refuse("must be one or two of NAME=NUMBER");
-    values[names.size()] =
-        setting{"", item.value.substr(equals + 1), item.origin}.number(-largest_simulated, largest_simulated);
+    values[names.size()] = settings.key.level(item.part(item.value.substr(equals + 1)));
     names.emplace_back(trimmed(std::string_view{item.value}.substr(0, equals)));
   }
   try {
@@ -174,43 +166,51 @@ simulation any_drift(const model_settings& settings) {
 
 struct model {
   std::string_view name;
-  std::string_view own_keys;  // of those that only some models have
+  std::vector<const any_key*> own_keys;  // of those that only some models have
   duration step;
   simulation (*make)(const model_settings&);
 };
 
-constexpr auto models = std::to_array<model>({
-    {"ou", "mean kappa", 1s, ou},
-    {"random-walk", "mean", 1s, random_walk},
-    {"cir", "mean kappa", 1s, cir},
-    {"pearson", "mean kappa lambda centre", 1s, pearson},
-    {"linear", "mean drift intercept", 1s, linear},
-    {"second-order", "mean kappa lambda centre", 1ms, second_order},
-    {"fgn", "mean hurst", 1s, fgn},
-    {"fbm", "mean hurst", 1s, fbm},
-    {"fou", "mean kappa hurst", 1s, fou},
-    {"arfima", "mean d", 1s, arfima},
-    {"drift", "hurst formula parameters", 1s, any_drift},
-});
+std::vector<model> all_models() {
+  const key_parts::simulate_keys& key = keys().simulate;
+  return {
+      {"ou", {&key.mean, &key.kappa}, 1s, ou},
+      {"random-walk", {&key.mean}, 1s, random_walk},
+      {"cir", {&key.mean, &key.kappa}, 1s, cir},
+      {"pearson", {&key.mean, &key.kappa, &key.lambda, &key.centre}, 1s, pearson},
+      {"linear", {&key.mean, &key.drift, &key.intercept}, 1s, linear},
+      {"second-order", {&key.mean, &key.kappa, &key.lambda, &key.centre}, 1ms, second_order},
+      {"fgn", {&key.mean, &key.hurst}, 1s, fgn},
+      {"fbm", {&key.mean, &key.hurst}, 1s, fbm},
+      {"fou", {&key.mean, &key.kappa, &key.hurst}, 1s, fou},
+      {"arfima", {&key.mean, &key.d}, 1s, arfima},
+      {"drift", {&key.hurst, &key.formula, &key.parameters}, 1s, any_drift},
+  };
+}
 
 }  // namespace
 
-simulation resolve_simulation(const setting_list& given, const std::string& model_name) {
+simulation resolve_simulation(const setting_list& config, const std::string& model_name) {
+  const std::vector<model> models = all_models();
   std::vector<std::string_view> names;
   std::ranges::transform(models, std::back_inserter(names), &model::name);
   const model& chosen = models[setting{"", model_name, "the model"}.choice(names)];
-  for (const std::string key :
-       {"mean", "kappa", "lambda", "centre", "drift", "intercept", "hurst", "d", "formula", "parameters"}) {
-    const setting* const value = given.find("simulate." + key);
-    if (value != nullptr && (' ' + std::string(chosen.own_keys) + ' ').find(' ' + key + ' ') == std::string::npos)
-      value->refuse("does not apply to the model " + model_name);
+  for (const model& other : models) {
+    for (const any_key* const key : other.own_keys) {
+      if (config.has(*key) && std::ranges::count(chosen.own_keys, key) == 0)
+        config.find(*key)->refuse("does not apply to the model " + model_name);
+    }
   }
-  const setting* const given_step = given.find("simulate.step");
-  const duration step = given_step != nullptr ? given_step->length(1ns, longest_step) : chosen.step;
+  const duration step = config.get(keys().simulate.step, chosen.step);
   simulation made =
-      chosen.make({given, std::chrono::duration<double>(step).count(), given.count("simulate.seed", 1, 0, UINT64_MAX)});
+      chosen.make({config, std::chrono::duration<double>(step).count(), config.get(keys().simulate.seed)});
   made.step = step;
   return made;
+}
+
+std::uint64_t resolve_ticks(const setting_list& config, std::uint64_t most) {
+  const any_key& ticks = keys().simulate.ticks;
+  return std::min(config.value(ticks).count(1, config.has(ticks) ? most : UINT64_MAX), most);
 }
 
 }  // namespace tickfit

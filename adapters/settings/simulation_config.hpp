@@ -1,13 +1,9 @@
 #pragma once
-#include "adapters/settings/setting_list.hpp"
+#include "adapters/settings/keys.hpp"
 
 #include <functional>
 
 namespace tickfit {
-
-/// The largest size that a simulation's settings may have.
-inline constexpr double largest_simulated = 1e30;
-inline constexpr std::uint64_t usual_simulated_ticks = 10'000;
 
 struct simulation {
   duration step{};
@@ -18,6 +14,9 @@ struct simulation {
 };
 
 /// Throws a usage_error if there is no such model, or a setting does not apply to it.
-[[nodiscard]] simulation resolve_simulation(const setting_list& given, const std::string& model_name);
+[[nodiscard]] simulation resolve_simulation(const setting_list& config, const std::string& model_name);
+
+/// --ticks, where there is room for `most`; the default shrinks to fit.
+[[nodiscard]] std::uint64_t resolve_ticks(const setting_list& config, std::uint64_t most);
 
 }  // namespace tickfit

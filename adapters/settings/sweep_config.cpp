@@ -1,7 +1,6 @@
 #include "adapters/settings/sweep_config.hpp"
 
 #include "adapters/settings/engine_config.hpp"
-#include "adapters/settings/keys.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
@@ -11,38 +10,28 @@ namespace tickfit {
 namespace {
 
 struct swept_key {
-  std::string key;
-  std::vector<std::string> values;
-  bool is_list = false;  // its values have + where a flag has commas
+  const key_spec* key;
+  std::vector<std::string> values;  // those of a list have + where a flag has commas
 };
 
-std::vector<std::string> sweepable_keys() {
-  std::vector<std::string> keys = fit_option_keys();
-  for (const key_declaration& each : all_keys()) {
-    if (each.subject == subject::series || each.key == "max_age" || each.key == "hedge_window")
-      keys.emplace_back(each.key);
-  }
-  return keys;
-}
-
-swept_key resolve_key(const setting& given) {
-  const std::size_t equals = given.value.find('=');
-  if (equals == std::string::npos) given.refuse("must be like window=30m,1h,4h");
-  std::string_view key = trimmed(std::string_view{given.value}.substr(0, equals));
-  consume(key, "--");
-  swept_key swept{std::string(key), split_list(given.value.substr(equals + 1))};
-  std::ranges::replace(swept.key, '-', '_');
-  const std::vector<std::string> known = sweepable_keys();
-  const auto declared = std::ranges::find(all_keys(), swept.key, &key_declaration::key);
-  if (declared != all_keys().end() && std::ranges::count(known, swept.key) == 0)
-    given.refuse("only the settings of a series can be swept, since the input is read once");
-  require_known_key(swept.key, known, given.origin);
-  swept.is_list = declared != all_keys().end() && declared->repeats;
-  if (swept.values.empty()) given.refuse("needs at least one value");
-  if (swept.values.size() > max_variants) given.refuse(fmt::format("has at most {} values", max_variants));
+swept_key resolve_swept_key(const setting& sweep) {
+  const std::size_t equals = sweep.value.find('=');
+  if (equals == std::string::npos) sweep.refuse("must be like window=30m,1h,4h");
+  std::string_view written = trimmed(std::string_view{sweep.value}.substr(0, equals));
+  consume(written, "--");
+  std::string name{written};
+  std::ranges::replace(name, '-', '_');
+  swept_key swept{find_key(name), split_list(sweep.value.substr(equals + 1))};
+  if (swept.key != nullptr && swept.key != &keys().set && !swept.key->in(scope::sweep))
+    sweep.refuse("only the settings of a series can be swept, since the input is read once");
+  std::vector<std::string_view> known = fit_option_names();
+  std::ranges::copy(key_names(scope::sweep), std::back_inserter(known));
+  require_known_key(name, known, sweep.origin);
+  if (swept.values.empty()) sweep.refuse("needs at least one value");
+  if (swept.values.size() > max_variants) sweep.refuse(fmt::format("has at most {} values", max_variants));
   for (const std::string& value : swept.values) {
     if (!valid_utf8(value) || std::ranges::count(swept.values, value) > 1)
-      given.refuse("must list each value once, in UTF-8");
+      sweep.refuse("must list each value once, in UTF-8");
   }
   return swept;
 }
@@ -55,28 +44,29 @@ std::string variant::label() const {
   return text;
 }
 
-std::vector<variant> resolve_variants(const setting_list& given, const input_traits& input) {
-  std::vector<swept_key> keys;
+std::vector<variant> resolve_variants(const setting_list& config, const input_traits& input) {
+  std::vector<swept_key> swept_keys;
   std::size_t count = 1;
-  for (const setting& each : given.all("sweep")) {
-    swept_key swept = resolve_key(each);
-    if (std::ranges::count(keys, swept.key, &swept_key::key) > 0) each.refuse("this key is swept twice");
+  for (const setting& each : config.all(keys().sweep)) {
+    swept_key swept = resolve_swept_key(each);
+    if (std::ranges::count(swept_keys, swept.key, &swept_key::key) > 0) each.refuse("this key is swept twice");
     count *= swept.values.size();
     if (count > max_variants) each.refuse(fmt::format("a sweep has at most {} combinations", max_variants));
-    keys.push_back(std::move(swept));
+    swept_keys.push_back(std::move(swept));
   }
   std::vector<variant> variants(count);
-  for (std::size_t place = 0; place < count; ++place) {
-    setting_list own = given;
+  for (std::size_t index = 0; index < count; ++index) {
+    setting_list own = config;
     std::size_t stride = count;
-    for (const auto& [key, values, is_list] : keys) {
+    for (const auto& [key, values] : swept_keys) {
       stride /= values.size();
-      std::string value = variants[place].tags.emplace_back(key, values[place / stride % values.size()]).second;
-      if (is_list) std::ranges::replace(value, '+', ',');
-      own.erase(key);
-      own.add({key, value, "--sweep " + key + " ="});
+      std::string value = values[index / stride % values.size()];
+      variants[index].tags.emplace_back(key->name, value);
+      if (key->in(scope::list)) std::ranges::replace(value, '+', ',');
+      own.erase(*key);
+      own.add_flag(*key, value, "--sweep " + key->name + " =");
     }
-    variants[place].settings = resolve_engine(own, input);
+    variants[index].settings = resolve_engine(own, input);
   }
   return variants;
 }

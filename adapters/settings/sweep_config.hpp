@@ -18,6 +18,6 @@ struct variant {
 };
 
 /// Every combination of the values of --sweep, the last varying fastest; without it, one. Throws a usage_error.
-[[nodiscard]] std::vector<variant> resolve_variants(const setting_list& given, const input_traits& input);
+[[nodiscard]] std::vector<variant> resolve_variants(const setting_list& config, const input_traits& input);
 
 }  // namespace tickfit

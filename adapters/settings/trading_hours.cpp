@@ -1,5 +1,5 @@
-#include "adapters/settings/trading_hours.hpp"
-
+// The calendar that `hours`, `days`, `holidays` and `hours_zone` describe.
+#include "adapters/settings/keys.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/zone.hpp"
@@ -29,14 +29,14 @@ public:
         special_(std::move(special)) {}
 
   [[nodiscard]] trading_session session_at_or_after(timestamp time) const override {
-    zone place = zone_;  // it remembers its last look-up, and series on other threads share this calendar
+    zone local = zone_;  // it remembers its last look-up, and series on other threads share this calendar
     // A session may close a day later in UTC, and each holiday can put off a weekly one by a week.
     for (sys_days day = std::chrono::floor<std::chrono::days>(time) - std::chrono::days{2}; day < latest_time;
          day += std::chrono::days{1}) {
       for (const opening& each : openings_on(day)) {
         const local_time midnight{day.time_since_epoch()};
-        const timestamp close = place.to_utc(midnight + each.close).later;
-        if (close >= time) return {place.to_utc(midnight + each.open).earlier, close};
+        const timestamp close = local.to_utc(midnight + each.close).later;
+        if (close >= time) return {local.to_utc(midnight + each.open).earlier, close};
       }
     }
     return {timestamp::max(), timestamp::max()};
@@ -62,30 +62,28 @@ private:
 };
 
 /// Appends "09:30-16:00", which must come after those already there.
-void add_opening(const setting& given, std::string_view text, std::vector<opening>& openings) {
+void add_opening(const setting& item, std::string_view text, std::vector<opening>& openings) {
   const std::size_t dash = text.find('-');
   clock_reading open;
   clock_reading close;
   if (dash == std::string_view::npos || !read_clock(trimmed(text.substr(0, dash)), open) ||
       !read_clock(trimmed(text.substr(dash + 1)), close) || open.utc_offset || close.utc_offset) {
-    given.refuse("must be times of day such as 09:30-16:00");
+    item.refuse("must be times of day such as 09:30-16:00");
   }
   const duration end = close.since_midnight == 0s ? 24h : close.since_midnight;
   const opening next{open.since_midnight - (open.since_midnight >= end ? 24h : 0h), end};
   if (!openings.empty() && (next.open < openings.back().close || next.close > openings.front().open + 24h))
-    given.refuse("must not overlap, and must be in order");
+    item.refuse("must not overlap, and must be in order");
   openings.push_back(next);
 }
 
-std::bitset<7> resolve_days(const setting_list& given) {
+std::bitset<7> resolve_days(const setting_list& config) {
   static constexpr auto names = std::to_array<std::string_view>({"mon", "tue", "wed", "thu", "fri", "sat", "sun"});
   constexpr unsigned monday_to_friday = 0b11111;
-  if (given.find("days") == nullptr) return monday_to_friday;
+  if (!config.has(keys().days)) return monday_to_friday;
   std::bitset<7> days;
-  for (const setting& item : given.items("days")) {
-    const auto day_in = [&item](std::string_view text) {
-      return setting{item.key, lower_case(trimmed(text)), item.origin}.choice(names);
-    };
+  for (const setting& item : config.items(keys().days)) {
+    const auto day_in = [&item](std::string_view text) { return item.part(lower_case(trimmed(text))).choice(names); };
     const std::string_view text = item.value;
     const std::size_t last = day_in(text.substr(text.find('-') + 1));
     for (std::size_t day = day_in(text.substr(0, text.find('-'))); day != last; day = (day + 1) % names.size())
@@ -97,24 +95,24 @@ std::bitset<7> resolve_days(const setting_list& given) {
 
 }  // namespace
 
-std::shared_ptr<const trading_calendar> resolve_hours(const setting_list& given) {
-  const setting* const hours = given.find("hours");
-  if (hours != nullptr && hours->value == "all") return nullptr;
-  if (hours == nullptr && given.find("days") == nullptr && given.find("holidays") == nullptr) return nullptr;
+void key_parts::read_hours(const setting_list& config, const input_traits&, series_settings& settings) {
+  const setting* const hours = config.find(keys().hours);
+  if (hours != nullptr && hours->value == "all") return;
+  if (hours == nullptr && !config.has(keys().days) && !config.has(keys().holidays)) return;
   std::vector<opening> usual;
-  for (const setting& item : given.items("hours")) add_opening(item, item.value, usual);
+  for (const setting& item : config.items(keys().hours)) add_opening(item, item.value, usual);
   if (usual.empty()) usual.push_back({0s, 24h - 1ns});
 
   std::map<sys_days, std::vector<opening>> special;
-  for (const setting& item : given.items("holidays")) {
+  for (const setting& item : config.items(keys().holidays)) {
     const std::size_t space = item.value.find(' ');
-    std::vector<opening>& openings = special[setting{item.key, item.value.substr(0, space), item.origin}.date()];
+    std::vector<opening>& openings = special[item.part(item.value.substr(0, space)).date()];
     if (space != std::string::npos) add_opening(item, item.value.substr(space + 1), openings);
   }
-  const setting* const place = given.find("hours_zone") != nullptr ? given.find("hours_zone") : given.find("zone");
-  if (place == nullptr && hours != nullptr) hours->refuse("needs a zone, as in --hours-zone America/New_York");
-  return std::make_shared<weekly_calendar>(place != nullptr ? place->zone_name() : "UTC", usual, resolve_days(given),
-                                           special);
+  const key_spec& zone_key = config.has(keys().hours_zone) ? keys().hours_zone : keys().zone;
+  if (!config.has(zone_key) && hours != nullptr) hours->refuse("needs a zone, as in --hours-zone America/New_York");
+  settings.hours =
+      std::make_shared<weekly_calendar>(config.value(zone_key).zone_name(), usual, resolve_days(config), special);
 }
 
 }  // namespace tickfit

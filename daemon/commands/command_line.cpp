@@ -1,5 +1,4 @@
 #include "adapters/settings/config_file.hpp"
-#include "adapters/settings/keys.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 #include "daemon/commands/commands.hpp"
@@ -18,14 +17,18 @@ struct command {
   std::string_view summary;
   std::string_view argument;  // empty if it takes none
   std::string_view argument_help;
-  std::vector<subject> subjects;
+  std::vector<key_group> groups;  // of its flags, in the order of --help
   void (*action)(const invocation&);
 
-  [[nodiscard]] bool takes(subject which) const { return std::ranges::count(subjects, which) > 0; }
+  [[nodiscard]] bool takes(const key_group& group) const {
+    return std::ranges::count(groups, group.name, &key_group::name) > 0;
+  }
 };
 
 std::vector<command> all_commands() {
-  using enum subject;
+  using groups::feed, groups::run, groups::threads, groups::security, groups::series, groups::symbols,
+      groups::estimates, groups::fields, groups::input, groups::limits, groups::replay, groups::span, groups::inspect,
+      groups::publish, groups::watch, groups::simulate, groups::latency;
   constexpr std::string_view files =
       "Tick or bar files, plain or compressed, merged by time, or a journal; - is standard input";
   return {
@@ -33,13 +36,13 @@ std::vector<command> all_commands() {
        "The daemon: ticks in over ZeroMQ, estimates out",
        "",
        "",
-       {feed, run, threads, security, series, symbols, estimates, fields, input, limits},
+       {feed, run, threads, security, series, symbols, estimates, fields, input, limits, groups::fit_options},
        run_command},
       {"replay",
        "Backtest: files through the same engine",
        "FILE",
        files,
-       {replay, span, threads, series, symbols, estimates, fields, input, limits},
+       {replay, span, threads, series, symbols, estimates, fields, input, limits, groups::fit_options},
        replay_command},
       {"inspect",
        "Show how files are read, and what they hold",
@@ -75,7 +78,7 @@ std::vector<command> all_commands() {
        "Load a daemon, and report its latency beside a bare forwarder's",
        "FILE",
        "Recorded ticks to send (simulated ones)",
-       {latency, span, security, series, symbols, estimates, fields, input, limits},
+       {latency, span, security, series, symbols, estimates, fields, input, limits, groups::fit_options},
        latency_command},
       {"keygen",
        "Make a pair of CURVE keys",
@@ -84,12 +87,6 @@ std::vector<command> all_commands() {
        {},
        keygen_command},
   };
-}
-
-std::string heading_of(subject which) {
-  if (which == subject::input || which == subject::fields)
-    return "Reading the input (in a file, recognised unless given)";
-  return which == subject::series || which == subject::symbols ? "Series" : "Options";
 }
 
 std::string fits_help() {
@@ -111,15 +108,12 @@ struct parsed_line {
   std::vector<std::string> arguments;
 };
 
-void add_flag(CLI::App& app, const key_declaration& key, setting_list& flags) {
-  const std::string flag = key.flag();
-  const auto record = [&flags, &key, flag](const std::string& value) {
-    flags.add({std::string(key.key), value, flag});
-  };
-  const std::string names = flag == "--output" ? "-o,--output" : flag;
+void add_flag(CLI::App& app, const any_key& key, setting_list& flags) {
+  const std::string names = key.flag() == "--output" ? "-o,--output" : key.flag();
   CLI::Option* const option =
       key.value_name.empty() ? app.add_flag(names) : app.add_option(names)->type_name(std::string(key.value_name));
-  option->description(std::string(key.help))->take_all()->each(record)->group(heading_of(key.subject));
+  option->description(fmt::format(fmt::runtime(key.help), key.usual))->group(std::string(key.group.heading));
+  option->take_all()->each([&flags, &key](const std::string& value) { flags.add_flag(key, value); });
 }
 
 void add_command(CLI::App& app, const command& each, parsed_line& line) {
@@ -128,28 +122,21 @@ void add_command(CLI::App& app, const command& each, parsed_line& line) {
   if (!each.argument.empty())
     sub.add_option(std::string(each.argument), line.arguments, std::string(each.argument_help))->type_name("");
   sub.add_option("-c,--config", line.config_path, "Read settings from a TOML file; flags win")->type_name("FILE");
-  for (const subject which : each.subjects) {
-    for (const key_declaration& key : all_keys()) {
-      if (key.subject == which) add_flag(sub, key, line.flags);
+  for (const key_group& group : each.groups) {
+    for (const any_key* const key : all_keys()) {
+      if (key->group.name == group.name) add_flag(sub, *key, line.flags);
     }
   }
-  if (!each.takes(subject::series)) return;
-  sub.add_option("--set")
-      ->description("An option of a fit; see below")
-      ->type_name("FIT.OPTION=X")
-      ->take_all()
-      ->each([&line](const std::string& assignment) { line.flags.add_fit_option(assignment, "--set"); })
-      ->group(heading_of(subject::series));
-  sub.footer(fits_help());
+  if (each.takes(keys().set.group)) sub.footer(fits_help());
 }
 
 [[noreturn]] void refuse_extra(const command& chosen, const std::string& extra) {
   if (!extra.starts_with('-'))
     throw usage_error(fmt::format("{} takes no argument '{}'", chosen.name, printable(extra)));
   std::vector<std::string> flags{"--config", "--help"};
-  if (chosen.takes(subject::series)) flags.emplace_back("--set");
-  for (const key_declaration& key : all_keys()) {
-    if (chosen.takes(key.subject)) flags.push_back(key.flag());
+  if (chosen.takes(keys().set.group)) flags.push_back(keys().set.flag());  // it is suggested before any other as near
+  for (const any_key* const key : all_keys()) {
+    if (chosen.takes(key->group)) flags.push_back(key->flag());
   }
   const std::vector<std::string_view> choices(flags.begin(), flags.end());
   const std::string flag = extra.substr(0, extra.find('='));

@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/settings/setting_list.hpp"
+#include "adapters/settings/keys.hpp"
 
 #include <functional>
 #include <string>

@@ -164,10 +164,9 @@ std::string as_table(const file_set& files, std::span<const symbol_summary> summ
 }  // namespace
 
 void inspect_command(const invocation& call) {
-  static constexpr auto formats = std::to_array<std::string_view>({"table", "json"});
   const setting_list& given = call.settings;
-  const bool json = given.choice<bool>("inspect.format", formats).value_or(false);
-  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), {}, resolve_span(given));
+  const bool json = given.get(keys().inspect_as_json);
+  file_set files(resolve_files(given, call.arguments), given.get(keys().max_symbols), {}, resolve_span(given));
   const std::vector<symbol_summary> summaries = summarise(files);
   output_file out("");
   out.buffer() = json ? as_json(files, summaries) : as_table(files, summaries);

@@ -38,7 +38,7 @@ comparison measure(const invocation& call, const latency_settings& settings) {
     own_daemon.emplace("the daemon", [&run] { run_command(run); });
     daemon.require_running = [&child = *own_daemon] { child.require_running(); };
     std::ranges::for_each(in_words(series), note);
-    if (call.settings.find("journal") != nullptr && run.settings.find("journal") == nullptr)
+    if (call.settings.has(keys().journal) && !run.settings.has(keys().journal))
       note("the config's journal is left alone; to measure with one, give --journal and a new folder");
   }
   load_target bare{free_endpoint(), false, free_endpoint()};

@@ -13,11 +13,11 @@ void layouts_command(const invocation& call) {
     std::vector<std::vector<std::string>> rows;
     for (const built_in_layout& layout : built_in_layouts()) {
       const std::string name{layout.name};
-      rows.push_back({name, load_layout({"layout", name, ""}).text("description")});
+      rows.push_back({name, load_layout({keys().layout.name, name, ""}).get(keys().description)});
     }
     out.buffer() = aligned(rows, 2);
   } else {
-    out.buffer() = find_built_in_layout({"layout", call.arguments.front(), "the layout"}).toml;
+    out.buffer() = find_built_in_layout({keys().layout.name, call.arguments.front(), "the layout"}).toml;
   }
   out.commit();
 }

@@ -1,11 +1,11 @@
-#include "adapters/settings/engine_config.hpp"
 #include "adapters/bus/feed_config.hpp"
-#include "adapters/input/input_config.hpp"
-#include "adapters/bus/security_config.hpp"
-#include "adapters/text/errors.hpp"
-#include "adapters/bus/tick_encoder.hpp"
 #include "adapters/bus/guarded_context.hpp"
 #include "adapters/bus/recording_socket.hpp"
+#include "adapters/bus/security_config.hpp"
+#include "adapters/bus/tick_encoder.hpp"
+#include "adapters/input/input_config.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/text/errors.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 #include "daemon/live/live_log.hpp"
@@ -60,29 +60,27 @@ private:
   clock::time_point last_due_ = clock::now();
 };
 
-std::optional<double> resolve_speed(const setting_list& given) {
-  const setting* const speed = given.find("speed");
-  if (speed == nullptr) return 1;
-  if (speed->value == "max") return std::nullopt;
-  if (speed->value.empty() || speed->value.front() > '9') speed->refuse("must be a number such as 60, or max");
-  return speed->number(1e-3, 1e9);
+std::optional<double> resolve_speed(const setting_list& config) {
+  const setting speed = config.value(keys().speed);
+  if (speed.value == "max") return std::nullopt;
+  if (speed.value.empty() || speed.value.front() > '9') speed.refuse("must be a number such as 60, or max");
+  return speed.number(1e-3, 1e9);
 }
 
 /// Whether to send batches; empty if that is up to the readers.
-std::optional<bool> resolve_batches(const setting_list& given) {
-  static constexpr auto wires = std::to_array<std::string_view>({"json", "batch"});
-  const std::optional<bool> batches = given.choice<bool>("wire", wires);
-  const setting* const partitions = given.find("partition_count");
+std::optional<bool> resolve_batches(const setting_list& config) {
+  const std::optional<bool> batches = config.get(keys().batches);
+  const setting* const partitions = config.find(keys().partition_count);
   if (partitions == nullptr) return batches;
   if (!batches.value_or(true)) partitions->refuse("JSON ticks have no partitions");
   return true;
 }
 
-link_security resolve_security(const setting_list& given, bool binds) {
-  link_security link = binds ? resolve_server(given, "bind_allow") : resolve_client(given, "server_key");
-  refuse_unused(given, "bind_allow", binds, "--bind; for --connect, give --server-key");
-  refuse_unused(given, "server_key", !binds, "--connect; for --bind, give --bind-allow");
-  refuse_unused_key_flag(given, link, binds ? "--bind-allow" : "--server-key");
+link_security resolve_security(const setting_list& config, bool binds) {
+  link_security link = binds ? resolve_server(config, keys().bind_allow) : resolve_client(config, keys().server_key);
+  refuse_unused(config, keys().bind_allow, binds, "--bind; for --connect, give --server-key");
+  refuse_unused(config, keys().server_key, !binds, "--connect; for --bind, give --bind-allow");
+  refuse_unused_key_flag(config, link, binds ? "--bind-allow" : "--server-key");
   return link;
 }
 
@@ -90,16 +88,15 @@ link_security resolve_security(const setting_list& given, bool binds) {
 
 void publish_command(const invocation& call) {
   constexpr std::size_t ticks_per_batch = 1024;
-  constexpr std::size_t most_readers = 1000;
-  const setting_list& given = call.settings;
-  const std::optional<double> speed = resolve_speed(given);
-  const std::optional<bool> forced_batches = resolve_batches(given);
-  const std::size_t partitions = given.count("partition_count", 1, 1, max_partitions);
-  const bool binds = given.find("connect") == nullptr;
-  link_security security = resolve_security(given, binds);
-  const std::size_t readers = given.count("readers", 1, 1, most_readers);
-  file_set files(resolve_files(given, call.arguments), resolve_max_symbols(given), resolve_symbols(given),
-                 resolve_span(given));
+  const setting_list& config = call.settings;
+  const std::optional<double> speed = resolve_speed(config);
+  const std::optional<bool> forced_batches = resolve_batches(config);
+  const std::size_t partitions = config.value(keys().partition_count).count(1, max_partitions);
+  const bool binds = !config.has(keys().connect);
+  link_security security = resolve_security(config, binds);
+  const std::size_t readers = config.get(keys().readers);
+  file_set files(resolve_files(config, call.arguments), config.get(keys().max_symbols), resolve_symbols(config),
+                 resolve_span(config));
   note_files(files);
   std::vector<tick> block;
   if (!files.read(block)) throw data_error("there is no tick to send");
@@ -107,8 +104,7 @@ void publish_command(const invocation& call) {
   tick_counts counts;
   {
     guarded_context context(std::array{&security}, log_line);
-    recording_socket socket(context.get(), binds ? given.text("bind", default_feed) : given.text("connect"), binds,
-                            security);
+    recording_socket socket(context.get(), config.get(binds ? keys().bind : keys().connect), binds, security);
     note(fmt::format("waiting for {} on {}", counted(readers, "reader"), socket.endpoint()));
     socket.begin(readers);
     const bool batches = forced_batches.value_or(socket.readers_take_batches());

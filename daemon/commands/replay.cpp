@@ -22,9 +22,8 @@ output_format format_by_ending(const std::string& path) {
 }
 
 output_format resolve_format(const setting_list& given) {
-  static constexpr auto names = std::to_array<std::string_view>({"table", "csv", "jsonl"});
-  const auto format = given.choice<output_format>("format", names).value_or(format_by_ending(given.text("output")));
-  if (given.on("curves") && format != output_format::jsonl) throw usage_error("--curves needs --format jsonl");
+  const auto format = given.choice<output_format>(keys().format).value_or(format_by_ending(given.get(keys().output)));
+  if (given.get(keys().curves) && format != output_format::jsonl) throw usage_error("--curves needs --format jsonl");
   return format;
 }
 
@@ -32,12 +31,12 @@ output_format resolve_format(const setting_list& given) {
 class replay_files {
 public:
   replay_files(output_format format, const backtest_input& input, std::span<const variant> variants)
-      : estimates_(input.given.text("output"), variants.size()), scores_path_(input.given.text("scores")) {
+      : estimates_(input.given.get(keys().output), variants.size()), scores_path_(input.given.get(keys().scores)) {
     const setting_list& given = input.given;
-    if (const setting* const path = given.find("alert_log")) alerts_.emplace(path->value, variants.size());
+    if (const setting* const path = given.find(keys().alert_log)) alerts_.emplace(path->value, variants.size());
     if (!scores_path_.empty()) scores_file_.emplace(scores_path_);
     ranks_in_table_ = format == output_format::table && variants.size() > 1 && !scores_file_;
-    if (const setting* const path = given.find("report")) report_.emplace(path->value);
+    if (const setting* const path = given.find(keys().report)) report_.emplace(path->value);
     if (scores_file_ || ranks_in_table_ || report_) outputs.scores = &scores_.emplace(variants, given);
 
     const std::vector<engine_settings> columns = all_settings(input, variants);
@@ -46,7 +45,7 @@ public:
       const sweep_tags& tags = variants[i].tags;
       text_output& out = estimates_.part(i);
       if (format == output_format::jsonl) {  // a daemon publishes no closing estimates
-        add(i, make_jsonl_writer(out, tags, given.on("curves"), !input.repeats_daemon()));
+        add(i, make_jsonl_writer(out, tags, given.get(keys().curves), !input.repeats_daemon()));
       } else if (format == output_format::csv) {
         add(i, make_csv_writer(out, tags, columns, i == 0));
       } else {
@@ -115,7 +114,7 @@ void replay_command(const invocation& call) {
   backtest_summary summary;
   {
     const bool prints_as_it_goes =
-        format != output_format::table && call.settings.find("output") == nullptr && isatty(STDOUT_FILENO) != 0;
+        format != output_format::table && !call.settings.has(keys().output) && isatty(STDOUT_FILENO) != 0;
     progress_bar progress(!prints_as_it_goes);
     files.outputs.after_round = [&](std::optional<double> done, std::uint64_t ticks) {
       files.check();

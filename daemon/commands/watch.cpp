@@ -28,7 +28,7 @@ using steady = std::chrono::steady_clock;
 volatile std::sig_atomic_t stop_requested = 0;
 
 void subscribe(zmq::socket_t& socket, const invocation& call) {
-  std::vector<std::string> fits = resolve_fits(call.settings, "watch.fit");
+  std::vector<std::string> fits = resolve_fits(call.settings, keys().watch.fit);
   if (fits.empty()) {
     for (const fit_declaration& fit : all_fits()) fits.emplace_back(fit.name);
   }
@@ -156,16 +156,14 @@ void draw(const live_view& view, output_file& out) {
 }  // namespace
 
 void watch_command(const invocation& call) {
-  static constexpr auto formats = std::to_array<std::string_view>({"jsonl", "table"});
   constexpr auto redraw_interval = 250ms;
   const setting_list& given = call.settings;
   const bool terminal = isatty(STDOUT_FILENO) != 0;
-  const bool as_table = given.choice<bool>("watch.format", formats).value_or(terminal);
-  const setting* const limit = given.find("watch.for");
-  const steady::time_point end =
-      limit != nullptr ? steady::now() + limit->length(1ms, 24h * 3650) : steady::time_point::max();
-  const std::string endpoint = given.text("watch.connect", given.text("publish", default_estimates));
-  const link_security security = resolve_client(given, "watch.server_key");
+  const bool as_table = given.get(keys().watch.as_table, terminal);
+  const std::optional<duration> limit = given.get(keys().watch.limit);
+  const steady::time_point end = limit ? steady::now() + *limit : steady::time_point::max();
+  const std::string endpoint = given.get(keys().watch.connect, given.get(keys().publish));
+  const link_security security = resolve_client(given, keys().watch.server_key);
   refuse_unused_key_flag(given, security, "--server-key");
 
   zmq::context_t context;

@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/settings/setting_list.hpp"
+#include "adapters/settings/keys.hpp"
 #include "daemon/latency/load_link.hpp"
 
 #include <cmath>
@@ -8,30 +8,29 @@ namespace tickfit {
 
 /// The ticks of a trial are made beforehand, and held.
 inline constexpr std::size_t most_trial_ticks = 30'000'000;
-inline constexpr double highest_load_rate = 30e6;
 
 struct latency_settings {
   double rate = 0;  ///< ticks a second
-  duration length = std::chrono::seconds{10};
-  duration warm_up = std::chrono::seconds{1};
+  duration length{};
+  duration warm_up{};
   std::size_t symbols = 0;
-  duration spacing = std::chrono::milliseconds{10};
+  duration spacing{};
   load_form form;
-  bool search = true;
+  bool search = false;
   bool json = false;
   std::optional<duration> max_p99;
   std::optional<load_target> running;  ///< empty if the command starts a daemon of its own
 
   /// Throws a usage_error that names any impossible setting.
-  [[nodiscard]] static latency_settings resolve(const setting_list& given);
+  [[nodiscard]] static latency_settings resolve(const setting_list& config);
 
   [[nodiscard]] std::size_t ticks_in(duration span) const noexcept {
     return static_cast<std::size_t>(std::llround(rate * std::chrono::duration<double>(span).count()));
   }
 };
 
-/// The settings for a daemon of the command's own: what `given` says to estimate, but none of its feeds, ports,
+/// The settings for a daemon of the command's own: what `config` says to estimate, but none of its feeds, ports,
 /// keys or journal, which may be those of a daemon in service.
-[[nodiscard]] setting_list own_daemon_settings(const setting_list& given, const load_target& target);
+[[nodiscard]] setting_list own_daemon_settings(const setting_list& config, const load_target& target);
 
 }  // namespace tickfit

@@ -1,31 +1,30 @@
 #include "daemon/live/http_settings.hpp"
 
-#include "adapters/text/strings.hpp"
 #include "adapters/bus/host_address.hpp"
+#include "adapters/text/strings.hpp"
 
 #include <algorithm>
 
 namespace tickfit {
 
-std::optional<http_settings> http_settings::resolve(const setting_list& given) {
+std::optional<http_settings> http_settings::resolve(const setting_list& config) {
   http_settings settings;
-  for (const setting& name : given.items("http_names")) settings.names.push_back(lower_case(name.value));
-  const setting* const address = given.find("http");
-  if (address == nullptr) return settings;
-  if (address->value == "off") return std::nullopt;
+  for (const setting& name : config.items(keys().http_names)) settings.names.push_back(lower_case(name.value));
+  const setting address = config.value(keys().http);
+  if (address.value == "off") return std::nullopt;
 
-  const std::string_view text = address->value;
+  const std::string_view text = address.value;
   const std::size_t colon = text.rfind(':');
   const std::string_view host = colon == std::string_view::npos ? "localhost" : text.substr(0, colon);
   if (host != "localhost") settings.host = host == "*" ? "0.0.0.0" : without_brackets(host);
   const std::optional<std::uint16_t> port = read_port(text.substr(colon + 1));
   const host_kind kind = kind_of_host(settings.host);
   if (!port || kind == host_kind::name)
-    address->refuse("must be an IP address and a port, such as 127.0.0.1:5557, or off");
-  if (kind != host_kind::loopback_address && !given.on("insecure_http"))
-    address->refuse("is not loopback, and HTTP has no authentication; if the network is trusted, add --insecure-http");
+    address.refuse("must be an IP address and a port, such as 127.0.0.1:5557, or off");
+  if (kind != host_kind::loopback_address && !config.get(keys().insecure_http))
+    address.refuse("is not loopback, and HTTP has no authentication; if the network is trusted, add --insecure-http");
   settings.port = *port;
-  settings.is_default = false;
+  settings.is_default = !config.has(keys().http);
   return settings;
 }
 

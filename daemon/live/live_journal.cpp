@@ -6,6 +6,7 @@
 #include "adapters/settings/stored_settings.hpp"
 #include "daemon/commands/console.hpp"
 #include "daemon/live/live_log.hpp"
+#include "adapters/settings/keys.hpp"
 
 #include <csignal>
 #include <fmt/core.h>
@@ -13,17 +14,14 @@
 namespace tickfit {
 
 live_journal::live_journal(const setting_list& given) : first_settings_(pack_settings(given)) {
-  constexpr std::uint64_t least_limit = std::uint64_t{64} << 10U;
-  constexpr std::uint64_t default_limit = std::uint64_t{16} << 30U;
-  const setting* const folder = given.find("journal");
-  const setting* const limit = given.find("journal_limit");
+  const setting* const folder = given.find(keys().journal);
+  const setting* const limit = given.find(keys().journal_limit);
   if (folder == nullptr && limit != nullptr) limit->refuse("needs --journal");
   if (folder == nullptr) return;
   if (folder->value.empty()) folder->refuse("must name a folder");
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a limit on file size is then an error like a full disk
   folder_ = folder->path();
-  writer_ =
-      std::make_unique<journal_writer>(folder_, limit != nullptr ? limit->bytes(least_limit) : default_limit, log_line);
+  writer_ = std::make_unique<journal_writer>(folder_, given.get(keys().journal_limit), log_line);
 }
 
 void live_journal::resume(engine& fresh, const engine_settings& settings, const std::function<void()>& settle) {

@@ -1,16 +1,13 @@
 #include "daemon/live/live_settings.hpp"
 
-#include "adapters/settings/engine_config.hpp"
-#include "adapters/settings/keys.hpp"
 #include "adapters/bus/security_config.hpp"
+#include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 
 #include <algorithm>
 
 namespace tickfit {
 namespace {
-
-using namespace std::chrono_literals;
 
 void refuse_endless_windows(const engine_settings& settings) {
   const auto bounded = [](const auto& each) { return each.settings.window.has_value(); };
@@ -20,36 +17,29 @@ void refuse_endless_windows(const engine_settings& settings) {
   }
 }
 
-bool same_values(const setting_list& first, const setting_list& second, std::string_view key) {
+bool same_values(const setting_list& first, const setting_list& second, const key_spec& key) {
   return std::ranges::equal(first.all(key), second.all(key), {}, &setting::value, &setting::value);
-}
-
-bool is_fixed(const key_declaration& key) {
-  using enum subject;
-  constexpr std::array fixed{fields, input, record, layout, feed, estimates, threads, run, security};
-  return std::ranges::count(fixed, key.subject) > 0 && key.key != "stale_after" && key.key != "retire_after";
 }
 
 }  // namespace
 
-live_settings live_settings::resolve(const setting_list& given) {
-  constexpr duration longest = std::chrono::days{3650};
+live_settings live_settings::resolve(const setting_list& config) {
   live_settings settings;
-  settings.given = given;
-  settings.engine = resolve_engine(given);
+  settings.given = config;
+  settings.engine = resolve_engine(config);
   refuse_endless_windows(settings.engine);
   settings.engine.check();
-  settings.feeds = resolve_feeds(given, settings.engine.chosen_symbols());
-  settings.publish = given.text("publish", default_estimates);
-  settings.publish_security = resolve_server(given, "allow");
+  settings.feeds = resolve_feeds(config, settings.engine.chosen_symbols());
+  settings.publish = config.get(keys().publish);
+  settings.publish_security = resolve_server(config, keys().allow);
   const auto has_curve = [](const link_security* link) { return !link->secret_key.empty(); };
-  refuse_unused(given, "key_file", std::ranges::any_of(settings.links(), has_curve),
+  refuse_unused(config, keys().key_file, std::ranges::any_of(settings.links(), has_curve),
                 "--allow, --feed-key or --feed-allow");
-  settings.http = http_settings::resolve(given);
-  settings.curves = given.on("curves");
-  settings.threads = resolve_threads(given, 1);
-  if (const setting* const stale = given.find("stale_after")) settings.stale_after = stale->length(100ms, 24h * 31);
-  if (const setting* const idle = given.find("retire_after")) settings.retire_after = idle->length(100ms, longest);
+  settings.http = http_settings::resolve(config);
+  settings.curves = config.get(keys().curves);
+  settings.threads = resolve_threads(config, 1);
+  settings.stale_after = config.get(keys().stale_after);
+  settings.retire_after = config.get(keys().retire_after);
   return settings;
 }
 
@@ -61,15 +51,15 @@ std::vector<link_security*> live_settings::links() {
 }
 
 void live_settings::require_reloadable(const live_settings& next) const {
-  const auto tables = given.sections("feeds");
-  const auto next_tables = next.given.sections("feeds");
-  for (const key_declaration& key : all_keys()) {
-    const auto same_in = [&key](const auto& first, const auto& second) {
-      return same_values(first.settings, second.settings, key.key);
+  const auto feed_tables = given.sections(tables::feeds);
+  const auto next_tables = next.given.sections(tables::feeds);
+  for (const any_key* const key : all_keys()) {
+    const auto same_in = [key](const auto& first, const auto& second) {
+      return same_values(first.settings, second.settings, *key);
     };
-    if (is_fixed(key) && !same_values(given, next.given, key.key))
-      throw usage_error(std::string(key.key) + " has changed, which takes a restart");
-    if (!std::ranges::equal(tables, next_tables, same_in))
+    if (key->in(scope::restart) && !same_values(given, next.given, *key))
+      throw usage_error(key->name + " has changed, which takes a restart");
+    if (!std::ranges::equal(feed_tables, next_tables, same_in))
       throw usage_error("the [[feeds]] have changed, which takes a restart");
   }
   const auto same_keys = [](const feed_input& first, const feed_input& second) {

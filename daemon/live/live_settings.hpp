@@ -13,11 +13,11 @@ struct live_settings {
   std::optional<http_settings> http;
   bool curves = false;
   std::size_t threads = 1;
-  duration stale_after = std::chrono::seconds{5};
-  duration retire_after = std::chrono::days{7};
+  duration stale_after{};
+  duration retire_after{};
 
   /// Throws a usage_error that names any impossible setting.
-  [[nodiscard]] static live_settings resolve(const setting_list& given);
+  [[nodiscard]] static live_settings resolve(const setting_list& config);
 
   /// The security of every socket.
   [[nodiscard]] std::vector<link_security*> links();

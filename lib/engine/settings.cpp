@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <tuple>
 
 namespace tickfit {
 namespace {
@@ -43,14 +42,6 @@ void series_settings::check(std::size_t dimension) const {
     if (declaration->check != nullptr) declaration->check(context(min_samples, dimension));
   }
   alert_watch::check(*this, dimension);
-}
-
-bool series_settings::operator==(const series_settings& other) const {
-  const auto plain = [](const series_settings& of) {
-    return std::tie(of.fits, of.options, of.compile_formula, of.step, of.dt, of.unit, of.window, of.every, of.stagger,
-                    of.transform, of.bars, of.max_gap, of.reversion_alert, of.volatility_alert, of.alert_rules);
-  };
-  return plain(*this) == plain(other) && (hours && other.hours ? hours->same_as(*other.hours) : hours == other.hours);
 }
 
 void engine_settings::check() const {

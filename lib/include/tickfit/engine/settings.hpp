@@ -30,6 +30,16 @@ public:
   [[nodiscard]] virtual bool same_as(const trading_calendar& other) const { return this == &other; }
 };
 
+/// A shared calendar, or null. Two are equal if they have the same sessions.
+struct shared_calendar : std::shared_ptr<const trading_calendar> {
+  shared_calendar() = default;
+  template <class Calendar> shared_calendar(std::shared_ptr<Calendar> calendar) : shared_ptr(std::move(calendar)) {}
+
+  bool operator==(const shared_calendar& other) const {
+    return *this && other ? get()->same_as(*other) : get() == other.get();
+  }
+};
+
 inline constexpr duration longest_step = std::chrono::hours{24 * 31};
 inline constexpr std::size_t longest_max_gap = 4096;
 inline constexpr std::size_t max_legs = 64;
@@ -53,7 +63,7 @@ struct series_settings {
   bool bars = false;
   std::size_t max_gap = 64;  ///< the longest silence, in steps, that is not a break
   /// Outside its sessions there are no samples, and each begins with a break. Null for all hours.
-  std::shared_ptr<const trading_calendar> hours;
+  shared_calendar hours;
 
   bool reversion_alert = true;   ///< from the first of `ou`, `cir` and `pearson` among the fits
   bool volatility_alert = true;  ///< and `thin`; not for groups
@@ -69,7 +79,7 @@ struct series_settings {
 
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
   void check(std::size_t dimension = 1) const;
-  bool operator==(const series_settings& other) const;
+  bool operator==(const series_settings&) const = default;
 };
 
 /// Settings for the symbols that a name or a glob picks out.
