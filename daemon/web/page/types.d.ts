@@ -30,7 +30,6 @@ interface Estimate extends Outcome {
 }
 
 interface Row extends Outcome {
-  fit: string;
   series: string;
   last: number | null;
   received?: number;
