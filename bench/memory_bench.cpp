@@ -1,6 +1,6 @@
 // `memory` from a bare array to d and its verdict, the job that bench/peers/fracdiff.R times.
 #include "tickfit/long_memory/memory.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 #include "tickfit/window/windowed.hpp"
 
 #include <benchmark/benchmark.h>

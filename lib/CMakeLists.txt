@@ -1,12 +1,11 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/tools/minima.hpp REQUIRED)
 
-tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window APART numeric/eigensystem.cpp)
 # GCC fuses the complex products of the FFT despite the flag below, and which ones depends on what else is in its unit.
-tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate
-  APART diffusion/eigensystem.cpp simulate/fractional.cpp)
+tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window
+  APART numeric/eigensystem.cpp numeric/fractional_noise.cpp)
+tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators FOLDERS fits)
-set_target_properties(tickfit_fits PROPERTIES UNITY_BUILD OFF)  # the fits share their private names
 tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits FOLDERS engine)
 set(layers tickfit_core tickfit_estimators tickfit_fits tickfit_engine)
 

@@ -35,7 +35,7 @@ void symbol_summary::add(const tick& next) noexcept {
     if (next.time < first.time) first = next;
     return;
   }
-  unchanged += std::uint64_t{settle(next.price, last.price, last.price) == last.price};
+  unchanged += std::uint64_t{snap_equal(next.price, last.price, last.price) == last.price};
   const duration gap = std::min(next.time, last.time + std::chrono::years{11}) - last.time;
   last = next;
   if (gap == duration::zero()) {

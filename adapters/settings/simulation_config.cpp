@@ -5,7 +5,6 @@
 #include "adapters/text/strings.hpp"
 #include "tickfit/engine/settings.hpp"
 #include "tickfit/simulate/diffusions.hpp"
-#include "tickfit/simulate/fractional.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "bench/accuracy/page.hpp"
 #include "tests/support/drifts.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 
 #include <fmt/core.h>
 

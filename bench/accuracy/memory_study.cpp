@@ -1,5 +1,5 @@
 #include "bench/accuracy/page.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 
 #include <algorithm>
 #include <cmath>

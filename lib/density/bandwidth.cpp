@@ -20,13 +20,13 @@ double hermite6(double z2) noexcept {
 
 double lagged_product(std::span<const float> counts, std::size_t lag) noexcept {
   constexpr std::size_t width = 16;
-  std::array<float, width> lanes{};
+  std::array<float, width> partial_sums{};
   std::size_t i = 0;
   for (; i + lag + width <= counts.size(); i += width) {
-    for (std::size_t k = 0; k < width; ++k) lanes[k] += counts[i + k] * counts[i + lag + k];
+    for (std::size_t k = 0; k < width; ++k) partial_sums[k] += counts[i + k] * counts[i + lag + k];
   }
   double sum = 0;
-  for (const float lane : lanes) sum += double{lane};
+  for (const float part : partial_sums) sum += double{part};
   for (; i + lag < counts.size(); ++i) sum += double{counts[i] * counts[i + lag]};
   return sum;
 }

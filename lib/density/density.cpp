@@ -1,9 +1,9 @@
 #include "tickfit/density/density.hpp"
 
 #include "density/bandwidth.hpp"
+#include "density/grid_placement.hpp"
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
-#include "density/window_survey.hpp"
 
 #include <cmath>
 #include <stdexcept>
@@ -12,13 +12,13 @@
 namespace tickfit {
 namespace {
 
-constexpr std::size_t density_nodes = density_estimator::nodes;
 constexpr std::size_t tail_margin = smoother::max_radius;  // room for the kernel's tails on each side
-static_assert(density_curve::max_nodes == density_nodes + 2 * tail_margin);
+static_assert(density_curve::max_nodes == density_estimator::nodes + 2 * tail_margin);
 
 /// Smooths `shares`, the probabilities of the nodes of `grid`, into `curve`. A kernel too wide for the
 /// margin is applied on a coarser axis, which also keeps its cost down.
-void smooth(std::span<const float, density_nodes> shares, const axis& grid, density_curve& curve) noexcept {
+void smooth(std::span<const float, density_estimator::nodes> shares, const axis& grid, density_curve& curve) noexcept {
+  constexpr std::size_t nodes = density_estimator::nodes;
   constexpr double max_width = smoother::max_radius / smoother::radius_in_widths;
   const double coarsening = std::max(1.0, std::ceil(curve.bandwidth / grid.spacing / max_width));
   std::array<float, density_curve::max_nodes + 2 * tail_margin> padded{};
@@ -26,12 +26,12 @@ void smooth(std::span<const float, density_nodes> shares, const axis& grid, dens
   if (coarsening == 1) {
     std::ranges::copy(shares, data);
   } else {
-    const auto ratio = static_cast<std::size_t>(std::min<double>(coarsening, density_nodes));
+    const auto ratio = static_cast<std::size_t>(std::min<double>(coarsening, nodes));
     const auto per_node = static_cast<float>(1 / coarsening);
-    for (std::size_t coarse = 0; coarse * ratio < density_nodes; ++coarse) {
+    for (std::size_t coarse = 0; coarse * ratio < nodes; ++coarse) {
       float mass = 0;
       float moment = 0;
-      for (std::size_t k = 0; k < std::min(ratio, density_nodes - coarse * ratio); ++k) {
+      for (std::size_t k = 0; k < std::min(ratio, nodes - coarse * ratio); ++k) {
         mass += shares[coarse * ratio + k];
         moment += shares[coarse * ratio + k] * static_cast<float>(k);
       }
@@ -40,9 +40,9 @@ void smooth(std::span<const float, density_nodes> shares, const axis& grid, dens
     }
   }
   const double spacing = grid.spacing * coarsening;
-  const auto occupied = static_cast<std::size_t>(std::ceil((density_nodes - 1) / coarsening)) + 1;
+  const auto occupied = static_cast<std::size_t>(std::ceil((nodes - 1) / coarsening)) + 1;
   curve.axis = {grid.first - tail_margin * spacing, spacing};
-  curve.size = (occupied + 2 * tail_margin + smoother::lane_count - 1) / smoother::lane_count * smoother::lane_count;
+  curve.size = (occupied + 2 * tail_margin + smoother::chunk_size - 1) / smoother::chunk_size * smoother::chunk_size;
   smoother::gaussian(kernel_width(curve.bandwidth / spacing))
       .apply(data - tail_margin, 1, curve.size, curve.masses.data());
 }
@@ -57,30 +57,24 @@ density_estimator::density_estimator(const window_options& window, const density
 }
 
 void density_estimator::advance(const sample_ring& ring) noexcept {
-  cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
-  if (!clock_.completes_block(ring)) return;
-  if (survey_due(ring, surveyed_, grid_.axis(0), density_nodes)) survey(ring, surveyed_ == 0);
-  refill(ring, window_cursor::refill_budget);
+  cursor_.advance(
+      ring, [&](auto... terms) { bin(ring, terms...); },
+      [&] { return review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, reviewed_ == 0); });
 }
 
 void density_estimator::rebuild(const sample_ring& ring) noexcept {
-  clock_.reset(ring);
-  survey(ring, true);
-  refill(ring, window_cursor::unlimited);
+  place_grid(ring, true);
+  cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
 }
 
-void density_estimator::refill(const sample_ring& ring, std::uint64_t budget) noexcept {
-  cursor_.refill(ring, budget, [&](auto... terms) { bin(ring, terms...); });
-}
-
-void density_estimator::survey(const sample_ring& ring, bool always_move) noexcept {
-  const value_range levels = window_survey(ring).levels();
-  surveyed_ = ring.head();
+bool density_estimator::place_grid(const sample_ring& ring, bool always_move) noexcept {
+  const value_range levels = window_picks(ring).levels();
+  reviewed_ = ring.head();
   price_step_ = levels.resolution;
-  if (!always_move && still_serves(grid_.axis(0), levels, density_nodes)) return;
-  grid_.reset({axis_for(levels, density_nodes)});
+  if (!always_move && still_serves(grid_.axis(0), levels, nodes)) return false;
+  grid_.reset({axis_for(levels, nodes)});
   steps_ = squared_steps_ = 0;
-  cursor_.restart(ring);
+  return true;
 }
 
 void density_estimator::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
@@ -134,7 +128,7 @@ std::optional<density_curve> density_estimator::curve(const sample_ring& ring) c
   std::optional<density_curve> result;
   if (ring.assess().status != status::ok || price_step_ == 0) return result;
 
-  std::array<float, density_nodes> counts;
+  std::array<float, nodes> counts;
   grid_.read(counts.data());
   const std::size_t held = cursor_.samples(ring);
   std::int32_t oldest = 0;
@@ -158,7 +152,7 @@ std::optional<density_curve> density_estimator::curve(const sample_ring& ring) c
   if (options_.rule == bandwidth_rule::fixed) {
     curve.bandwidth = options_.bandwidth;
   } else {
-    const double scale = robust_scale(counts, moments);
+    const double scale = bandwidth_scale(counts, moments);
     const double in_nodes = options_.rule == bandwidth_rule::silverman
                                 ? silverman_bandwidth(scale, curve.effective_samples)
                                 : sheather_jones_bandwidth(counts, scale, moments.total);
@@ -194,7 +188,7 @@ density_estimate density_estimator::solve(const sample_ring& ring) const noexcep
   result.bandwidth = quantity{density->bandwidth};
   result.overflow = quantity{density->below + density->above};
   result.flags.set(flag::overflow, result.overflow->value > flagged_overflow);
-  result.flags.set(flag::off_grid, newest_node < 0 || newest_node > density_nodes - 1);
+  result.flags.set(flag::off_grid, newest_node < 0 || newest_node > nodes - 1);
   result.n = cursor_.samples(ring);
   return result;
 }

@@ -1,6 +1,6 @@
 #include "density/node_distribution.hpp"
 
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -43,14 +43,14 @@ double node_distribution::quantile(double mass) const noexcept {
 
 node_moments node_moments::of(std::span<const float> masses) noexcept {
   constexpr int width = 8;
-  using lanes = Eigen::Array<double, width, 1>;
+  using packet = Eigen::Array<double, width, 1>;
   assert(masses.size() % width == 0);
-  lanes node = lanes::LinSpaced(0, width - 1);
-  lanes total = lanes::Zero();
-  lanes first = lanes::Zero();
-  lanes second = lanes::Zero();
+  packet node = packet::LinSpaced(0, width - 1);
+  packet total = packet::Zero();
+  packet first = packet::Zero();
+  packet second = packet::Zero();
   for (std::size_t i = 0; i < masses.size(); i += width, node += width) {
-    lanes mass;
+    packet mass;
     std::copy_n(&masses[i], width, mass.data());
     total += mass;
     first += mass * node;
@@ -62,7 +62,7 @@ node_moments node_moments::of(std::span<const float> masses) noexcept {
   return {sum, mean, std::max(0.0, second.sum() / sum - mean * mean)};
 }
 
-double robust_scale(std::span<const float> masses, const node_moments& moments) noexcept {
+double bandwidth_scale(std::span<const float> masses, const node_moments& moments) noexcept {
   const node_distribution distribution(masses);
   const double iqr = distribution.quantile(0.75 * moments.total) - distribution.quantile(0.25 * moments.total);
   return std::min(std::sqrt(moments.variance), iqr / normal_iqr);

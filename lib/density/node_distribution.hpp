@@ -49,9 +49,9 @@ struct node_moments {
 };
 
 /// min(sd, IQR / 1.349), in nodes: the scale in the bandwidth rules.
-[[nodiscard]] double robust_scale(std::span<const float> masses, const node_moments& moments) noexcept;
+[[nodiscard]] double bandwidth_scale(std::span<const float> masses, const node_moments& moments) noexcept;
 
-/// A proportion seen in `count` independent trials, with Wilson's interval, which stays inside [0, 1].
+/// A share seen in `count` independent trials, with Wilson's interval, which stays inside [0, 1].
 struct proportion {
   double value;
   double low;

@@ -39,16 +39,16 @@ smoother smoother::binomial() noexcept {
 [[gnu::flatten]] void smoother::apply(const float* in, std::ptrdiff_t stride, std::size_t count,
                                       float* out) const noexcept {
   // Eight vectors of sums stay in registers through the loop over taps.
-  constexpr int width = std::min<int>(lane_count, 8 * Eigen::internal::packet_traits<float>::size);
-  using lanes = Eigen::Array<float, width, 1>;
+  constexpr int width = std::min<int>(chunk_size, 8 * Eigen::internal::packet_traits<float>::size);
+  using packet = Eigen::Array<float, width, 1>;
   const auto radius = static_cast<std::ptrdiff_t>(radius_);
   for (std::size_t i = 0; i < count; i += width) {
     const float* const centre = in + i;
-    lanes sum = taps_[0] * lanes::Map(centre);
+    packet sum = taps_[0] * packet::Map(centre);
     for (std::ptrdiff_t k = 1; k <= radius; ++k) {
-      sum += taps_[static_cast<std::size_t>(k)] * (lanes::Map(centre - k * stride) + lanes::Map(centre + k * stride));
+      sum += taps_[static_cast<std::size_t>(k)] * (packet::Map(centre - k * stride) + packet::Map(centre + k * stride));
     }
-    lanes::Map(out + i) = sum;
+    packet::Map(out + i) = sum;
   }
 }
 

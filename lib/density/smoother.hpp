@@ -21,14 +21,14 @@ public:
   static constexpr std::size_t max_radius = 64;
   static constexpr double radius_in_widths = 4;
   /// Outputs are made this many at a time, in registers.
-  static constexpr std::size_t lane_count = 64;
+  static constexpr std::size_t chunk_size = 64;
 
   /// A Gaussian of `width` nodes, which is at most max_radius / radius_in_widths.
   [[nodiscard]] static smoother gaussian(double width) noexcept;
   /// The taps [1 4 6 4 1] / 16, whose variance is one.
   [[nodiscard]] static smoother binomial() noexcept;
 
-  /// out[i] = Σ_k tap[k] in[i + k stride] for i < count, a multiple of `lane_count`.
+  /// out[i] = Σ_k tap[k] in[i + k stride] for i < count, a multiple of `chunk_size`.
   /// `in` must be readable, and zero, for radius() strides before and after the data.
   void apply(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept;
 

@@ -77,9 +77,10 @@ transition_counts::transition_counts(const transition_table& table) noexcept : g
 
   constexpr double level_factor = 2;
   constexpr double rate = -1.0 / 6;
-  level_bandwidth_ = std::max(level_factor * robust_scale(as_span(level_margin), levels) * std::pow(levels.total, rate),
-                              min_bandwidth_in_price_steps * table.price_step() / grid_->axis(0).spacing);
-  step_bandwidth_ = robust_scale(as_span(step_margin), steps) * std::pow(moves_, rate);
+  level_bandwidth_ =
+      std::max(level_factor * bandwidth_scale(as_span(level_margin), levels) * std::pow(levels.total, rate),
+               min_bandwidth_in_price_steps * table.price_step() / grid_->axis(0).spacing);
+  step_bandwidth_ = bandwidth_scale(as_span(step_margin), steps) * std::pow(moves_, rate);
 }
 
 void transition_counts::sum_row(int row) noexcept {

@@ -107,7 +107,7 @@ std::optional<coefficient_curves> transition_estimator::coefficients(const sampl
                  static_cast<float>(table_.grid().node_positions());
   }
   const node_moments levels = node_moments::of(pairs);
-  const double bandwidth = robust_scale(pairs, levels) * std::pow(levels.total, -1.0 / 6);
+  const double bandwidth = bandwidth_scale(pairs, levels) * std::pow(levels.total, -1.0 / 6);
   coefficient_curves curves;
   for (std::size_t row = 1; row + 1 < transition_table::nodes; ++row) {
     if (pairs[row] == 0) continue;

@@ -1,6 +1,6 @@
 #include "tickfit/density/transition_table.hpp"
 
-#include "density/window_survey.hpp"
+#include "density/grid_placement.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -8,40 +8,33 @@
 namespace tickfit {
 
 void transition_table::advance(const sample_ring& ring) noexcept {
-  cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
-  if (!clock_.completes_block(ring)) return;
-  if (survey_due(ring, surveyed_, grid_.axis(0), nodes)) survey(ring, price_step_ == 0);
-  refill(ring, window_cursor::refill_budget);
+  cursor_.advance(
+      ring, [&](auto... terms) { bin(ring, terms...); },
+      [&] { return review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, price_step_ == 0); });
 }
 
 void transition_table::rebuild(const sample_ring& ring) noexcept {
-  clock_.reset(ring);
-  survey(ring, true);
-  refill(ring, window_cursor::unlimited);
+  place_grid(ring, true);
+  cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
 }
 
-void transition_table::refill(const sample_ring& ring, std::uint64_t budget) noexcept {
-  cursor_.refill(ring, budget, [&](auto... terms) { bin(ring, terms...); });
-}
-
-void transition_table::survey(const sample_ring& ring, bool always_move) noexcept {
-  constexpr double max_unit_drift = 1.2501;  // not a simple fraction, which prices on a lattice could tie with
-  constexpr double step_resolution = 0.05;   // keeps the axis open when all moves are alike
-  const window_survey window(ring);
-  surveyed_ = ring.head();
+bool transition_table::place_grid(const sample_ring& ring, bool always_move) noexcept {
+  constexpr double step_resolution = 0.05;  // keeps the axis open when all moves are alike
+  const window_picks window(ring);
+  reviewed_ = ring.head();
   price_step_ = window.levels().resolution;
 
   const double typical = window.typical_move(ring);
-  const bool unit_drifted = typical > max_unit_drift * typical_move_ || typical * max_unit_drift < typical_move_;
+  const bool unit_drifted = typical > unit_tolerance * typical_move_ || typical * unit_tolerance < typical_move_;
   const bool move = always_move || (typical > 0 && unit_drifted);
-  if (move && typical > 0) typical_move_ = std::max(typical, 1 / (max_magnitude * max_magnitude));
+  if (move && typical > 0) typical_move_ = std::max(typical, least_scale);
 
-  // Scaled steps cost the most to survey, and change the least.
-  constexpr std::size_t step_surveys_per_window = 4;
+  // Scaled steps cost the most to review, and change the least.
+  constexpr std::size_t step_reviews_per_window = 4;
   const bool levels_served = !move && still_serves(grid_.axis(0), window.levels(), nodes);
-  if (levels_served && ring.head() - steps_surveyed_ < ring.size() / step_surveys_per_window) return;
-  steps_surveyed_ = ring.head();
-  std::array<double, window_survey::max_picks> scaled_steps{};
+  if (levels_served && ring.head() - steps_reviewed_ < ring.size() / step_reviews_per_window) return false;
+  steps_reviewed_ = ring.head();
+  std::array<double, window_picks::max_picks> scaled_steps{};
   std::size_t count = 0;
   for (const std::uint64_t index : window.moves()) {
     if (index < ring.first() + reach) continue;
@@ -49,12 +42,12 @@ void transition_table::survey(const sample_ring& ring, bool always_move) noexcep
     scaled_steps[count++] = (before[1] - before[0]) / scale(ring, index);
   }
   const value_range steps = bulk_range({scaled_steps.data(), std::max<std::size_t>(count, 1)}, step_resolution);
-  if (levels_served && still_serves(grid_.axis(1), steps, nodes)) return;
+  if (levels_served && still_serves(grid_.axis(1), steps, nodes)) return false;
 
   grid_.reset({axis_for(window.levels(), nodes), axis_for(steps, nodes)});
   moves_ = 0;
   sums_.fill({});
-  cursor_.restart(ring);
+  return true;
 }
 
 void transition_table::measure(const sample_ring& ring, std::uint64_t first, std::size_t count,

@@ -1,6 +1,6 @@
 #include "tickfit/density/volatility_test.hpp"
 
-#include "density/window_survey.hpp"
+#include "density/grid_placement.hpp"
 
 namespace tickfit {
 namespace {
@@ -29,7 +29,8 @@ inline void volatility_test::add_earlier(std::uint64_t step) noexcept {
   earlier_sum_ += size;
   zeros_ += std::int32_t{size == 0};
   newest_run_ += size - (earlier_steps_ >= run_steps ? kept(step - run_steps) : 0);
-  if (++earlier_steps_ < run_steps) return;
+  ++earlier_steps_;
+  if (earlier_steps_ < run_steps) return;
   if (earlier_steps_ == run_steps) oldest_run_ = newest_run_;
   runs_sum_ += newest_run_;
   runs_squares_ += std::int64_t{newest_run_} * newest_run_;
@@ -48,7 +49,7 @@ inline void volatility_test::drop_oldest(const sample_ring& ring) noexcept {
 
 void volatility_test::advance(const sample_ring& ring) noexcept {
   if (ring.head() < min_samples) return;
-  if (ring.head() >= next_survey_ && unit_has_drifted(ring)) {
+  if (ring.head() >= next_review_ && renew_unit(ring)) {
     rebuild(ring);
     return;
   }
@@ -59,15 +60,14 @@ void volatility_test::advance(const sample_ring& ring) noexcept {
   if (oldest_step_ < oldest_step_of(ring)) drop_oldest(ring);
 }
 
-bool volatility_test::unit_has_drifted(const sample_ring& ring) noexcept {
-  constexpr double max_drift = 1.2501;  // not a simple fraction, which prices on a lattice could tie with
-  constexpr std::size_t surveys_per_window = 4;
+bool volatility_test::renew_unit(const sample_ring& ring) noexcept {
+  constexpr std::size_t reviews_per_window = 4;
   const bool first = earlier_steps_ == 0;
-  next_survey_ = ring.head() + (quanta_per_unit_ == 0 ? block_size : ring.size() / surveys_per_window);
-  const double typical = window_survey::typical_move_of(ring);
+  next_review_ = ring.head() + (quanta_per_unit_ == 0 ? block_size : ring.size() / reviews_per_window);
+  const double typical = window_picks::typical_move_of(ring);
   if (typical == 0) return first;
-  const double wanted = quanta_per_move / std::max(typical, 1 / (max_magnitude * max_magnitude));
-  if (wanted < max_drift * quanta_per_unit_ && quanta_per_unit_ < max_drift * wanted) return false;
+  const double wanted = quanta_per_move / std::max(typical, least_scale);
+  if (wanted < unit_tolerance * quanta_per_unit_ && quanta_per_unit_ < unit_tolerance * wanted) return false;
   quanta_per_unit_ = wanted;
   return true;
 }

@@ -5,7 +5,8 @@
 
 namespace tickfit {
 
-cir_estimator::cir_estimator(const window_options& options) : options_(checked(options)), ladder_(options.window) {}
+cir_estimator::cir_estimator(const window_options& options, accumulator_pool* pool)
+    : options_(checked(options)), ladder_(options, pool) {}
 
 void cir_estimator::advance(const sample_ring& ring) noexcept {
   ladder_.advance(ring);
@@ -28,24 +29,24 @@ void cir_estimator::count_negatives(const sample_ring& ring) noexcept {
     }
   };
   // About four deviations of a step.
-  const double width = ladder_.first_table().column_width();
+  const double width = ladder_->first_table().column_width();
   const double gate = width > 0 ? lag_table::middle_column * width / 2 : max_magnitude;
-  if (gate != gate_) {
-    gate_ = gate;
-    negatives_ = 0;
-    cursor_.restart(ring);
-    cursor_.refill(ring, window_cursor::unlimited, count);
+  if (gate == gate_) {
+    cursor_.advance(ring, count, [] { return false; });
+    return;
   }
-  cursor_.slide(ring, count);
+  gate_ = gate;
+  negatives_ = 0;
+  cursor_.rebuild(ring, count);
 }
 
 cir_estimate cir_estimator::solve(const sample_ring& ring) const noexcept {
   cir_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  lag_choice choice(ladder_.tables(ring), options_);
+  lag_choice choice(ladder_->tables(ring), options_);
   result.status =
-      negatives_ > 0 || ladder_.first_table().levels().centre <= 0 ? status::outside_domain : choice.status();
+      negatives_ > 0 || ladder_->first_table().levels().centre <= 0 ? status::outside_domain : choice.status();
   if (result.status != status::ok) return result;
 
   // The exact conditional variance is proportional to X + mean (1 - phi) / (2 phi).

@@ -1,8 +1,8 @@
 #include "tickfit/diffusion/gated_moments.hpp"
 
-#include "tickfit/window/frame.hpp"
+#include "numeric/order_statistics.hpp"
+#include "tickfit/window/robust_scale.hpp"
 #include "window/block_array.hpp"
-#include "window/order_statistics.hpp"
 
 #include <Eigen/Cholesky>
 
@@ -24,28 +24,32 @@ template <std::size_t Capacity> struct increment_picks {
     for (std::size_t i = 0; i < picks; ++i) {
       const std::uint64_t start = ring.first() + stride_pick(i, picks, pairs);
       if (*ring.runs(start + lag) < lag) continue;
-      vector& increment = values[count++] = vector::Zero();
+      vector& increment = values[count];
+      increment.setZero();
       for (std::size_t c = 0; c < dimension; ++c)
         increment.data()[c] = *ring.values(start + lag, c) - *ring.values(start, c);
       moving_share += (increment.array() != 0).template cast<double>().matrix();
+      ++count;
     }
     moving_share /= static_cast<double>(std::max<std::size_t>(count, 1));
+    least_moving_share = moving_share.head(static_cast<Eigen::Index>(dimension)).minCoeff();
   }
 
   /// Of the increments that are not zero.
-  [[nodiscard]] frame frame_of(std::size_t coordinate) const noexcept {
+  [[nodiscard]] robust_scale scale_of(std::size_t coordinate) const noexcept {
     std::array<double, max_picks> moves;
     std::size_t found = 0;
     for (std::size_t i = 0; i < count; ++i) {
       moves[found] = values[i].data()[coordinate];
       found += std::size_t{moves[found] != 0};
     }
-    return frame::of({moves.data(), found}, 0);
+    return robust_scale::of({moves.data(), found}, 0);
   }
 
   std::array<vector, max_picks> values;
   std::size_t count = 0;
   vector moving_share = vector::Zero();
+  double least_moving_share = 0;
 };
 
 }  // namespace
@@ -69,50 +73,50 @@ auto gated_moments<Capacity>::sums::operator+(const sums& other) const noexcept 
 }
 
 template <std::size_t Capacity> void gated_moments<Capacity>::advance(const sample_ring& ring) noexcept {
-  constexpr std::size_t surveys_per_window = 4;
-  if (clock_.completes_block(ring) && ring.head() - surveyed_ >= ring.size() / surveys_per_window) {
-    surveyed_ = ring.head();
-    if (const gate fresh = survey(ring); !still_serves(fresh)) install(ring, fresh);
+  constexpr std::size_t reviews_per_window = 4;
+  if (clock_.completes_block(ring) && ring.head() - reviewed_ >= ring.size() / reviews_per_window) {
+    reviewed_ = ring.head();
+    if (const gate fresh = place_gate(ring); !still_serves(fresh)) install(ring, fresh);
   }
   sum_.advance(ring, [&](auto... range) { return terms(ring, range...); });
 }
 
 template <std::size_t Capacity> void gated_moments<Capacity>::rebuild(const sample_ring& ring) noexcept {
   clock_.reset(ring);
-  surveyed_ = ring.head();
-  install(ring, survey(ring));
+  reviewed_ = ring.head();
+  install(ring, place_gate(ring));
 }
 
 template <std::size_t Capacity>
 void gated_moments<Capacity>::install(const sample_ring& ring, const gate& fresh) noexcept {
   gate_ = fresh;
-  sum_.clear(gate_.lag + gate_.instrument_lag());
+  sum_.clear(gate_.lag + instrument_lag(gate_.lag));
   sum_.advance(ring, [&](auto... range) { return terms(ring, range...); });
 }
 
-template <std::size_t Capacity> auto gated_moments<Capacity>::survey(const sample_ring& ring) const noexcept -> gate {
+template <std::size_t Capacity>
+auto gated_moments<Capacity>::place_gate(const sample_ring& ring) const noexcept -> gate {
   using vector = Eigen::Matrix<double, Capacity, 1>;
   using matrix = Eigen::Matrix<double, Capacity, Capacity>;
   constexpr std::size_t max_lag = 64;
-  constexpr std::size_t min_samples_per_lag = 25;
   constexpr double enough_moving = 0.6;
   constexpr double least_moving = 0.2;
   constexpr double first_gate_in_scales = 4;
   constexpr int passes = 3;
-  const auto used = static_cast<Eigen::Index>(dimension_);
 
   gate made;
   increment_picks<Capacity> picks(ring, dimension_, made.lag);
-  const auto moving = [&] { return picks.moving_share.head(used).minCoeff(); };
-  while (moving() < enough_moving && 4 * made.lag <= std::min(max_lag, ring.size() / min_samples_per_lag)) {
-    picks = increment_picks<Capacity>(ring, dimension_, made.lag *= 4);
+  while (picks.least_moving_share < enough_moving &&
+         lag_ratio * made.lag <= std::min(max_lag, ring.size() / min_samples_per_lag)) {
+    made.lag *= lag_ratio;
+    picks = increment_picks<Capacity>(ring, dimension_, made.lag);
   }
-  made.sticky = moving() < enough_moving;
-  if (moving() < least_moving) return made;
+  made.sticky = picks.least_moving_share < enough_moving;
+  if (picks.least_moving_share < least_moving) return made;
 
   vector per_scale = vector::Ones();
   for (std::size_t c = 0; c < dimension_; ++c) {
-    const frame moves = picks.frame_of(c);
+    const robust_scale moves = picks.scale_of(c);
     // Steps of one size have no spread about their median.
     made.scale[c] = std::max(moves.scale, std::abs(moves.centre) / first_gate_in_scales);
     made.centre[c] = picks.moving_share.data()[c] == 1 ? moves.centre : 0;
@@ -150,8 +154,7 @@ template <std::size_t Capacity> auto gated_moments<Capacity>::survey(const sampl
 }
 
 template <std::size_t Capacity> bool gated_moments<Capacity>::still_serves(const gate& fresh) const noexcept {
-  constexpr double tolerance = 1.19;
-  const auto alike = [](double a, double b) { return a <= tolerance * b && b <= tolerance * a; };
+  const auto alike = [](double a, double b) { return a <= scale_tolerance * b && b <= scale_tolerance * a; };
   bool serves = gate_.usable == fresh.usable && gate_.lag == fresh.lag && gate_.sticky == fresh.sticky;
   for (std::size_t c = 0; serves && fresh.usable && c < dimension_; ++c) {
     serves = alike(gate_.whitening[c][c], fresh.whitening[c][c]) && alike(gate_.scale[c], fresh.scale[c]) &&
@@ -165,8 +168,8 @@ auto gated_moments<Capacity>::terms(const sample_ring& ring, std::uint64_t first
     -> sums {
   sums total;
   if (!gate_.usable) return total;
-  const std::size_t reach = gate_.lag + gate_.instrument_lag();
-  const double lead_share = static_cast<double>(gate_.instrument_lag()) / static_cast<double>(gate_.lag);
+  const std::size_t reach = gate_.lag + instrument_lag(gate_.lag);
+  const double lead_share = static_cast<double>(instrument_lag(gate_.lag)) / static_cast<double>(gate_.lag);
   std::array<block_array, max_size> parts;
   block_array increment_length = block_array::Zero();
   block_array lead_length = block_array::Zero();

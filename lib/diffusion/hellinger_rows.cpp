@@ -38,8 +38,8 @@ hellinger_rows::affinity_moments(const row_array& mean, const row_array& varianc
   // Past this a column adds nothing, and its powers of z could overflow or go denormal.
   constexpr float max_z = 12;
   const row_array deviation = variance.sqrt();
-  const lanes z_step = deviation.inverse().cast<float>();
-  const lanes first_z = ((-lag_table::middle_column - mean) / deviation).cast<float>();
+  const packet z_step = deviation.inverse().cast<float>();
+  const packet first_z = ((-lag_table::middle_column - mean) / deviation).cast<float>();
 
   // The exponentials come first, in a loop of their own, so that many are in flight at once.
   Eigen::Array<float, lag_table::rows, lag_table::columns> zs;
@@ -48,11 +48,11 @@ hellinger_rows::affinity_moments(const row_array& mean, const row_array& varianc
   }
   const decltype(zs) terms = roots_ * (-0.25F * zs.square()).exp();
 
-  std::array<lanes, 5> sums;
-  sums.fill(lanes::Zero());
+  std::array<packet, 5> sums;
+  sums.fill(packet::Zero());
   for (Eigen::Index column = 0; column < zs.cols(); ++column) {
-    lanes term = terms.col(column);
-    for (lanes& sum : sums) {
+    packet term = terms.col(column);
+    for (packet& sum : sums) {
       sum += term;
       term *= zs.col(column);
     }

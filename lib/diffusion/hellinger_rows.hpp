@@ -35,7 +35,7 @@ public:
   [[nodiscard]] double mean_level() const noexcept { return mean_level_; }
 
 private:
-  using lanes = Eigen::Array<float, lag_table::rows, 1>;
+  using packet = Eigen::Array<float, lag_table::rows, 1>;
 
   Eigen::Array<float, lag_table::rows, lag_table::columns> roots_;  // of the smoothed cells
   row_array pairs_;

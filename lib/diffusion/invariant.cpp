@@ -1,9 +1,9 @@
 #include "tickfit/diffusion/invariant.hpp"
 
 #include "density/node_distribution.hpp"
-#include "diffusion/delta_method.hpp"
-#include "diffusion/density_fit.hpp"
-#include "diffusion/small_matrix.hpp"
+#include "diffusion/hellinger_solver.hpp"
+#include "diffusion/moment_covariance.hpp"
+#include "numeric/delta_method.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <stdexcept>
@@ -11,7 +11,7 @@
 namespace tickfit {
 namespace {
 
-using field = density_fit::field;
+using field = hellinger_solver::field;
 using moments = gated_moments<2>;
 
 /// The grid's samples, without its overflow.
@@ -94,12 +94,12 @@ std::pair<Eigen::Vector2d, Eigen::Matrix2d> modes_of(const moments::sums& sums, 
   return {persistence, directions};
 }
 
-density_fit::serial_dependence dependence_of(const moments::sums& sums, double lag,
-                                             const binned_samples& samples) noexcept {
+hellinger_solver::serial_dependence dependence_of(const moments::sums& sums, double lag,
+                                                  const binned_samples& samples) noexcept {
   const std::size_t dimension = samples.grid.dimension;
   const auto [persistence, directions] =
       modes_of(sums, dimension, {samples.spread.deviation[0], samples.spread.deviation[dimension - 1]}, lag);
-  density_fit::serial_dependence dependence;
+  hellinger_solver::serial_dependence dependence;
   for (std::size_t c = 0; c < dimension; ++c) {
     // In one dimension the other mode is the empty second coordinate.
     const Eigen::Index mode = dimension == 2 ? static_cast<Eigen::Index>(c)
@@ -124,10 +124,10 @@ invariant_estimator::any_grid invariant_estimator::grid_for(const window_options
   constexpr double half_width_of_plane = 5.5;
   constexpr std::array<axis_source, 2> both{{{0, 0}, {1, 0}}};
   if (!options.model) throw std::invalid_argument("an invariant fit needs a model");
-  if (window.dimension == 1) return framed_grid<1, 128>(window.window, {}, half_width_of_line);
+  if (window.dimension == 1) return robust_grid<1, 128>(window.window, {}, half_width_of_line);
   if (window.dimension != 2) throw std::invalid_argument("an invariant fit takes 1 or 2 coordinates");
-  if (options.smooth_model) return framed_grid<2, 32>(window.window, both, half_width_of_plane);
-  return framed_grid<2, 64>(window.window, both, half_width_of_plane);
+  if (options.smooth_model) return robust_grid<2, 32>(window.window, both, half_width_of_plane);
+  return robust_grid<2, 64>(window.window, both, half_width_of_plane);
 }
 
 invariant_estimator::invariant_estimator(const window_options& window, invariant_options options)
@@ -172,20 +172,19 @@ invariant_estimate invariant_estimator::solve(const sample_ring& ring) const noe
   }
   if (sums.count < min_count) return result;
 
-  const density_fit::serial_dependence dependence = dependence_of(sums, static_cast<double>(moments_.lag()), samples);
+  const hellinger_solver::serial_dependence dependence =
+      dependence_of(sums, static_cast<double>(moments_.lag()), samples);
   const double slowest = std::ranges::max(dependence.persistence);
   const double width = options_.smooth_model ? wide_bandwidth : std::pow(samples.count, -1.0 / 6);
-  density_fit fit(model, samples.grid, samples.shares, {width * samples.deviation[0], width * samples.deviation[1]},
-                  options_.smooth_model);
-  if (!fit.minimise(model.start(samples.spread),
-                    samples.count *
-                        (1 - std::ranges::min(std::span{dependence.persistence}.first(samples.grid.dimension)))))
-    return result;
+  hellinger_solver fit(model, samples.grid, samples.shares,
+                       {width * samples.deviation[0], width * samples.deviation[1]}, options_.smooth_model);
+  const double fastest = std::ranges::min(std::span{dependence.persistence}.first(samples.grid.dimension));
+  if (!fit.minimise(model.start(samples.spread), samples.count * (1 - fastest))) return result;
 
-  const auto report = [&model](const density_fit::vector& theta) { return model.report(as_parameters(theta)); };
+  const auto report = [&model](const hellinger_solver::vector& theta) { return model.report(as_parameters(theta)); };
   const auto values = report(fit.theta());
-  const auto errors =
-      propagated_errors(fit.theta(), density_fit::matrix(fit.long_run_covariance(dependence) / samples.count), report);
+  const auto errors = propagated_errors(
+      fit.theta(), hellinger_solver::matrix(fit.long_run_covariance(dependence) / samples.count), report);
   for (std::size_t i = 0; i < reported_count_; ++i) {
     if (!std::isfinite(values[i]) || (positive_[i] && values[i] <= 0)) continue;
     result.values[i] =

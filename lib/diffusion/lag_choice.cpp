@@ -8,7 +8,6 @@ namespace {
 constexpr double min_instrument_strength = 50;
 /// Below this persistence a longer lag would see nothing but the stationary law.
 constexpr double fast_persistence = 0.75;
-constexpr double too_fast_persistence = 0.2;
 
 /// How far the log of the variance growth may fall short by chance.
 double noise_allowance(const lag_fit& fit) noexcept {

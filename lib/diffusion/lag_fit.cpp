@@ -35,12 +35,12 @@ bool positive_definite(const Eigen::Matrix3d& matrix) noexcept {
 /// Newton's method from a cold start, with Fisher scoring wherever the surface is not concave enough.
 std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
   constexpr int max_steps = 40;
-  constexpr double framed_variance = 4;  // a column is half the frame's scale
+  constexpr double scale_variance = 4;  // a column is half the increments' robust scale
   constexpr double min_curvature_ratio = 0.1;
   constexpr double tolerance_in_errors = 0.1;
   constexpr double singular = 1e-9;
   const row_array& levels = rows.levels();
-  Eigen::Vector3d theta{0, 0, std::log(framed_variance + kernel_variance)};
+  Eigen::Vector3d theta{0, 0, std::log(scale_variance + kernel_variance)};
   for (int step = 0; step < max_steps; ++step) {
     const double variance = std::exp(theta[2]);
     const double deviation = std::sqrt(variance);
@@ -113,7 +113,7 @@ std::optional<lag_fit> fit_lag(const lag_table& table, bool averaged) noexcept {
   const double residual_variance = (variance - kernel_variance) * sparse_rows * hidden_factor;
   // A row's spread of x[t] about its mean widens its increments too.
   const double row_spread = fit.slope *
-                            (fit.slope * fit.variance_over(static_cast<double>(table.instrument_lag())) +
+                            (fit.slope * fit.variance_over(static_cast<double>(instrument_lag(table.lag()))) +
                              (averaged ? hidden_factor / 3 : 0)) /
                             built_up;
   fit.noise_variance = width * width * residual_variance / std::max(1 + row_spread, 0.5);

@@ -11,6 +11,10 @@ namespace tickfit {
 /// The minimum Hellinger distance fit, at one lag, of
 /// increment = drift + slope * (level - mean_level) + normal noise. Values are in the samples' unit.
 struct lag_fit {
+  // Both were fitted to the shrinkage seen in simulations.
+  static constexpr double sparse_pairs_base = 2.7;
+  static constexpr double sparse_pairs_per_lag = 0.3;
+
   double lag = 0;
   double pairs = 0;
   double mean_level = 0;
@@ -27,10 +31,8 @@ struct lag_fit {
   [[nodiscard]] double persistence() const noexcept;
   /// The rate of reversion per step, before any correction for bias.
   [[nodiscard]] double rate() const noexcept;
-  /// A Hellinger fit shrinks the variance of a row of n pairs by 1 + this / n. It was set by simulation.
-  [[nodiscard]] double sparse_row_pairs() const noexcept { return 2.7 + 0.3 * lag; }
-  /// How many overlapping increments tell as much of a variance as one that stands alone.
-  [[nodiscard]] double overlap() const noexcept { return (2 * lag * lag + 1) / (3 * lag); }
+  /// A Hellinger fit shrinks the variance of a row of n pairs by 1 + this / n.
+  [[nodiscard]] double sparse_row_pairs() const noexcept { return sparse_pairs_base + sparse_pairs_per_lag * lag; }
   /// The variance that unit noise builds up over `steps` at this rate.
   [[nodiscard]] double variance_over(double steps) const noexcept;
 };

@@ -1,6 +1,6 @@
 #include "tickfit/diffusion/lag_table.hpp"
 
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,17 +18,22 @@ double clamped(double value, double low, double high) noexcept {
 
 }  // namespace
 
-void lag_table::slide(const sample_ring& ring) noexcept {
-  cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
+bool lag_table::advance(const sample_ring& ring, const robust_scale& levels, placement policy) noexcept {
+  const auto place_if_due = [&] {
+    const bool due = policy == placement::always || (policy == placement::if_stale && watch_.stale());
+    if (due) place_grid(ring, levels);
+    return due;
+  };
+  return cursor_.advance(ring, [&](auto... terms) { bin(ring, terms...); }, place_if_due);
 }
 
-void lag_table::refill(const sample_ring& ring, std::uint64_t budget) noexcept {
-  cursor_.refill(ring, budget, [&](auto... terms) { bin(ring, terms...); });
+void lag_table::rebuild(const sample_ring& ring, const robust_scale& levels) noexcept {
+  place_grid(ring, levels);
+  cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
 }
 
-void lag_table::reframe(const sample_ring& ring, const frame& levels) noexcept {
-  constexpr double tolerance = 1.19;  // not a simple fraction, which prices on a lattice could tie with
-  std::array<double, max_frame_picks> buffer;
+void lag_table::place_grid(const sample_ring& ring, const robust_scale& levels) noexcept {
+  std::array<double, max_scale_picks> buffer;
   const std::size_t pairs = ring.size() - std::min(lag_, ring.size());
   const std::size_t picks = std::min(buffer.size(), pairs);
   std::size_t count = 0;
@@ -39,12 +44,11 @@ void lag_table::reframe(const sample_ring& ring, const frame& levels) noexcept {
   }
   levels_ = levels;
   noise_ = std::abs(levels.centre) * 0x1p-48 + levels.scale * 0x1p-30;
-  increments_ = frame::of({buffer.data(), count}, noise_);
-  watch_ = frame_watch(increments_, tolerance, noise_);
+  increments_ = robust_scale::of({buffer.data(), count}, noise_);
+  watch_ = scale_watch(increments_, scale_tolerance, noise_);
   zeros_ = 0;
   level_sums_.fill(0);
   cells_.fill(0);
-  cursor_.restart(ring);
 }
 
 void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
@@ -77,7 +81,7 @@ void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t co
   const double gate = middle_column * column_width();
   const double level_centre = levels_.centre;
   const double drift = increments_.centre;
-  const double instrument_drift = drift * static_cast<double>(instrument_lag()) / static_cast<double>(lag_);
+  const double instrument_drift = drift * static_cast<double>(instrument_lag(lag_)) / static_cast<double>(lag_);
   std::array<std::int32_t, block_size> cell;
   std::array<std::int32_t, block_size> lower_weight;
   std::array<std::int32_t, block_size> upper_weight;

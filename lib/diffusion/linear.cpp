@@ -1,6 +1,6 @@
 #include "tickfit/diffusion/linear.hpp"
 
-#include "diffusion/eigensystem.hpp"
+#include "diffusion/moment_covariance.hpp"
 #include "diffusion/reversion_report.hpp"
 
 #include <stdexcept>
@@ -121,9 +121,9 @@ void report_matrices(const regression& fit, double lag, double span, linear_esti
 }
 
 void report_mean(const regression& fit, linear_estimate& result) noexcept {
-  const small_matrix settling = fit.step.mapped([](complex value) { return 1.0 / (1.0 - value); });
-  const small_vector offset = settling.lazyProduct(fit.mean_increment);
-  const small_vector variances = sandwiched(settling, fit.residual).diagonal() *
+  const small_matrix to_rest = fit.step.mapped([](complex value) { return 1.0 / (1.0 - value); });
+  const small_vector offset = to_rest.lazyProduct(fit.mean_increment);
+  const small_vector variances = sandwiched(to_rest, fit.residual).diagonal() *
                                  (1 / fit.independent_terms + offset.dot(fit.leverage.lazyProduct(offset)));
   for (Index i = 0; i < offset.size(); ++i) {
     result.mean[static_cast<std::size_t>(i)] =
@@ -139,8 +139,8 @@ void report_weights(const regression& fit, Index mode, linear_estimate& result) 
   const small_vector scaled = (fit.step.left.row(mode) / fit.step.left(mode, largest)).real().transpose();
   const complex own = fit.step.values[mode];
   small_matrix sensitivity = fit.step.mapped([own](complex value) { return value == own ? 0 : 1.0 / (own - value); });
-  constexpr double min_gap_in_errors =
-      5;  // estimated eigenvalues repel each other, so small gaps look wider than they are
+  // Estimated eigenvalues repel each other, so small gaps look wider than they are.
+  constexpr double min_gap_in_errors = 5;
   const bool distinct =
       own.imag() == 0 && ((fit.step.values.array() - own).abs() < min_gap_in_errors * fit.error_of(mode)).count() == 1;
   result.flags.set(flag::modes_overlap, !distinct);
@@ -168,7 +168,6 @@ linear_estimator::linear_estimator(const window_options& options)
 
 linear_estimate linear_estimator::solve(const sample_ring& ring) const noexcept {
   constexpr double min_terms_per_coordinate = 5;
-  constexpr double too_fast_persistence = 0.2;
   constexpr double max_persistence_error = 0.25;  // past it the earlier sample is too weak an instrument
   linear_estimate result;
   static_cast<outcome&>(result) = ring.assess();

@@ -1,8 +1,8 @@
 #include "tickfit/diffusion/pearson.hpp"
 
-#include "diffusion/delta_method.hpp"
 #include "diffusion/reversion_report.hpp"
 #include "diffusion/variance_fit.hpp"
+#include "numeric/delta_method.hpp"
 
 namespace tickfit {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// The drift at the mean level, its slope, and the three coefficients of the increment's variance.
 using fitted_terms = Eigen::Matrix<double, 5, 1>;
 
-/// The squared noise per step, as a polynomial in the distance from the mean level, in scales of the frame.
+/// The squared noise per step, as a polynomial in the distance from the mean level, in the levels' robust scale.
 struct noise_polynomial {
   double constant;
   double linear;
@@ -41,7 +41,7 @@ pearson_estimate pearson_estimator::solve(const sample_ring& ring) const noexcep
   pearson_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  lag_choice choice(ladder_.tables(ring), options_);
+  lag_choice choice(ladder_->tables(ring), options_);
   result.status = choice.status();
   if (result.status != status::ok) return result;
 

@@ -1,5 +1,6 @@
 #include "tickfit/diffusion/realized_volatility.hpp"
 
+#include "tickfit/diffusion/lags.hpp"
 #include "window/block_array.hpp"
 
 #include <bit>
@@ -60,12 +61,10 @@ parameter realized_volatility::solve(const sample_ring& ring) const noexcept {
   const powers total = sum_.total(ring, [&](auto... range) { return terms(ring, range...); });
   if (total.count == 0) return std::nullopt;
   if (total.second == 0) return quantity::symmetric(0, 0);
-  const auto horizon = static_cast<double>(horizon_);
   const double mean_square = total.second / total.count;
   constexpr double normal_kurtosis = 3;  // a floor, because a few overlapping changes all look alike
   const double kurtosis = std::max(normal_kurtosis, total.fourth / total.second / mean_square);
-  const double overlap = (2 * horizon * horizon + 1) / (3 * horizon);
-  const double independent_changes = std::max(1.0, total.count / overlap);
+  const double independent_changes = std::max(1.0, total.count / overlap_at(static_cast<double>(horizon_)));
   return quantity::positive(std::sqrt(mean_square / span_), std::sqrt((kurtosis - 1) / independent_changes) / 2);
 }
 

@@ -1,12 +1,14 @@
 #include "diffusion/reversion_report.hpp"
 
-#include "diffusion/uneven_volatility.hpp"
+#include "diffusion/hellinger_rows.hpp"
 
 #include <cmath>
 #include <numbers>
 
 namespace tickfit {
 namespace {
+
+using row_array = hellinger_rows::row_array;
 
 /// A second test, with rows weighted by their variance, is there only to catch clear failures of the first.
 constexpr double critical_weighted_score = -2.5;
@@ -25,6 +27,41 @@ quantity reversion_rate(const lag_fit& fit, double dt) noexcept {
 quantity long_run_mean(const lag_fit& fit) noexcept {
   const double offset = -fit.drift / fit.slope;
   return quantity::symmetric(fit.mean_level + offset, std::hypot(fit.drift_se, offset * fit.slope_se) / -fit.slope);
+}
+
+/// Whether the size of the moves differs so much by level that the test must weigh the rows by it, and then finds no
+/// reversion. A price that has lost most of its value looks reverting to the plain test, because its moves have shrunk.
+bool uneven_volatility_explains(const lag_table& table) noexcept {
+  constexpr double pooled_pairs = 4;  // steadies the variance of a sparse row
+  constexpr double min_unevenness = 1.15;
+  const auto lag = static_cast<double>(table.lag());
+
+  row_array pairs = row_array::Zero();
+  row_array sums = row_array::Zero();
+  row_array squares = row_array::Zero();
+  for (std::size_t column = 0; column < lag_table::columns; ++column) {
+    const double offset = static_cast<double>(column) - lag_table::middle_column;
+    const row_array cells =
+        Eigen::Array<std::int32_t, lag_table::rows, 1>::Map(&table.cells()[column * lag_table::rows]).cast<double>() /
+        lag_table::pair_weight;
+    pairs += cells;
+    sums += cells * offset;
+    squares += cells * (offset * offset);
+  }
+  const row_array means = sums / pairs.max(1);
+  const row_array scatter = squares - means * sums;
+  const double pooled_variance = scatter.sum() / pairs.sum();
+  const row_array variances = (scatter + pooled_pairs * lag * pooled_variance) / (pairs + pooled_pairs * lag);
+  const row_array weights = pairs / variances;
+  // The ratio of the variances' arithmetic to their harmonic mean, which is 1 if all are alike.
+  if (weights.sum() * (pairs * variances).sum() < min_unevenness * pairs.sum() * pairs.sum()) return false;
+
+  row_array levels;
+  for (Eigen::Index row = 0; row < levels.size(); ++row)
+    levels[row] = table.row_mean(static_cast<std::size_t>(row), std::max(pairs[row], 1.0));
+  levels -= (weights * levels).sum() / weights.sum();
+  return (weights * levels * means).sum() / std::sqrt(lag * (weights * levels.square()).sum()) >=
+         critical_weighted_score;
 }
 
 }  // namespace
@@ -54,7 +91,7 @@ void report_reversion(const sample_ring& ring, const window_options& options, la
   if (score >= critical_score || fit.rate() * fit.pairs <= bias_times_span) return;
   if (choice.smooth()) {
     result.flags.set(flag::smooth);
-  } else if (!weighs_rows && uneven_volatility_explains(choice.table(), critical_weighted_score)) {
+  } else if (!weighs_rows && uneven_volatility_explains(choice.table())) {
     result.flags.set(flag::uneven_volatility);
   } else {
     result.verdict = verdict::reverting;

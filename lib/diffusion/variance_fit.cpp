@@ -86,7 +86,7 @@ std::optional<variance_fit> fit_variance(const lag_table& table, const hellinger
     fit.drift.misfit = std::max(0.0, 1 - m0.sum() / plain.pairs);
     constexpr double efficiency = 0.85;  // of a Hellinger fit of a variance, by simulation
     fit.covariance = sandwich(functions, weights / variance, 2 * (noise / variance).square()) *
-                     (plain.overlap() / efficiency * std::pow(plain.variance_per_column, 2));
+                     (overlap_at(plain.lag) / efficiency * std::pow(plain.variance_per_column, 2));
     return fit;
   }
   return std::nullopt;

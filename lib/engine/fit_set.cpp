@@ -18,7 +18,8 @@ void drop_non_finite(parameter& value) noexcept {
 
 fit_set::fit_set(const series_settings& settings, std::size_t window, std::size_t dimension)
     : ring_(window, dimension), members_(settings.fits.size()), estimates_(settings.fits.size()) {
-  const fit_context context = settings.context(window, dimension);
+  fit_context context = settings.context(window, dimension);
+  context.pool = &pool_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const fit_declaration* const declaration = find_fit(settings.fits[i]);
     member& made = members_[i];
@@ -30,12 +31,14 @@ fit_set::fit_set(const series_settings& settings, std::size_t window, std::size_
 }
 
 void fit_set::advance() noexcept {
+  pool_.advance(ring_);
   for (const member& each : members_) each.solver->advance(ring_);
 }
 
 void fit_set::load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept {
   const std::size_t dimension = samples.size() / std::max<std::size_t>(1, marks.size());
   for (std::size_t i = 0; i < marks.size(); ++i) ring_.push(samples.subspan(i * dimension, dimension), marks[i]);
+  pool_.rebuild(ring_);
   for (const member& each : members_) each.solver->rebuild(ring_);
 }
 
@@ -52,6 +55,7 @@ std::span<const estimate> fit_set::unsolved() noexcept {
 }
 
 std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
+  if (chosen != 0) pool_.advance(ring_);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;
     members_[i].solver->advance(ring_);

@@ -39,6 +39,7 @@ private:
   void advance() noexcept;
 
   sample_ring ring_;
+  accumulator_pool pool_;
   std::vector<member> members_;
   std::vector<estimate> estimates_;
 };

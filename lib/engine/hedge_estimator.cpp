@@ -1,7 +1,7 @@
 #include "engine/hedge_estimator.hpp"
 
+#include "numeric/order_statistics.hpp"
 #include "tickfit/engine/settings.hpp"
-#include "window/order_statistics.hpp"
 
 #include <Eigen/Cholesky>
 

@@ -12,7 +12,8 @@ sample_transform::sample_transform(const series_settings& settings, const compos
       previous_(legs != nullptr ? legs->dimension() : 1), changes_(previous_.size()) {}
 
 std::span<const double> sample_transform::transformed(std::span<const double> prices, sample_marks& marks) noexcept {
-  for (std::size_t leg = 0; leg < prices.size(); ++leg) prices_[leg] = settle(prices[leg], prices_[leg], prices_[leg]);
+  for (std::size_t leg = 0; leg < prices.size(); ++leg)
+    prices_[leg] = snap_equal(prices[leg], prices_[leg], prices_[leg]);
   std::span<const double> levels = prices_;
   if (takes_logarithm(kind_)) {
     std::ranges::transform(prices_, logarithms_.begin(), [](double price) { return std::log(price); });

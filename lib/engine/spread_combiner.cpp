@@ -21,7 +21,7 @@ std::optional<double> spread_combiner::combine(std::span<const double> levels) n
     const double magnitude = std::transform_reduce(weights_.begin(), weights_.end(), levels.begin(),
                                                    std::abs(offset_) + log_floor, std::plus{}, size);
     value = previous_ =
-        settle(std::clamp(weighted_sum(levels) - offset_, -max_magnitude, max_magnitude), previous_, magnitude);
+        snap_equal(std::clamp(weighted_sum(levels) - offset_, -max_magnitude, max_magnitude), previous_, magnitude);
   }
   if (!estimator_ || !estimator_->push(levels)) return value;
   const double before = weighted_sum(levels);

@@ -4,7 +4,7 @@
 namespace tickfit {
 namespace {
 
-constexpr auto bindings = std::to_array<parameter_binding<density_estimate>>({
+constexpr auto density_bindings = std::to_array<parameter_binding<density_estimate>>({
     {"q01", &density_estimate::q01, "X", "1% quantile of the level"},
     {"q05", &density_estimate::q05, "X", "5% quantile"},
     {"q50", &density_estimate::q50, "X", "median"},
@@ -17,22 +17,22 @@ constexpr auto bindings = std::to_array<parameter_binding<density_estimate>>({
 
 constexpr auto rules = std::to_array<std::string_view>({"silverman", "sheather-jones"});  // as `bandwidth_rule`
 
-class density_fit final : public estimator_fit<density_estimator, bindings> {
+class density_fit final : public estimator_fit<density_estimator, density_bindings> {
 public:
   using estimator_fit::estimator_fit;
 
   void write_curves(const sample_ring& ring, curve_sink& sink) const override {
     const std::optional<density_curve> curve = estimator().curve(ring);
     if (!curve) return;
-    constexpr std::size_t most = density_curve::max_nodes;
     sink.begin_curve("density");
-    write_column<most>(sink, "x", curve->size,
-                       [&](std::size_t i) { return curve->axis.value(static_cast<double>(i)); });
-    write_column<most>(sink, "density", curve->size, [&](std::size_t i) { return curve->density(i); });
+    write_column<density_curve::max_nodes>(sink, "x", curve->size,
+                                           [&](std::size_t i) { return curve->axis.value(static_cast<double>(i)); });
+    write_column<density_curve::max_nodes>(sink, "density", curve->size,
+                                           [&](std::size_t i) { return curve->density(i); });
   }
 };
 
-std::unique_ptr<fit> make(const fit_context& context) {
+std::unique_ptr<fit> make_density(const fit_context& context) {
   constexpr std::string_view key = "density.bandwidth";
   const std::optional<double> fixed = number_or_word(context, key, rules);
   const auto rule = fixed ? bandwidth_rule::fixed : static_cast<bandwidth_rule>(chosen_word(context, key, rules));
@@ -44,15 +44,12 @@ std::unique_ptr<fit> make(const fit_context& context) {
 fit_declaration declare_density() {
   return {.name = "density",
           .summary = "the kernel density of the level",
-          .options = {{"bandwidth",
-                       "a rule, or a fixed width in the series' unit",
-                       {rules.begin(), rules.end()},
-                       number_range::positive}},
+          .options = {{"bandwidth", "a rule, or a fixed width in the series' unit", rules, number_range::positive}},
           .headline = {"q01", "q05", "q50", "q95", "q99", "percentile"},
           .curves = {"density"},
           .by_default = true,
-          .parameters = declare_parameters<bindings>,
-          .make = make};
+          .parameters = declare_parameters<density_bindings>,
+          .make = make_density};
 }
 
 }  // namespace tickfit

@@ -48,14 +48,15 @@ named_ranges bounds_of(const fit_context& context) {
     const std::size_t equals = item.find('=');
     const std::size_t dots = item.find("..", equals);
     if (dots == std::string_view::npos || bounds.names.size() == 2) refuse_bounds();
-    check_name(bounds.names.emplace_back(item.substr(0, equals)));
+    bounds.names.emplace_back(item.substr(0, equals));
+    check_name(bounds.names.back());
     bounds.ranges.push_back({bound_in(item.substr(equals + 1, dots - equals - 1)), bound_in(item.substr(dots + 2))});
     first += item.size() + 1;
   }
   return bounds;
 }
 
-drift_options options_of(const fit_context& context) {
+drift_options drift_options_of(const fit_context& context) {
   if (context.option("drift.formula").empty()) {
     throw std::invalid_argument("the fit drift needs a formula and bounds, such as --set 'drift.formula=-theta*x' "
                                 "--set drift.bounds=theta=0.001..1");
@@ -84,7 +85,8 @@ public:
     for (const auto* each : {&result.theta, &result.cramer_rao, &result.information})
       next = std::copy_n(each->begin(), count_, next);
     *next++ = result.hurst;
-    *std::copy_n(result.sigma.begin(), dimension_, next) = result.misfit;
+    std::copy_n(result.sigma.begin(), dimension_, next);
+    parameters.back() = result.misfit;
     return static_cast<const outcome&>(result);
   }
 
@@ -93,7 +95,7 @@ private:
   std::size_t dimension_;
 };
 
-std::vector<parameter_declaration> declare(const fit_context& context) {
+std::vector<parameter_declaration> drift_parameters(const fit_context& context) {
   const std::vector<std::string> names = bounds_of(context).names;
   std::vector<parameter_declaration> declared;
   const auto add_each = [&](const char* suffix, std::string_view meaning, bool has_interval) {
@@ -112,7 +114,7 @@ std::vector<parameter_declaration> declare(const fit_context& context) {
 }
 
 void check(const fit_context& context) {
-  if (!has_stationary_law(options_of(context), context.window.dt)) {
+  if (!has_stationary_law(drift_options_of(context), context.window.dt)) {
     throw std::invalid_argument("drift.formula: its paths diverge or wander off throughout drift.bounds, so it has no "
                                 "stationary law to fit; a drift must pull back from both sides, as -theta*x does");
   }
@@ -125,18 +127,18 @@ fit_declaration declare_drift() {
           .summary = "any drift formula under fractional noise, fitted by its stationary law",
           .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
                       {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
-                      {"distance", "between the laws", {distances.begin(), distances.end()}},
-                      {"hurst", "of the noise", {estimated.begin(), estimated.end()}, number_range::positive},
-                      {"sigma", "the noise's size", {estimated.begin(), estimated.end()}, number_range::positive}},
+                      {"distance", "between the laws", distances},
+                      {"hurst", "of the noise", estimated, number_range::positive},
+                      {"sigma", "the noise's size", estimated, number_range::positive}},
           .headline = {},
           .min_dimension = 1,
           .max_dimension = 2,
-          .parameters = declare,
+          .parameters = drift_parameters,
           .make = [](const fit_context& context) -> std::unique_ptr<fit> {
-            return std::make_unique<drift_fit>(context.window, options_of(context));
+            return std::make_unique<drift_fit>(context.window, drift_options_of(context));
           },
           .check = check,
-          .fixed_dimension = [](const fit_context& context) { return options_of(context).drift->dimension(); },
+          .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
           .slow = true};
 }
 

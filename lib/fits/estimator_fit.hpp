@@ -52,10 +52,6 @@ public:
   }
 };
 
-template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_without_options(const fit_context& context) {
-  return std::make_unique<estimator_fit<Estimator, Bindings>>(context.window);
-}
-
 /// Writes the column value(0), ..., value(size - 1).
 template <std::size_t MaxSize, class Value>
 void write_column(curve_sink& sink, std::string_view name, std::size_t size, Value value) {
@@ -68,6 +64,9 @@ void write_column(curve_sink& sink, std::string_view name, std::size_t size, Val
 /// Throws std::invalid_argument on any other text.
 [[nodiscard]] std::size_t chosen_word(const fit_context& context, std::string_view key,
                                       std::span<const std::string_view> words);
+
+/// The word of an option whose number may be left to the fit.
+inline constexpr auto unknown_word = std::to_array<std::string_view>({"unknown"});
 
 /// An option's number; empty if it is one of `words`, or was not given. Throws as `chosen_word` does.
 [[nodiscard]] std::optional<double> number_or_word(const fit_context& context, std::string_view key,

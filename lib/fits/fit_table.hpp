@@ -1,7 +1,7 @@
 #pragma once
 #include "tickfit/fits/fit.hpp"
 
-/// Every fit, in the order of help and of preference for a role. The fit x is `declare_x()` in x_fit.cpp.
+/// Every fit, in the order of help and of preference for a role. A source in this folder defines `declare_x()`.
 #define TICKFIT_FOR_EACH_FIT(FIT)                                                                                      \
   FIT(density)                                                                                                         \
   FIT(transition)                                                                                                      \

@@ -4,10 +4,10 @@
 namespace tickfit {
 namespace {
 
-constexpr auto methods = std::to_array<std::string_view>({"noise-aware", "two-scale", "ratio", "regression"});
+constexpr auto hurst_methods = std::to_array<std::string_view>({"noise-aware", "two-scale", "ratio", "regression"});
 constexpr auto usual_lags = std::to_array<std::string_view>({"50"});
 
-constexpr auto bindings = std::to_array<parameter_binding<hurst_estimate>>({
+constexpr auto hurst_bindings = std::to_array<parameter_binding<hurst_estimate>>({
     {"hurst", &hurst_estimate::hurst, "", "Hurst exponent: 0.5 for a random walk, less if rougher"},
     {"sigma", &hurst_estimate::sigma, "X/T^H", "scale of the fractional noise"},
     {"step_sigma", &hurst_estimate::step_sigma, "X", "deviation of one step, without quote noise"},
@@ -15,7 +15,7 @@ constexpr auto bindings = std::to_array<parameter_binding<hurst_estimate>>({
     {"masked", &hurst_estimate::masked, "", "share of samples left out as bad prints or jumps", false},
 });
 
-class hurst_fit final : public estimator_fit<hurst_estimator, bindings> {
+class hurst_fit final : public estimator_fit<hurst_estimator, hurst_bindings> {
 public:
   using estimator_fit::estimator_fit;
 
@@ -33,8 +33,8 @@ public:
   }
 };
 
-std::unique_ptr<fit> make(const fit_context& context) {
-  hurst_options options{static_cast<hurst_method>(chosen_word(context, "hurst.method", methods))};
+std::unique_ptr<fit> make_hurst(const fit_context& context) {
+  hurst_options options{static_cast<hurst_method>(chosen_word(context, "hurst.method", hurst_methods))};
   if (const auto lags = number_or_word(context, "hurst.lags", usual_lags)) {
     if (options.method != hurst_method::regression)
       throw std::invalid_argument("hurst.lags applies to hurst.method=regression only");
@@ -49,16 +49,13 @@ std::unique_ptr<fit> make(const fit_context& context) {
 fit_declaration declare_hurst() {
   return {.name = "hurst",
           .summary = "roughness, from quadratic variations",
-          .options = {{"method", "which variations are fitted, and how", {methods.begin(), methods.end()}},
-                      {"lags",
-                       "the regression's longest lag",
-                       {usual_lags.begin(), usual_lags.end()},
-                       number_range::positive}},
+          .options = {{"method", "which variations are fitted, and how", hurst_methods},
+                      {"lags", "the regression's longest lag", usual_lags, number_range::positive}},
           .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
           .roles = {role::roughness},
           .curves = {"scaling"},
-          .parameters = declare_parameters<bindings>,
-          .make = make};
+          .parameters = declare_parameters<hurst_bindings>,
+          .make = make_hurst};
 }
 
 }  // namespace tickfit

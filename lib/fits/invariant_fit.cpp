@@ -5,15 +5,14 @@
 namespace tickfit {
 namespace {
 
-constexpr auto models = std::to_array<std::string_view>({"ou", "linear", "cir", "pearson"});
-constexpr auto methods = std::to_array<std::string_view>({"smoothed", "paper"});
-constexpr auto unknown = std::to_array<std::string_view>({"unknown"});
+constexpr auto invariant_models = std::to_array<std::string_view>({"ou", "linear", "cir", "pearson"});
+constexpr auto invariant_methods = std::to_array<std::string_view>({"smoothed", "paper"});
 
 std::unique_ptr<invariant_model> model_of(const fit_context& context) {
   const std::size_t dimension = context.window.dimension;
-  const known_values known{number_or_word(context, "invariant.sigma", unknown),
-                           number_or_word(context, "invariant.mean", unknown)};
-  const std::string_view model = models[chosen_word(context, "invariant.model", models)];
+  const known_values known{number_or_word(context, "invariant.sigma", unknown_word),
+                           number_or_word(context, "invariant.mean", unknown_word)};
+  const std::string_view model = invariant_models[chosen_word(context, "invariant.model", invariant_models)];
   // In one dimension the linear diffusion is the OU process.
   if (model == "ou" || model == "linear")
     return model == "linear" && dimension == 2 ? make_linear_model(known) : make_ou_model(dimension, known);
@@ -37,7 +36,7 @@ public:
   }
 };
 
-std::vector<parameter_declaration> declare(const fit_context& context) {
+std::vector<parameter_declaration> invariant_parameters(const fit_context& context) {
   std::vector<parameter_declaration> declared;
   for (const auto& each : model_of(context)->reported())
     declared.push_back({each.name, each.unit, "of the invariant law"});
@@ -45,9 +44,10 @@ std::vector<parameter_declaration> declare(const fit_context& context) {
   return declared;
 }
 
-std::unique_ptr<fit> make(const fit_context& context) {
+std::unique_ptr<fit> make_invariant(const fit_context& context) {
   return std::make_unique<invariant_fit>(
-      context.window, invariant_options{model_of(context), chosen_word(context, "invariant.method", methods) == 0});
+      context.window,
+      invariant_options{model_of(context), chosen_word(context, "invariant.method", invariant_methods) == 0});
 }
 
 }  // namespace
@@ -55,18 +55,15 @@ std::unique_ptr<fit> make(const fit_context& context) {
 fit_declaration declare_invariant() {
   return {.name = "invariant",
           .summary = "a model's invariant density, fitted to that of a series or a pair",
-          .options = {{"model", "whose density to fit", {models.begin(), models.end()}},
-                      {"sigma",
-                       "the noise, without which there are no rates",
-                       {unknown.begin(), unknown.end()},
-                       number_range::positive},
-                      {"mean", "the mean of every coordinate", {unknown.begin(), unknown.end()}, number_range::any},
-                      {"method", "whether the model is smoothed like the data", {methods.begin(), methods.end()}}},
+          .options = {{"model", "whose density to fit", invariant_models},
+                      {"sigma", "the noise, without which there are no rates", unknown_word, number_range::positive},
+                      {"mean", "the mean of every coordinate", unknown_word, number_range::any},
+                      {"method", "whether the model is smoothed like the data", invariant_methods}},
           .headline = {},
           .min_dimension = 1,
           .max_dimension = 2,
-          .parameters = declare,
-          .make = make};
+          .parameters = invariant_parameters,
+          .make = make_invariant};
 }
 
 }  // namespace tickfit

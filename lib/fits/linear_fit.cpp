@@ -40,7 +40,7 @@ private:
   std::size_t dimension_;
 };
 
-std::vector<parameter_declaration> declare(const fit_context& context) {
+std::vector<parameter_declaration> linear_parameters(const fit_context& context) {
   std::vector<parameter_declaration> declared;
   const auto add = [&declared](std::string name, std::size_t row, std::size_t column, std::string_view unit,
                                std::string_view meaning, const parameter&) {
@@ -64,7 +64,7 @@ fit_declaration declare_linear() {
           .by_default = true,
           .min_dimension = 2,
           .max_dimension = max_group_dimension,
-          .parameters = declare,
+          .parameters = linear_parameters,
           .make = [](const fit_context& context) -> std::unique_ptr<fit> {
             return std::make_unique<linear_fit>(context.window);
           }};

@@ -5,12 +5,12 @@ namespace tickfit {
 namespace {
 
 // The last three are in the order of their enums.
-constexpr auto methods = std::to_array<std::string_view>({"scale-free", "paper"});
-constexpr auto models = std::to_array<std::string_view>({"arfima", "fgn", "ar1", "ma1"});
+constexpr auto memory_methods = std::to_array<std::string_view>({"scale-free", "paper"});
+constexpr auto memory_models = std::to_array<std::string_view>({"arfima", "fgn", "ar1", "ma1"});
 constexpr auto families = std::to_array<std::string_view>({"gaussian", "frank", "fgm", "amh"});
 constexpr auto estimators = std::to_array<std::string_view>({"likelihood", "spearman", "kendall"});
 
-constexpr auto bindings = std::to_array<parameter_binding<memory_estimate>>({
+constexpr auto memory_bindings = std::to_array<parameter_binding<memory_estimate>>({
     {"d", &memory_estimate::decay, "", "memory: correlation falls as the lag to the power 2d - 1"},
     {"evidence", &memory_estimate::evidence, "", "lead of long over short memory, in BIC", false},
     {"d_plain", &memory_estimate::d_plain, "", "d with no AR term or noise", false},
@@ -20,7 +20,7 @@ constexpr auto bindings = std::to_array<parameter_binding<memory_estimate>>({
     {"stride", &memory_estimate::stride, "", "samples summed into each value", false},
 });
 
-class memory_fit final : public estimator_fit<memory_estimator, bindings> {
+class memory_fit final : public estimator_fit<memory_estimator, memory_bindings> {
 public:
   using estimator_fit::estimator_fit;
 
@@ -35,11 +35,11 @@ public:
   }
 };
 
-memory_options options_of(const fit_context& context) {
-  memory_options options{static_cast<decay_model>(chosen_word(context, "memory.model", models))};
+memory_options memory_options_of(const fit_context& context) {
+  memory_options options{static_cast<decay_model>(chosen_word(context, "memory.model", memory_models))};
   const paper_form form{static_cast<copula_family>(chosen_word(context, "memory.copula", families)),
                         static_cast<copula_estimator>(chosen_word(context, "memory.estimator", estimators))};
-  if (methods[chosen_word(context, "memory.method", methods)] == "paper") {
+  if (memory_methods[chosen_word(context, "memory.method", memory_methods)] == "paper") {
     options.paper = form;
   } else if (form.family != paper_form{}.family || form.estimator != paper_form{}.estimator) {
     throw std::invalid_argument("memory.copula and memory.estimator need memory.method=paper");
@@ -47,9 +47,9 @@ memory_options options_of(const fit_context& context) {
   return options;
 }
 
-std::vector<parameter_declaration> declare(const fit_context& context) {
-  const memory_options options = options_of(context);
-  std::vector<parameter_declaration> declared = declare_parameters<bindings>(context);
+std::vector<parameter_declaration> memory_parameters(const fit_context& context) {
+  const memory_options options = memory_options_of(context);
+  std::vector<parameter_declaration> declared = declare_parameters<memory_bindings>(context);
   parameter_declaration& decay = declared.front();
   if (options.model == decay_model::fgn) decay = {"hurst", "", "Hurst exponent of the noise's running sum"};
   if (options.model == decay_model::ar1) decay = {"phi", "", "AR(1) coefficient"};
@@ -58,25 +58,23 @@ std::vector<parameter_declaration> declare(const fit_context& context) {
   return declared;
 }
 
-std::unique_ptr<fit> make(const fit_context& context) {
-  return std::make_unique<memory_fit>(context.window, options_of(context));
+std::unique_ptr<fit> make_memory(const fit_context& context) {
+  return std::make_unique<memory_fit>(context.window, memory_options_of(context));
 }
 
 }  // namespace
 
 fit_declaration declare_memory() {
-  return {
-      .name = "memory",
-      .summary = "how dependence decays with the lag, and whether that is long memory",
-      .options =
-          {{"model", "of the decay", {models.begin(), models.end()}},
-           {"method", "the paper's form takes the innovations' variance to be 1", {methods.begin(), methods.end()}},
-           {"copula", "the family, for the paper's form", {families.begin(), families.end()}},
-           {"estimator", "of the copula's parameter, for the paper's form", {estimators.begin(), estimators.end()}}},
-      .headline = {},
-      .curves = {"decay"},
-      .parameters = declare,
-      .make = make};
+  return {.name = "memory",
+          .summary = "how dependence decays with the lag, and whether that is long memory",
+          .options = {{"model", "of the decay", memory_models},
+                      {"method", "the paper's form takes the innovations' variance to be 1", memory_methods},
+                      {"copula", "the family, for the paper's form", families},
+                      {"estimator", "of the copula's parameter, for the paper's form", estimators}},
+          .headline = {},
+          .curves = {"decay"},
+          .parameters = memory_parameters,
+          .make = make_memory};
 }
 
 }  // namespace tickfit

@@ -6,7 +6,7 @@
 namespace tickfit {
 namespace {
 
-constexpr auto bindings = std::to_array<parameter_binding<transition_estimate>>({
+constexpr auto transition_bindings = std::to_array<parameter_binding<transition_estimate>>({
     {"q01", &transition_estimate::q01, "X", "1% quantile of the next sample"},
     {"q05", &transition_estimate::q05, "X", "5% quantile"},
     {"q50", &transition_estimate::q50, "X", "median"},
@@ -18,7 +18,7 @@ constexpr auto bindings = std::to_array<parameter_binding<transition_estimate>>(
 
 constexpr auto scales = std::to_array<std::string_view>({"recent", "off"});
 
-constexpr auto methods = std::to_array<std::string_view>({"steps", "paper"});
+constexpr auto transition_methods = std::to_array<std::string_view>({"steps", "paper"});
 constexpr auto newest = std::to_array<std::string_view>({"newest"});
 constexpr std::size_t most = forecast_curve::nodes;
 
@@ -67,12 +67,12 @@ double density_of_step(const forecast_curve& next, double step) {
   return std::lerp(next.density[lower], next.density[lower + 1], node - static_cast<double>(lower));
 }
 
-template <class Estimator> class transition_fit final : public estimator_fit<Estimator, bindings> {
+template <class Estimator> class transition_fit final : public estimator_fit<Estimator, transition_bindings> {
 public:
   /// `level` is where the curve of the next sample starts from, if not at the newest.
   template <class... Options>
   explicit transition_fit(std::optional<double> level, const Options&... options)
-      : estimator_fit<Estimator, bindings>(options...), level_(level) {}
+      : estimator_fit<Estimator, transition_bindings>(options...), level_(level) {}
 
   void write_curves(const sample_ring& ring, curve_sink& sink) const override {
     if (const auto next = this->estimator().forecast(ring, level_.value_or(ring.newest()))) {
@@ -112,10 +112,10 @@ private:
   std::optional<double> level_;
 };
 
-std::unique_ptr<fit> make(const fit_context& context) {
+std::unique_ptr<fit> make_transition(const fit_context& context) {
   const std::optional<double> level = number_or_word(context, "transition.at", newest);
   const transition_options options{.scaled = chosen_word(context, "transition.scale", scales) == 0};
-  if (chosen_word(context, "transition.method", methods) == 1)
+  if (chosen_word(context, "transition.method", transition_methods) == 1)
     return std::make_unique<transition_fit<pair_density_estimator>>(level, context.window);
   return std::make_unique<transition_fit<transition_estimator>>(level, context.window, options);
 }
@@ -125,18 +125,15 @@ std::unique_ptr<fit> make(const fit_context& context) {
 fit_declaration declare_transition() {
   return {.name = "transition",
           .summary = "the density of the next sample, given this one",
-          .options = {{"scale", "whether steps are scaled by recent volatility", {scales.begin(), scales.end()}},
-                      {"method", "the density of steps, or Li and Wang's of pairs", {methods.begin(), methods.end()}},
-                      {"at",
-                       "the level that the curve of the next sample starts from",
-                       {newest.begin(), newest.end()},
-                       number_range::any}},
+          .options = {{"scale", "whether steps are scaled by recent volatility", scales},
+                      {"method", "the density of steps, or Li and Wang's of pairs", transition_methods},
+                      {"at", "the level that the curve of the next sample starts from", newest, number_range::any}},
           .headline = {"q01", "q05", "q50", "q95", "q99", "surprise"},
           .roles = {role::forecast},
           .curves = {"next", "coefficients", "map"},
           .by_default = true,
-          .parameters = declare_parameters<bindings>,
-          .make = make};
+          .parameters = declare_parameters<transition_bindings>,
+          .make = make_transition};
 }
 
 }  // namespace tickfit

@@ -46,7 +46,8 @@ template <class Levels> std::optional<window_law> law_of(const Levels& levels, c
   return window_law{grid, {grid, shares}, levels.samples(ring)};
 }
 
-/// While a window fills, trials are run at its length halved some times, so that they are seldom repeated.
+/// The least of window, window / 2, window / 4, ... that holds the samples, so that a filling window seldom needs new
+/// trials.
 std::size_t trial_length(const sample_ring& ring) noexcept {
   std::size_t length = ring.window();
   while (length / 2 >= ring.size()) length /= 2;
@@ -156,7 +157,7 @@ drift_estimate drift_estimator::solve(const sample_ring& ring) const noexcept {
     return result;
   }
   result.n = data->samples;
-  inputs_.state().flags.for_each([&](flag caveat) { result.flags.set(caveat); });
+  result.flags |= inputs_.state().flags;
   result.flags.set(flag::inputs_estimated, inputs_.estimated());
   result.hurst = quantity{inputs->noise.hurst};
   for (std::size_t c = 0; c < window_.dimension; ++c) result.sigma[c] = quantity{inputs->noise.sigma[c]};

@@ -1,6 +1,6 @@
 #include "fractional/drift_information.hpp"
 
-#include "fractional/whitening_filter.hpp"
+#include "tickfit/numeric/fractional_noise.hpp"
 
 #include <numeric>
 

@@ -3,10 +3,10 @@
 namespace tickfit {
 namespace {
 
-constexpr double rungs_per_unit = 100;  // of H, and of the logarithm of a step's noise
+constexpr double steps_per_unit = 100;  // of H, and of the logarithm of a step's noise
 
-double on_ladder(double value) noexcept {
-  return std::round(value * rungs_per_unit) / rungs_per_unit;
+double rounded(double value) noexcept {
+  return std::round(value * steps_per_unit) / steps_per_unit;
 }
 
 /// The mean square of a second difference, over that of a step.
@@ -76,10 +76,10 @@ std::optional<drift_inputs::values> drift_inputs::estimate(const sample_ring& ri
     if (!hurst_) found.hurst_se += one.hurst->se.value_or(0) / (count * std::sqrt(count));
     if (!sigma_) found.log_step_sigma_se += one.step_sigma->se.value_or(0) / (one.step_sigma->value * count);
   }
-  const double hurst = hurst_.value_or(std::clamp(on_ladder(found.noise.hurst), lowest_hurst, highest_hurst));
+  const double hurst = hurst_.value_or(std::clamp(rounded(found.noise.hurst), lowest_hurst, highest_hurst));
   found.noise.hurst = hurst;
   for (std::size_t c = 0; c < estimators_.size(); ++c) {
-    const double log_step_sigma = on_ladder(std::log(variations[c] / second_difference_gain(hurst)) / 2);
+    const double log_step_sigma = rounded(std::log(variations[c] / second_difference_gain(hurst)) / 2);
     found.noise.sigma[c] = sigma_.value_or(std::exp(log_step_sigma) / std::pow(dt_, hurst));
   }
   return found;

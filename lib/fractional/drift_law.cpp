@@ -10,11 +10,11 @@ namespace {
 constexpr std::size_t fine_line_nodes = 1024;
 constexpr std::size_t fine_square_nodes = 64;
 
-std::array<axis, 2> axes_around(std::span<const frame> frames, double half_width, std::size_t nodes) noexcept {
+std::array<axis, 2> axes_around(std::span<const robust_scale> scales, double half_width, std::size_t nodes) noexcept {
   std::array<axis, 2> axes{};
-  for (std::size_t c = 0; c < frames.size(); ++c) {
-    const double reach = half_width * frames[c].scale;
-    axes[c] = {frames[c].centre - reach, 2 * reach / static_cast<double>(nodes - 1)};
+  for (std::size_t c = 0; c < scales.size(); ++c) {
+    const double reach = half_width * scales[c].scale;
+    axes[c] = {scales[c].centre - reach, 2 * reach / static_cast<double>(nodes - 1)};
   }
   return axes;
 }
@@ -57,9 +57,9 @@ struct split_weight {
 
 }  // namespace
 
-law_grid law_grid::around(std::span<const frame> frames) noexcept {
-  law_grid grid{frames.size()};
-  grid.axes = axes_around(frames, half_width(grid.dimension), grid.nodes());
+law_grid law_grid::around(std::span<const robust_scale> scales) noexcept {
+  law_grid grid{scales.size()};
+  grid.axes = axes_around(scales, half_width(grid.dimension), grid.nodes());
   return grid;
 }
 
@@ -100,11 +100,11 @@ double law_profile::squared_distance(const law_profile& other, drift_distance ki
   if (kind == drift_distance::quadratic) return std::pow(mean_square_ - other.mean_square_, 2);
   // A fixed width keeps the order of the sums, and so the result, free of the arrays' alignment.
   constexpr int width = 32;
-  using lanes = Eigen::Array<float, width, 1>;
-  lanes sums = lanes::Zero();
+  using packet = Eigen::Array<float, width, 1>;
+  packet sums = packet::Zero();
   for (std::size_t i = 0; i < cells_; i += width) {
-    const auto mine = lanes::Map(&roots_[i]);
-    const auto theirs = lanes::Map(&other.roots_[i]);
+    const auto mine = packet::Map(&roots_[i]);
+    const auto theirs = packet::Map(&other.roots_[i]);
     if (kind == drift_distance::hellinger) {
       sums += (mine - theirs).square();
     } else {
@@ -115,9 +115,9 @@ double law_profile::squared_distance(const law_profile& other, drift_distance ki
   return kind == drift_distance::hellinger ? sum : sum * sum / 4;
 }
 
-simulated_law::simulated_law(const drift_samples& path, std::span<const frame> frames) {
+simulated_law::simulated_law(const drift_samples& path, std::span<const robust_scale> scales) {
   const bool line = path.size() == 1;
-  axes_ = line ? axes_around(frames, 24, fine_line_nodes) : axes_around(frames, 5.5, fine_square_nodes);
+  axes_ = line ? axes_around(scales, 24, fine_line_nodes) : axes_around(scales, 5.5, fine_square_nodes);
   shares_.resize(line ? fine_line_nodes : fine_square_nodes * fine_square_nodes);
   const auto bin = line ? bin_stretch<1, fine_line_nodes> : bin_stretch<2, fine_square_nodes>;
   bin(axes_, path, 0, path[0].size(), 1, shares_.data());

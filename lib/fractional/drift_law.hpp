@@ -11,8 +11,8 @@ struct law_grid {
 
   /// How far it reaches to each side, in robust deviations.
   [[nodiscard]] static constexpr double half_width(std::size_t dimension) noexcept { return dimension == 1 ? 8 : 4.6; }
-  /// The grid that a window with these frames would have.
-  [[nodiscard]] static law_grid around(std::span<const frame> frames) noexcept;
+  /// The grid that a window with these scales would have.
+  [[nodiscard]] static law_grid around(std::span<const robust_scale> scales) noexcept;
 
   [[nodiscard]] std::size_t nodes() const noexcept {
     return dimension == 1 ? drift_line_grid::nodes : drift_square_grid::nodes;
@@ -45,7 +45,7 @@ private:
 /// A whole path, binned finely on a grid of its own, from which it can be moved to any window's.
 class simulated_law {
 public:
-  simulated_law(const drift_samples& path, std::span<const frame> frames);
+  simulated_law(const drift_samples& path, std::span<const robust_scale> scales);
 
   [[nodiscard]] law_profile on(const law_grid& grid) const noexcept;
 

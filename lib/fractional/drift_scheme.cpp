@@ -1,7 +1,7 @@
 #include "fractional/drift_scheme.hpp"
 
-#include "tickfit/simulate/fractional.hpp"
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
+#include "tickfit/numeric/fractional_noise.hpp"
 
 #include <stdexcept>
 #include <string>
@@ -45,7 +45,7 @@ std::optional<drift_pace> find_pace(drift_function& drift, const drift_noise& no
                                     const drift_shocks& shocks) {
   constexpr int max_rounds = 32;
   constexpr double max_change = 8;
-  constexpr double settled_change = 1.5;
+  constexpr double accepted_change = 1.5;
   drift_samples pilot(shocks.size(), std::vector<double>(pilot_steps));
   drift_pace pace{first_state(drift), first_step};
   for (int round = 0; round < max_rounds; ++round) {
@@ -56,15 +56,15 @@ std::optional<drift_pace> find_pace(drift_function& drift, const drift_noise& no
     const double change = step_times_stiffness / (stiffness(drift, noise, pilot) * pace.step);
     if (std::isnan(change)) return std::nullopt;
     pace = {state_at(pilot, pilot_steps - 1), pace.step * std::clamp(change, 1 / max_change, max_change)};
-    if (change < settled_change && change > 1 / settled_change) return pace;
+    if (change < accepted_change && change > 1 / accepted_change) return pace;
   }
   return std::nullopt;
 }
 
-frame frame_of(const std::vector<double>& values) {
+robust_scale scale_of(const std::vector<double>& values) {
   std::vector<double> picks(pilot_steps);
   for (std::size_t i = 0; i < picks.size(); ++i) picks[i] = values[stride_pick(i, picks.size(), values.size())];
-  return frame::of(picks, 0);
+  return robust_scale::of(picks, 0);
 }
 
 /// Euler's step predicts and the trapezoid rule corrects. The drift at the prediction also opens the next
@@ -120,9 +120,9 @@ std::optional<stationary_run> run_stationary(drift_function& drift, const drift_
     if (!integrate(drift, noise, run.pace, shocks, path)) return std::nullopt;
   }
   for (std::size_t c = 0; c < path.size(); ++c) {
-    run.frames[c] = frame_of(path[c]);
-    if (run.frames[c].scale <= 0) return std::nullopt;
-    const double variance_in_noise = std::pow(run.frames[c].scale / noise.sigma[c], 2);
+    run.scales[c] = scale_of(path[c]);
+    if (run.scales[c].scale <= 0) return std::nullopt;
+    const double variance_in_noise = std::pow(run.scales[c].scale / noise.sigma[c], 2);
     run.relaxation_time = std::max(
         run.relaxation_time, std::pow(2 * variance_in_noise / std::tgamma(2 * noise.hurst + 1), 0.5 / noise.hurst));
   }
@@ -140,11 +140,11 @@ std::optional<stationary_run> probe_drift(drift_function& drift, const drift_noi
 drift_samples drift_path(drift_function& drift, const drift_noise& noise, double dt, std::size_t count,
                          std::uint64_t seed) {
   constexpr double refinement = 4;  // finer than the fit's own steps, so that a test of it shows their bias
-  constexpr double unsettled_substeps = 16;
+  constexpr double substeps_without_law = 16;
   constexpr double relaxation_times = 10;
   constexpr double longest_burn_in = 1 << 18;
   const std::optional<stationary_run> probe = probe_drift(drift, noise, dt, seed ^ 0x9E3779B97F4A7C15U);
-  const double substeps = probe ? std::ceil(refinement * std::max(1.0, dt / probe->pace.step)) : unsettled_substeps;
+  const double substeps = probe ? std::ceil(refinement * std::max(1.0, dt / probe->pace.step)) : substeps_without_law;
   const drift_pace pace{probe ? probe->pace.start : first_state(drift), dt / substeps};
   const double burn_in =
       probe ? std::min(std::ceil(relaxation_times * probe->relaxation_time / pace.step), longest_burn_in) : 0;

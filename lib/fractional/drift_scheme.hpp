@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/fractional/drift_function.hpp"
-#include "tickfit/window/frame.hpp"
+#include "tickfit/window/robust_scale.hpp"
 
 #include <optional>
 
@@ -27,7 +27,7 @@ struct drift_pace {
 /// A path that has been found to stay in one place.
 struct stationary_run {
   drift_pace pace;
-  std::array<frame, 2> frames{};
+  std::array<robust_scale, 2> scales{};
   double relaxation_time = 0;  ///< 1 / kappa of the fOU process with the same spread and noise
 };
 

@@ -1,6 +1,6 @@
 #include "fractional/drift_table.hpp"
 
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 namespace tickfit {
 namespace {
@@ -21,7 +21,7 @@ drift_table::drift_table(const drift_options& options, const drift_noise& noise,
   for (std::size_t node = 0; node < lattice_.size(); ++node) {
     options.drift->set_parameters(lattice_.theta(lattice_.place_of(node)));
     if (const auto run = run_stationary(*options.drift, noise, dt, shocks_, path))
-      laws_.emplace(node, node_law{*run, {path, frames_of(*run)}});
+      laws_.emplace(node, node_law{*run, {path, scales_of(*run)}});
   }
 }
 
@@ -29,8 +29,8 @@ bool drift_table::has_laws() const noexcept {
   return !laws_.empty();
 }
 
-std::span<const frame> drift_table::frames_of(const stationary_run& run) const noexcept {
-  return std::span{run.frames}.first(shocks_.size());
+std::span<const robust_scale> drift_table::scales_of(const stationary_run& run) const noexcept {
+  return std::span{run.scales}.first(shocks_.size());
 }
 
 drift_table::view drift_table::view_on(const law_grid& grid) const {
@@ -86,7 +86,7 @@ drift_trials drift_table::run_trials(std::size_t node, std::size_t samples) cons
   const std::optional<drift_samples> path = rerun(node, noise_, shocks_);
   if (!path) return {};
   const stationary_run& run = laws_.at(node).run;
-  const law_grid grid = law_grid::around(frames_of(run));
+  const law_grid grid = law_grid::around(scales_of(run));
   const view laws = view_on(grid);
 
   // A window that is too long for the path is tried at a shorter length, from which the caller scales.
@@ -133,7 +133,7 @@ drift_node_traits drift_table::find_traits(std::size_t node) {
         lan_information::along(*path, run.pace.step, *options_->drift, noise_, lattice_.theta(place), nudges);
   }
 
-  const law_grid grid = law_grid::around(frames_of(run));
+  const law_grid grid = law_grid::around(scales_of(run));
   const view laws = view_on(grid);
   for (const auto& [other, law] : laws) {
     const drift_point there = lattice_.place_of(other);
@@ -145,7 +145,7 @@ drift_node_traits drift_table::find_traits(std::size_t node) {
     const std::optional<drift_samples> path = rerun(node, changed, shocks);
     if (!path) return drift_point{};
     const drift_point from = match(laws, laws.at(node)).best.place;
-    const drift_point to = match(laws, simulated_law(*path, frames_of(run)).on(grid)).best.place;
+    const drift_point to = match(laws, simulated_law(*path, scales_of(run)).on(grid)).best.place;
     return drift_point{(to[0] - from[0]) / change, (to[1] - from[1]) / change};
   };
   if (!options_->sigma) {

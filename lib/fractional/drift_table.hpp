@@ -61,7 +61,7 @@ private:
   };
   using view = std::map<std::size_t, law_profile>;
 
-  [[nodiscard]] std::span<const frame> frames_of(const stationary_run& run) const noexcept;
+  [[nodiscard]] std::span<const robust_scale> scales_of(const stationary_run& run) const noexcept;
   [[nodiscard]] view view_on(const law_grid& grid) const;
   [[nodiscard]] drift_match match(const view& laws, const law_profile& law) const noexcept;
   [[nodiscard]] std::optional<drift_samples> rerun(std::size_t node, const drift_noise& noise,

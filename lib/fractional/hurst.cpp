@@ -1,7 +1,6 @@
 #include "tickfit/fractional/hurst.hpp"
 
-#include "fractional/log_regression.hpp"
-#include "fractional/noise_aware_fit.hpp"
+#include "fractional/power_law.hpp"
 
 #include <stdexcept>
 #include <string>

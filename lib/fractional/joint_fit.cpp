@@ -1,6 +1,6 @@
 #include "fractional/joint_fit.hpp"
 
-#include "fractional/noise_aware_fit.hpp"
+#include "fractional/power_law.hpp"
 
 #include <Eigen/Cholesky>
 #include <Eigen/LU>

@@ -1,4 +1,4 @@
-#include "fractional/log_regression.hpp"
+#include "fractional/power_law.hpp"
 
 #include <cmath>
 #include <cstdlib>

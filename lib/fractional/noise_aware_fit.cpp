@@ -1,4 +1,4 @@
-#include "fractional/noise_aware_fit.hpp"
+#include "fractional/power_law.hpp"
 
 #include <Eigen/LU>
 

@@ -1,7 +1,7 @@
 #include "tickfit/fractional/variations.hpp"
 
+#include "numeric/order_statistics.hpp"
 #include "window/block_array.hpp"
-#include "window/order_statistics.hpp"
 
 #include <bit>
 

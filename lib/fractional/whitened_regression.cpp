@@ -1,6 +1,6 @@
 #include "tickfit/fractional/whitened_regression.hpp"
 
-#include "fractional/whitening_filter.hpp"
+#include "tickfit/numeric/fractional_noise.hpp"
 #include "window/block_array.hpp"
 
 #include <numeric>
@@ -41,9 +41,9 @@ std::optional<whitened_regression::rate> whitened_regression::solve(const sample
     total.level_step += total.count * offset * total.mean_step;
     total.step_step += total.count * total.mean_step * total.mean_step;
   }
-  const double slope = total.level_step / total.level_level;
+  const double slope = total.slope();
   if (total.count < min_samples || !(slope > -1)) return std::nullopt;
-  const double residual_variance = std::max(0.0, total.step_step - slope * total.level_step) / (total.count - 2);
+  const double residual_variance = total.residual_variance();
   return rate{-std::log1p(slope), std::sqrt(residual_variance / total.level_level) / (1 + slope),
               std::sqrt(residual_variance / (1 + slope))};
 }

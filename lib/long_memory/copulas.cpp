@@ -1,6 +1,6 @@
 #include "long_memory/copulas.hpp"
 
-#include "long_memory/normal_law.hpp"
+#include "numeric/normal_law.hpp"
 
 #include <boost/math/quadrature/gauss.hpp>
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "long_memory/minimum.hpp"
+#include "numeric/minimum.hpp"
 #include "tickfit/long_memory/memory.hpp"
 
 namespace tickfit {

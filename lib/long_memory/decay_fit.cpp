@@ -1,7 +1,7 @@
 #include "long_memory/decay_fit.hpp"
 
-#include "fractional/levinson.hpp"
 #include "long_memory/decay_models.hpp"
+#include "numeric/levinson.hpp"
 
 namespace tickfit {
 namespace {

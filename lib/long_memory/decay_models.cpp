@@ -1,6 +1,6 @@
 #include "long_memory/decay_models.hpp"
 
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/numeric/fractional_noise.hpp"
 
 namespace tickfit {
 namespace {

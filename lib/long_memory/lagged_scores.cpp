@@ -6,16 +6,16 @@
 namespace tickfit {
 namespace {
 
-/// The sum of term(0) to term(count - 1), in vector lanes that are emptied before they lose digits.
+/// The sum of term(0) to term(count - 1), in partial sums of floats, which are emptied before they lose digits.
 template <class Term> double lane_sum(std::size_t count, Term term) noexcept {
-  constexpr std::size_t lanes = 32;
-  constexpr std::size_t chunk = 128 * lanes;
-  const std::size_t whole = count / lanes * lanes;
+  constexpr std::size_t width = 32;
+  constexpr std::size_t chunk = 128 * width;
+  const std::size_t whole = count / width * width;
   double total = 0;
   for (std::size_t first = 0; first < whole; first += chunk) {
-    std::array<float, lanes> sums = {};
-    for (std::size_t i = first; i < std::min(whole, first + chunk); i += lanes) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += term(i + lane);
+    std::array<float, width> sums = {};
+    for (std::size_t i = first; i < std::min(whole, first + chunk); i += width) {
+      for (std::size_t k = 0; k < width; ++k) sums[k] += term(i + k);
     }
     total += std::reduce(sums.begin(), sums.end(), 0.0);
   }

@@ -1,8 +1,8 @@
 #include "long_memory/rank_scores.hpp"
 
-#include "long_memory/normal_law.hpp"
-#include "tickfit/window/frame.hpp"
-#include "window/order_statistics.hpp"
+#include "numeric/normal_law.hpp"
+#include "numeric/order_statistics.hpp"
+#include "tickfit/window/robust_scale.hpp"
 
 #include <bit>
 #include <numeric>
@@ -10,9 +10,9 @@
 namespace tickfit {
 namespace {
 
-/// Unlike `frame::of`, it leaves ties with the median out of the scale, which is then 0 only if all are tied.
-frame frame_without_ties(std::span<const double> values) noexcept {
-  std::array<double, max_frame_picks> buffer;
+/// Unlike `robust_scale::of`, it leaves ties with the median out of the scale, which is then 0 only if all are tied.
+robust_scale scale_without_ties(std::span<const double> values) noexcept {
+  std::array<double, max_scale_picks> buffer;
   const std::span picks{buffer.data(), std::min(buffer.size(), values.size())};
   for (std::size_t i = 0; i < picks.size(); ++i) picks[i] = values[stride_pick(i, picks.size(), values.size())];
   const double centre = select_rank(picks, picks.size() / 2);
@@ -87,7 +87,7 @@ std::size_t rank_scorer::end_of_tie(std::size_t first, std::size_t total) const 
 }
 
 marginal_shape rank_scorer::score(std::span<const double> values, std::span<float> scores) noexcept {
-  const frame grid = frame_without_ties(values);
+  const robust_scale grid = scale_without_ties(values);
   count(values, grid.centre, grid.scale);
 
   marginal_shape shape{.ties = {}, .magnitudes = are_magnitudes(values, grid.centre)};

@@ -1,11 +1,12 @@
 #include "tickfit/simulate/diffusions.hpp"
 
-#include "diffusion/eigensystem.hpp"
+#include "numeric/eigensystem.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace tickfit {
@@ -74,8 +75,7 @@ linear_path::linear_path(std::span<const double> intercept, std::span<const doub
     : random_(seed), deviation_(intercept.size()), value_(intercept.size()) {
   constexpr int halvings = 24;
   constexpr int most_doublings = 80;
-  if (intercept.empty() || intercept.size() > max_group_dimension ||
-      drift.size() != intercept.size() * intercept.size()) {
+  if (intercept.empty() || intercept.size() > max_small_size || drift.size() != intercept.size() * intercept.size()) {
     throw std::invalid_argument("a linear path has 1 to 8 coordinates, and a square drift matrix of that size");
   }
   const auto size = std::ssize(intercept);
@@ -118,6 +118,36 @@ void linear_path::add_shocks(const std::vector<double>& factor) {
     const double shock = normal_(random_);
     for (std::size_t i = j; i < size; ++i) deviation_[i] += factor[i * size + j] * shock;
   }
+}
+
+std::vector<double> fou_path(const fou_parameters& parameters, double dt, std::size_t count, std::uint64_t seed) {
+  const auto [hurst, kappa, mean, sigma] = parameters;
+  constexpr double most_decay_per_substep = 0.01;
+  constexpr double relaxation_times = 10;
+  const double substeps = kappa > 0 ? std::max(4.0, std::ceil(kappa * dt / most_decay_per_substep)) : 1;
+  const double substep = dt / substeps;
+  const double burn_in = kappa > 0 ? std::ceil(relaxation_times / (kappa * substep)) : 0;
+  const double length = burn_in + static_cast<double>(count) * substeps;
+  if (!(length <= max_fractional_draw)) {
+    throw std::invalid_argument("this path needs more than " + std::to_string(max_fractional_draw) +
+                                " substeps; ask for fewer ticks, or a kappa nearer to 0.01 a step");
+  }
+  const std::vector<double> shocks = fractional_noise(hurst, static_cast<std::size_t>(length), seed);
+  const double persistence = std::exp(-kappa * substep);
+  const double shock_scale = std::sqrt(persistence) * sigma * std::pow(substep, hurst);
+  auto shock = shocks.begin();
+  double deviation = 0;
+  const auto advance = [&](double steps) {
+    for (const auto end = shock + static_cast<std::ptrdiff_t>(steps); shock != end; ++shock)
+      deviation = persistence * deviation + shock_scale * *shock;
+  };
+  advance(burn_in);
+  std::vector<double> path(count);
+  for (double& value : path) {
+    value = mean + deviation;
+    advance(substeps);
+  }
+  return path;
 }
 
 }  // namespace tickfit

@@ -40,11 +40,11 @@ std::size_t sample_ring::append(std::span<const double> samples) noexcept {
   return head_ - start;
 }
 
-/// Copies samples in bulk, unless one of them needs dropping or settling or a mark needs counting.
+/// Copies samples in bulk, unless one of them needs dropping or to_rest or a mark needs counting.
 bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
   if (head_ == 0 || breaks_ + gaps_ + carried_ != 0) return false;
   const auto irregular = [](double value, double previous) {
-    return std::int64_t{!usable(value)} | std::int64_t{settle(value, previous, previous) != value};
+    return std::int64_t{!usable(value)} | std::int64_t{snap_equal(value, previous, previous) != value};
   };
   const std::size_t count = samples.size();
   std::int64_t any_irregular = irregular(samples[0], newest());

@@ -18,6 +18,10 @@ step_moments step_moments::of(block before, block after, block counted) noexcept
   return {pairs, origin + mean_level, mean_step, levels.square().sum(), (levels * steps).sum(), steps.square().sum()};
 }
 
+double step_moments::residual_variance() const noexcept {
+  return std::max(0.0, step_step - slope() * level_step) / (count - 2);
+}
+
 // The pairwise update of Chan, Golub and LeVeque.
 step_moments step_moments::operator+(const step_moments& other) const noexcept {
   if (count == 0) return other;

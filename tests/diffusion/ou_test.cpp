@@ -170,14 +170,14 @@ TEST_CASE("a spike that has left the window leaves the lag tables as if it had n
   with.append(spoiled);
   without.append(clean);
   for (std::size_t rung = 0; rung < 4; ++rung) {
-    CHECK(with.estimator().ladder().tables(with.ring())[rung].cells() ==
-          without.estimator().ladder().tables(without.ring())[rung].cells());
+    CHECK(with.estimator().tables(with.ring())[rung].cells() ==
+          without.estimator().tables(without.ring())[rung].cells());
   }
   CHECK(value_of(with.solve().kappa) == value_of(without.solve().kappa));
   CHECK(value_of(with.solve().realized_vol) == value_of(without.solve().realized_vol));
 }
 
-TEST_CASE("the frames follow a change of scale and level") {
+TEST_CASE("the scales follow a change of scale and level") {
   std::vector<double> samples = ou_samples(4000, 0.05, 5);
   for (const double sample : ou_samples(8000, 0.05, 6)) samples.push_back(5000 + 30 * sample);
   const ou_estimate estimate = fitted(samples, {});

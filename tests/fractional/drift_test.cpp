@@ -1,7 +1,7 @@
 #include "fractional/drift_lattice.hpp"
 #include "tests/support/drifts.hpp"
 #include "tests/support/streaming.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 
 namespace tickfit::testing {
 namespace {

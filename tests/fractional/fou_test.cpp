@@ -1,6 +1,6 @@
 #include "fractional/fou_law.hpp"
 #include "tickfit/fractional/fou.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 #include "tickfit/window/windowed.hpp"
 
 #include <doctest/doctest.h>

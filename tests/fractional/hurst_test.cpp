@@ -1,6 +1,6 @@
 #include "fractional/octaves.hpp"
 #include "tickfit/fractional/hurst.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 #include "tickfit/simulate/paths.hpp"
 #include "tickfit/window/windowed.hpp"
 

@@ -3,7 +3,7 @@
 #include "long_memory/lagged_copulas.hpp"
 #include "tests/support/streaming.hpp"
 #include "tickfit/long_memory/memory.hpp"
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/simulate/diffusions.hpp"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
+#include "numeric/order_statistics.hpp"
 #include "tests/support/paths.hpp"
 #include "tickfit/window/sliding_sum.hpp"
-#include "window/order_statistics.hpp"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #pragma once
-#include "tickfit/density/binned_grid.hpp"
 #include "tickfit/core/outcome.hpp"
+#include "tickfit/density/binned_grid.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>
@@ -63,15 +63,14 @@ public:
 private:
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
   void add_steps(const sample_ring& ring, std::uint64_t first, std::span<const std::int32_t> ends, int sign) noexcept;
-  void survey(const sample_ring& ring, bool always_move) noexcept;
-  void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
+  /// Returns whether it moved the grid, which empties the table.
+  bool place_grid(const sample_ring& ring, bool always_move) noexcept;
   [[nodiscard]] double effective_samples(double samples, double variance_in_nodes) const noexcept;
 
   density_options options_;
   binned_grid<1, nodes> grid_;
   window_cursor cursor_{1};  // a term is a sample and the step to it; `curve` adds the oldest sample
-  block_clock clock_;
-  std::uint64_t surveyed_ = 0;
+  std::uint64_t reviewed_ = 0;
   double price_step_ = 0;
   // Steps with both ends on the grid, which give the autocorrelation.
   std::int64_t steps_ = 0;

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/density/framed_grid.hpp"
+#include "tickfit/density/robust_grid.hpp"
 #include "tickfit/density/transition.hpp"
 
 namespace tickfit {
@@ -23,7 +23,7 @@ public:
 private:
   static constexpr double half_width_in_scales = 6;
 
-  framed_grid<2, forecast_curve::nodes> pairs_;
+  robust_grid<2, forecast_curve::nodes> pairs_;
 };
 
 }  // namespace tickfit

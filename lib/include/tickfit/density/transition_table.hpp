@@ -64,8 +64,8 @@ private:
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
   void add_powers(const grid_type::position* rows, const std::int32_t* quanta, const std::int32_t* signs,
                   std::size_t count) noexcept;
-  void survey(const sample_ring& ring, bool always_move) noexcept;
-  void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
+  /// Returns whether it moved the grid, which empties the table.
+  bool place_grid(const sample_ring& ring, bool always_move) noexcept;
 
   bool scaled_;
   std::uint16_t level_lag_;
@@ -75,9 +75,8 @@ private:
   grid_type grid_;
   std::array<step_sums, nodes> sums_{};
   window_cursor cursor_{reach};
-  block_clock clock_;
-  std::uint64_t surveyed_ = 0;
-  std::uint64_t steps_surveyed_ = 0;
+  std::uint64_t reviewed_ = 0;
+  std::uint64_t steps_reviewed_ = 0;
 };
 
 }  // namespace tickfit

@@ -27,14 +27,15 @@ public:
 
 private:
   [[nodiscard]] std::int16_t size_of(const sample_ring& ring, std::uint64_t step) const noexcept;
-  [[nodiscard]] bool unit_has_drifted(const sample_ring& ring) noexcept;
+  /// Changes the unit of sizes if the typical move has drifted. Returns whether the sums must be rebuilt.
+  [[nodiscard]] bool renew_unit(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] std::int16_t& kept(std::uint64_t step) noexcept { return sizes_[step % sizes_.size()]; }
   void add_earlier(std::uint64_t step) noexcept;
   void drop_oldest(const sample_ring& ring) noexcept;
 
   double quanta_per_unit_ = 0;
-  std::uint64_t next_survey_ = min_samples;
+  std::uint64_t next_review_ = min_samples;
   std::uint64_t oldest_step_ = 0;  // a step is numbered as the sample that ends it
   std::int32_t earlier_steps_ = 0;
   std::int32_t zeros_ = 0;

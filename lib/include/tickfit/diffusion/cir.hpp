@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/diffusion/lag_ladder.hpp"
 #include "tickfit/diffusion/reversion.hpp"
+#include "tickfit/window/accumulator_pool.hpp"
 
 namespace tickfit {
 
@@ -13,8 +14,8 @@ struct cir_estimate : reversion_estimate {
 /// grows with the level. The status is `outside_domain` if the series goes below zero by ordinary moves.
 class cir_estimator {
 public:
-  /// Throws std::invalid_argument unless dt is positive.
-  explicit cir_estimator(const window_options& options);
+  /// Throws std::invalid_argument unless dt is positive. Estimators with the same `pool` share one ladder.
+  explicit cir_estimator(const window_options& options, accumulator_pool* pool = nullptr);
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
@@ -24,7 +25,7 @@ private:
   void count_negatives(const sample_ring& ring) noexcept;
 
   window_options options_;
-  lag_ladder ladder_;
+  poolable<lag_ladder> ladder_;
   // Negative samples whose steps in and out are both within `gate_`, so that they are no bad prints.
   window_cursor cursor_{2};
   double gate_ = 0;

@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/diffusion/lags.hpp"
 #include "tickfit/window/sliding_sum.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
@@ -42,11 +43,9 @@ private:
     std::array<double, Capacity> centre{};
     std::array<double, Capacity> scale{};
     std::array<std::array<double, Capacity>, Capacity> whitening{};  // lower triangular
-
-    [[nodiscard]] std::size_t instrument_lag() const noexcept { return std::max<std::size_t>(1, lag / 4); }
   };
 
-  [[nodiscard]] gate survey(const sample_ring& ring) const noexcept;
+  [[nodiscard]] gate place_gate(const sample_ring& ring) const noexcept;
   [[nodiscard]] bool still_serves(const gate& fresh) const noexcept;
   void install(const sample_ring& ring, const gate& fresh) noexcept;
   [[nodiscard]] sums terms(const sample_ring& ring, std::uint64_t first, std::size_t count) const noexcept;
@@ -55,7 +54,7 @@ private:
   gate gate_;
   sliding_sum<sums> sum_;
   block_clock clock_;
-  std::uint64_t surveyed_ = 0;
+  std::uint64_t reviewed_ = 0;
 };
 
 inline constexpr std::size_t max_group_dimension = 8;

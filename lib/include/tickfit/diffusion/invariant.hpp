@@ -1,8 +1,8 @@
 #pragma once
-#include "tickfit/density/framed_grid.hpp"
+#include "tickfit/core/outcome.hpp"
+#include "tickfit/density/robust_grid.hpp"
 #include "tickfit/diffusion/gated_moments.hpp"
 #include "tickfit/diffusion/invariant_model.hpp"
-#include "tickfit/core/outcome.hpp"
 
 #include <bitset>
 #include <memory>
@@ -36,7 +36,7 @@ public:
 
 private:
   // The default's wide kernel needs only a coarse grid.
-  using any_grid = std::variant<framed_grid<1, 128>, framed_grid<2, 32>, framed_grid<2, 64>>;
+  using any_grid = std::variant<robust_grid<1, 128>, robust_grid<2, 32>, robust_grid<2, 64>>;
 
   [[nodiscard]] static any_grid grid_for(const window_options& window, const invariant_options& options);
 

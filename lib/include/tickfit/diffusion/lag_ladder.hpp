@@ -6,15 +6,13 @@
 
 namespace tickfit {
 
-/// A table for each of the lags 1, 4, 16, ..., 1024 that the window can bear, with their frames kept
-/// in step with the data.
+/// A table for each of the lags 1, 4, 16, ..., 1024 that the window can bear. All have the same rows.
 class lag_ladder {
 public:
-  static constexpr std::size_t lag_ratio = 4;
   static constexpr std::size_t max_lag = 1024;
   static constexpr std::size_t max_tables = 6;
 
-  explicit lag_ladder(std::size_t window);
+  explicit lag_ladder(const window_options& options);
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
@@ -25,16 +23,14 @@ public:
   [[nodiscard]] const lag_table& first_table() const noexcept { return tables_.front(); }
 
 private:
-  void reframe_all(const sample_ring& ring) noexcept;
-  void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
+  void place_rows(const sample_ring& ring) noexcept;
   void watch_levels(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
 
   std::vector<lag_table> tables_;
-  frame levels_;
-  frame_watch level_watch_;
+  robust_scale levels_;
+  scale_watch level_watch_;
   window_cursor level_cursor_{0};
-  block_clock clock_;
-  reframing_schedule schedule_;
+  placement_schedule schedule_;
 };
 
 }  // namespace tickfit

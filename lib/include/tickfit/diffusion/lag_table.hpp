@@ -1,5 +1,6 @@
 #pragma once
-#include "tickfit/window/frame.hpp"
+#include "tickfit/diffusion/lags.hpp"
+#include "tickfit/window/robust_scale.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>
@@ -19,23 +20,22 @@ public:
   /// A pair weighs this much in the cells: the most that `max_window` pairs leave room for.
   static constexpr int pair_weight = 128;
 
-  /// Column by column, so that a solver can take the rows as vector lanes.
+  /// Column by column, so that a solver can take the rows as one SIMD vector.
   using cell_array = std::array<std::int32_t, columns * rows>;
 
   explicit lag_table(std::size_t lag) noexcept : lag_(lag), cursor_(reach()) {}
 
-  void slide(const sample_ring& ring) noexcept;
-  void refill(const sample_ring& ring, std::uint64_t budget) noexcept;
+  /// When the grid may be moved, at the end of a block.
+  enum class placement : std::uint8_t { never, if_stale, always };
 
-  /// Empties the table and frames it for the present window; `refill` then fills it.
-  void reframe(const sample_ring& ring, const frame& levels) noexcept;
-  [[nodiscard]] bool stale() const noexcept { return watch_.stale(); }
+  /// A grid that moves puts its rows around `levels`. Returns whether it moved.
+  bool advance(const sample_ring& ring, const robust_scale& levels, placement policy) noexcept;
+  void rebuild(const sample_ring& ring, const robust_scale& levels) noexcept;
 
   [[nodiscard]] std::size_t lag() const noexcept { return lag_; }
-  [[nodiscard]] std::size_t instrument_lag() const noexcept { return std::max<std::size_t>(1, lag_ / 4); }
-  [[nodiscard]] const frame& levels() const noexcept { return levels_; }
-  [[nodiscard]] const frame& increments() const noexcept { return increments_; }
-  /// 0 if the frame has no scale, which makes the lag unusable.
+  [[nodiscard]] const robust_scale& levels() const noexcept { return levels_; }
+  [[nodiscard]] const robust_scale& increments() const noexcept { return increments_; }
+  /// 0 if the levels or the increments have no scale, which makes the lag unusable.
   [[nodiscard]] double column_width() const noexcept { return levels_.scale > 0 ? increments_.scale / 2 : 0; }
 
   [[nodiscard]] const cell_array& cells() const noexcept { return cells_; }
@@ -46,14 +46,15 @@ public:
   [[nodiscard]] std::size_t samples(const sample_ring& ring) const noexcept { return cursor_.samples(ring); }
 
 private:
-  [[nodiscard]] std::size_t reach() const noexcept { return lag_ + instrument_lag(); }
+  [[nodiscard]] std::size_t reach() const noexcept { return lag_ + instrument_lag(lag_); }
+  void place_grid(const sample_ring& ring, const robust_scale& levels) noexcept;
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
 
   std::size_t lag_;
-  frame levels_;
-  frame increments_;
+  robust_scale levels_;
+  robust_scale increments_;
   double noise_ = 0;  // increments this small are rounding error
-  frame_watch watch_;
+  scale_watch watch_;
   window_cursor cursor_;
   int zeros_ = 0;
   std::array<std::int64_t, rows> level_sums_{};

@@ -1,8 +1,9 @@
 #pragma once
 #include "tickfit/diffusion/lag_ladder.hpp"
-#include "tickfit/diffusion/least_squares.hpp"
 #include "tickfit/diffusion/realized_volatility.hpp"
 #include "tickfit/diffusion/reversion.hpp"
+#include "tickfit/window/accumulator_pool.hpp"
+#include "tickfit/window/step_moments.hpp"
 
 namespace tickfit {
 
@@ -10,7 +11,7 @@ struct ou_estimate : reversion_estimate {
   parameter sigma;         ///< of the ordinary move, without jumps or quote noise: no measure of risk
   parameter z;             ///< the newest sample's distance from the mean, in units of sigma / √(2 kappa)
   parameter realized_vol;  ///< needs no fit, so it is there in every state
-  parameter kappa_ols;
+  parameter kappa_ols;     ///< the textbook rate, by least squares; bounce and bad prints inflate it many times over
 };
 
 /// Fits dX = kappa (mean - X) dt + sigma dW by minimum Hellinger distance between the binned law of the
@@ -18,20 +19,22 @@ struct ou_estimate : reversion_estimate {
 /// calls, and docs/methods.md for the method.
 class ou_estimator {
 public:
-  /// Throws std::invalid_argument unless dt is positive.
-  explicit ou_estimator(const window_options& options);
+  /// Throws std::invalid_argument unless dt is positive. Estimators with the same `pool` share one ladder.
+  explicit ou_estimator(const window_options& options, accumulator_pool* pool = nullptr);
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] ou_estimate solve(const sample_ring& ring) const noexcept;
 
-  [[nodiscard]] const lag_ladder& ladder() const noexcept { return ladder_; }
+  [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept {
+    return ladder_->tables(ring);
+  }
 
 private:
   window_options options_;
-  lag_ladder ladder_;
+  poolable<lag_ladder> ladder_;
   realized_volatility realized_;
-  least_squares_rate least_squares_;
+  sliding_sum<step_moments> steps_;  // for `kappa_ols`
 };
 
 }  // namespace tickfit

@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/diffusion/lag_ladder.hpp"
 #include "tickfit/diffusion/reversion.hpp"
+#include "tickfit/window/accumulator_pool.hpp"
 
 namespace tickfit {
 
@@ -16,8 +17,9 @@ struct pearson_estimate : reversion_estimate {
 /// The status is `outside_domain` if lambda is clearly over 2 kappa, so that the variance is infinite.
 class pearson_estimator {
 public:
-  /// Throws std::invalid_argument unless dt is positive.
-  explicit pearson_estimator(const window_options& options) : options_(checked(options)), ladder_(options.window) {}
+  /// Throws std::invalid_argument unless dt is positive. Estimators with the same `pool` share one ladder.
+  explicit pearson_estimator(const window_options& options, accumulator_pool* pool = nullptr)
+      : options_(checked(options)), ladder_(options, pool) {}
 
   void advance(const sample_ring& ring) noexcept { ladder_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { ladder_.rebuild(ring); }
@@ -25,7 +27,7 @@ public:
 
 private:
   window_options options_;
-  lag_ladder ladder_;
+  poolable<lag_ladder> ladder_;
 };
 
 }  // namespace tickfit

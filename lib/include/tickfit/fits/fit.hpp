@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/core/outcome.hpp"
-#include "tickfit/window/sample_ring.hpp"
+#include "tickfit/window/accumulator_pool.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -26,7 +26,7 @@ enum class number_range : std::uint8_t { none, positive, any };
 struct option_declaration {
   std::string_view name;
   std::string_view meaning;
-  std::vector<std::string_view> words;        ///< the words that it takes; the first is the default
+  std::span<const std::string_view> words;    ///< the words that it takes; the first is the default
   number_range numbers = number_range::none;  ///< those that it takes besides
   std::string_view text_form = {};            ///< if it takes free text instead: how help shows that
 };
@@ -67,6 +67,7 @@ struct fit_context {
   window_options window;
   const fit_options& options;
   formula_compiler compile_formula = nullptr;
+  accumulator_pool* pool = nullptr;  ///< shared by the fits of one series; if null, a fit keeps its own accumulators
 
   /// The text given for "fit.option"; empty if none was.
   [[nodiscard]] std::string_view option(std::string_view key) const {

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/density/framed_grid.hpp"
+#include "tickfit/density/robust_grid.hpp"
 #include "tickfit/fractional/drift_function.hpp"
 #include "tickfit/fractional/drift_inputs.hpp"
 
@@ -39,8 +39,8 @@ struct drift_estimate : outcome {
   parameter misfit;  ///< the squared Hellinger distance left
 };
 
-using drift_line_grid = framed_grid<1, 128>;
-using drift_square_grid = framed_grid<2, 32>;
+using drift_line_grid = robust_grid<1, 128>;
+using drift_square_grid = robust_grid<2, 32>;
 
 class drift_table;
 

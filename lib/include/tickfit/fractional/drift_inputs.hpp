@@ -8,8 +8,8 @@
 
 namespace tickfit {
 
-/// The H and sigma behind a drift fit. Each change costs a new table, so those that are estimated stand on a
-/// fixed ladder, are reviewed only at fixed sample counts, and move only by more than their standard error.
+/// The H and sigma behind a drift fit. Each change costs a new table, so those that are estimated are rounded,
+/// are reviewed only at fixed sample counts, and move only by more than their standard error.
 class drift_inputs {
 public:
   struct values {

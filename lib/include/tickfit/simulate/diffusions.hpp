@@ -1,4 +1,6 @@
 #pragma once
+#include "tickfit/numeric/fractional_noise.hpp"
+
 #include <cstdint>
 #include <random>
 #include <span>
@@ -74,5 +76,17 @@ private:
   std::vector<double> deviation_;
   std::vector<double> value_;
 };
+
+/// dX = kappa (mean - X) dt + sigma dB, where B is fractional Brownian motion.
+struct fou_parameters {
+  double hurst = 0.5;
+  double kappa = 0.01;  ///< 0 gives fractional Brownian motion from `mean`
+  double mean = 0;
+  double sigma = 1;
+};
+
+/// Samples `dt` apart, from a stationary start. The path is drawn whole.
+[[nodiscard]] std::vector<double> fou_path(const fou_parameters& parameters, double dt, std::size_t count,
+                                           std::uint64_t seed);
 
 }  // namespace tickfit

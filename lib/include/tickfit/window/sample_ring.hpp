@@ -24,6 +24,8 @@ inline constexpr std::size_t block_size = 64;
 }
 /// The largest usable value: its fourth power must stay finite.
 inline constexpr double max_magnitude = 1e60;
+/// The least scale that samples are divided by.
+inline constexpr double least_scale = 1 / (max_magnitude * max_magnitude);
 
 /// False for NaN, the infinities and anything past `max_magnitude`.
 [[nodiscard]] inline bool usable(double value) noexcept {
@@ -32,7 +34,7 @@ inline constexpr double max_magnitude = 1e60;
 
 /// `previous`, if `value` differs from it only by the rounding error of arithmetic on numbers of the
 /// size `magnitude`. Equal mids and spreads must compare equal, or each would count as a tiny move.
-[[nodiscard]] inline double settle(double value, double previous, double magnitude) noexcept {
+[[nodiscard]] inline double snap_equal(double value, double previous, double magnitude) noexcept {
   constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
   return std::abs(value - previous) <= rounding * std::abs(magnitude) ? previous : value;
 }
@@ -74,7 +76,7 @@ public:
     const std::size_t slot = head_ & mask_;
     for (std::size_t coordinate = 0; coordinate < sample.size(); ++coordinate) {
       const double previous = *values(head_ - 1, coordinate);
-      const double value = settle(sample[coordinate], previous, previous);
+      const double value = snap_equal(sample[coordinate], previous, previous);
       // Whether a price moves is a toss-up, and comparing bits needs no branch.
       const std::uint64_t same = std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(previous) ? 1 : 0;
       last_change_ = std::max(last_change_, head_ & (same - 1));

@@ -18,6 +18,9 @@ struct step_moments {
   /// Of the steps from `before` to `after` at which `counted` is 1; it is 0 at the others.
   [[nodiscard]] static step_moments of(block before, block after, block counted) noexcept;
   step_moments operator+(const step_moments& other) const noexcept;
+
+  [[nodiscard]] double slope() const noexcept { return level_step / level_level; }
+  [[nodiscard]] double residual_variance() const noexcept;
 };
 
 [[nodiscard]] inline step_moments::block block_at(const double* first) noexcept {

@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/density/binned_grid.hpp"
-#include "tickfit/window/frame.hpp"
+#include "tickfit/window/robust_scale.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 namespace tickfit {
@@ -13,28 +13,29 @@ struct axis_source {
 
 /// The window's samples on a grid whose axes reach a fixed number of robust deviations to each side of
 /// their medians, and follow them. See `windowed` for the calls.
-template <std::size_t Dimension, std::size_t Nodes> class framed_grid {
+template <std::size_t Dimension, std::size_t Nodes> class robust_grid {
 public:
   static constexpr std::size_t dimension = Dimension;
   static constexpr std::size_t nodes = Nodes;
 
-  framed_grid(std::size_t window, const std::array<axis_source, Dimension>& sources,
+  robust_grid(std::size_t window, const std::array<axis_source, Dimension>& sources,
               double half_width_in_scales) noexcept
       : sources_(sources), reach_(std::ranges::max(sources, {}, &axis_source::lag).lag),
         half_width_(half_width_in_scales), grid_(window), cursor_(reach_) {}
 
   void advance(const sample_ring& ring) noexcept {
-    cursor_.slide(ring, [&](auto... terms) { bin(ring, terms...); });
-    if (!clock_.completes_block(ring)) return;
-    if (schedule_.outgrown(ring) || (schedule_.rested(ring) && std::ranges::any_of(watches_, &frame_watch::stale)))
-      reframe(ring);
-    cursor_.refill(ring, window_cursor::refill_budget, [&](auto... terms) { bin(ring, terms...); });
+    const auto place_if_stale = [&] {
+      const bool due =
+          schedule_.outgrown(ring) || (schedule_.rested(ring) && std::ranges::any_of(watches_, &scale_watch::stale));
+      if (due) place_grid(ring);
+      return due;
+    };
+    cursor_.advance(ring, [&](auto... terms) { bin(ring, terms...); }, place_if_stale);
   }
 
   void rebuild(const sample_ring& ring) noexcept {
-    clock_.reset(ring);
-    reframe(ring);
-    cursor_.refill(ring, window_cursor::unlimited, [&](auto... terms) { bin(ring, terms...); });
+    place_grid(ring);
+    cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
   }
 
   /// False if four in five samples of some coordinate are equal, which leaves its axis no scale.
@@ -43,20 +44,18 @@ public:
   [[nodiscard]] std::size_t samples(const sample_ring& ring) const noexcept { return cursor_.samples(ring); }
 
 private:
-  void reframe(const sample_ring& ring) noexcept {
-    constexpr double tolerance = 1.19;
+  void place_grid(const sample_ring& ring) noexcept {
     std::array<axis, Dimension> axes;
     has_scale_ = true;
     for (std::size_t d = 0; d < Dimension; ++d) {
-      const frame levels = frame::of_levels(ring, sources_[d].coordinate);
-      watches_[d] = frame_watch(levels, tolerance, 0);
-      has_scale_ = has_scale_ && levels.scale > 1 / (max_magnitude * max_magnitude);
+      const robust_scale levels = robust_scale::of_levels(ring, sources_[d].coordinate);
+      watches_[d] = scale_watch(levels, scale_tolerance, 0);
+      has_scale_ = has_scale_ && levels.scale > least_scale;
       if (has_scale_)
         axes[d] = {levels.centre - half_width_ * levels.scale, 2 * half_width_ * levels.scale / (Nodes - 1)};
     }
     grid_.reset(axes);
-    cursor_.restart(ring);
-    schedule_.note_all_framed(ring);
+    schedule_.note_all_placed(ring);
   }
 
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
@@ -78,10 +77,9 @@ private:
   double half_width_;
   bool has_scale_ = false;
   binned_grid<Dimension, Nodes> grid_;
-  std::array<frame_watch, Dimension> watches_;
+  std::array<scale_watch, Dimension> watches_;
   window_cursor cursor_;
-  block_clock clock_;
-  reframing_schedule schedule_;
+  placement_schedule schedule_;
 };
 
 }  // namespace tickfit

@@ -1,4 +1,6 @@
-#include "tickfit/simulate/fractional.hpp"
+#include "tickfit/numeric/fractional_noise.hpp"
+
+#include "numeric/levinson.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -21,7 +23,8 @@ std::vector<double> stationary_gaussian(std::size_t count, std::uint64_t seed, C
   }
   const std::size_t half = std::bit_ceil(std::max<std::size_t>(count, 2));
   std::vector<double> circle(2 * half);
-  for (std::size_t lag = 0; lag <= half; ++lag) circle[(2 * half - lag) % (2 * half)] = circle[lag] = covariance(lag);
+  for (std::size_t lag = 0; lag <= half; ++lag) circle[lag] = covariance(lag);
+  for (std::size_t lag = 1; lag < half; ++lag) circle[2 * half - lag] = circle[lag];
 
   Eigen::FFT<double> fft;
   fft.SetFlag(Eigen::FFT<double>::HalfSpectrum);
@@ -59,38 +62,18 @@ std::vector<double> arfima_noise(double d, std::size_t count, std::uint64_t seed
   double covariance = std::tgamma(1 - 2 * d) / std::pow(std::tgamma(1 - d), 2);
   return stationary_gaussian(count, seed, [&](std::size_t lag) {
     const auto k = static_cast<double>(lag);
-    return lag == 0 ? covariance : covariance *= (k - 1 + d) / (k - d);
+    if (lag > 0) covariance *= (k - 1 + d) / (k - d);
+    return covariance;
   });
 }
 
-std::vector<double> fou_path(const fou_parameters& parameters, double dt, std::size_t count, std::uint64_t seed) {
-  const auto [hurst, kappa, mean, sigma] = parameters;
-  constexpr double most_decay_per_substep = 0.01;
-  constexpr double relaxation_times = 10;
-  const double substeps = kappa > 0 ? std::max(4.0, std::ceil(kappa * dt / most_decay_per_substep)) : 1;
-  const double substep = dt / substeps;
-  const double burn_in = kappa > 0 ? std::ceil(relaxation_times / (kappa * substep)) : 0;
-  const double length = burn_in + static_cast<double>(count) * substeps;
-  if (!(length <= max_fractional_draw)) {
-    throw std::invalid_argument("this path needs more than " + std::to_string(max_fractional_draw) +
-                                " substeps; ask for fewer ticks, or a kappa nearer to 0.01 a step");
-  }
-  const std::vector<double> shocks = fractional_noise(hurst, static_cast<std::size_t>(length), seed);
-  const double persistence = std::exp(-kappa * substep);
-  const double shock_scale = std::sqrt(persistence) * sigma * std::pow(substep, hurst);
-  auto shock = shocks.begin();
-  double deviation = 0;
-  const auto advance = [&](double steps) {
-    for (const auto end = shock + static_cast<std::ptrdiff_t>(steps); shock != end; ++shock)
-      deviation = persistence * deviation + shock_scale * *shock;
-  };
-  advance(burn_in);
-  std::vector<double> path(count);
-  for (double& value : path) {
-    value = mean + deviation;
-    advance(substeps);
-  }
-  return path;
+std::array<double, whitening_order + 1> whitening_filter(double hurst) noexcept {
+  std::array<double, whitening_order + 1> correlation{};
+  for (std::size_t lag = 0; lag <= whitening_order; ++lag) correlation[lag] = fractional_noise_correlation(hurst, lag);
+  std::array<double, whitening_order + 1> taps{};
+  const double scale = 1 / std::sqrt(levinson(correlation, taps).value_or(1));
+  for (double& tap : taps) tap *= scale;
+  return taps;
 }
 
 }  // namespace tickfit

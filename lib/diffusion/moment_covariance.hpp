@@ -1,16 +1,10 @@
 #pragma once
+#include "numeric/eigensystem.hpp"
 #include "tickfit/diffusion/gated_moments.hpp"
-
-#include <Eigen/Core>
 
 namespace tickfit {
 
-// Sized at run time, but never on the heap.
-template <class Scalar>
-using small_matrix_of =
-    Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, 0, max_group_dimension, max_group_dimension>;
-using small_matrix = small_matrix_of<double>;
-using small_vector = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, max_group_dimension, 1>;
+static_assert(max_group_dimension <= max_small_size);
 
 /// The covariance of one part of gated moments, as rows, with another.
 template <class Sums>

@@ -1,11 +1,11 @@
-#include "diffusion/density_fit.hpp"
+#include "diffusion/hellinger_solver.hpp"
 
 #include <Eigen/Cholesky>
 
 namespace tickfit {
 namespace {
 
-double dot(const density_fit::field& a, const density_fit::field& b) noexcept {
+double dot(const hellinger_solver::field& a, const hellinger_solver::field& b) noexcept {
   return (a * b).sum();
 }
 
@@ -16,8 +16,8 @@ double inflation(double persistence) noexcept {
 
 }  // namespace
 
-density_fit::density_fit(const invariant_model& model, const model_grid& grid, const field& shares,
-                         const std::array<double, 2>& bandwidths, bool smooth_model) noexcept
+hellinger_solver::hellinger_solver(const invariant_model& model, const model_grid& grid, const field& shares,
+                                   const std::array<double, 2>& bandwidths, bool smooth_model) noexcept
     : model_(&model), grid_(grid), shares_(&shares), smooths_model_(smooth_model && !model.smooths_itself()),
       size_(static_cast<int>(model.parameter_count())), data_roots_(shares) {
   for (std::size_t c = 0; c < grid.dimension; ++c) {
@@ -34,11 +34,11 @@ density_fit::density_fit(const invariant_model& model, const model_grid& grid, c
   for (float& root : data_roots_) root = std::sqrt(root);
 }
 
-void density_fit::smooth(field& values, const std::array<smoother, 2>& filters) const noexcept {
+void hellinger_solver::smooth(field& values, const std::array<smoother, 2>& filters) const noexcept {
   smooth_in_place({values.data(), grid_.size()}, grid_.nodes, std::span{filters}.first(grid_.dimension));
 }
 
-bool density_fit::model_roots(const vector& theta, field& roots) const noexcept {
+bool hellinger_solver::model_roots(const vector& theta, field& roots) const noexcept {
   constexpr float least_exponent = -40;  // stays clear of slow denormal numbers
   roots.resize(static_cast<Eigen::Index>(grid_.size()));
   if (!model_->log_density(as_parameters(theta), grid_, {roots.data(), grid_.size()})) return false;
@@ -57,7 +57,7 @@ bool density_fit::model_roots(const vector& theta, field& roots) const noexcept 
   return norm > 0;
 }
 
-bool density_fit::differentiate(const vector& scale) noexcept {
+bool hellinger_solver::differentiate(const vector& scale) noexcept {
   constexpr double step = 1e-3;  // of a scale: as small as floats allow
   matrix curvature = matrix::Identity();
   for (int k = 0; k < size_; ++k) {
@@ -75,7 +75,7 @@ bool density_fit::differentiate(const vector& scale) noexcept {
   return factors.info() == Eigen::Success && inverse_curvature_.allFinite();
 }
 
-bool density_fit::minimise(const invariant_model::starting_point& start, double samples) noexcept {
+bool hellinger_solver::minimise(const invariant_model::starting_point& start, double samples) noexcept {
   constexpr int max_steps = 30;
   constexpr int max_halvings = 8;
   constexpr double tolerance_in_errors = 0.2;  // of the last step, which is still taken
@@ -113,14 +113,14 @@ bool density_fit::minimise(const invariant_model::starting_point& start, double 
 /// A sample's pull on theta is its smoothed score. A diffusion with linear drift forgets polynomials of
 /// degree k at k times its rate, so the pull is split into its linear part, its quadratic part and the
 /// rest, and each part's variance is inflated by its own persistence.
-density_fit::matrix density_fit::long_run_covariance(const serial_dependence& dependence) const noexcept {
+hellinger_solver::matrix hellinger_solver::long_run_covariance(const serial_dependence& dependence) const noexcept {
   constexpr int max_basis = 6;
   constexpr int max_columns = max_basis + max_parameters;
   constexpr float least_root = 1e-5F;
   std::array<field, max_columns> columns;
   std::array<double, max_basis> persistence{};
-  std::size_t basis = 0;
-  columns[basis++] = field::Ones(roots_.size());
+  columns[0] = field::Ones(roots_.size());
+  std::size_t basis = 1;
   for (std::size_t c = 0; c < grid_.dimension; ++c, ++basis) {
     columns[basis] = dependence.modes[c];
     persistence[basis] = dependence.persistence[c];

@@ -1,4 +1,4 @@
-#include "long_memory/normal_law.hpp"
+#include "numeric/normal_law.hpp"
 
 #include <boost/math/special_functions/erf.hpp>
 

@@ -1,4 +1,4 @@
-#include "diffusion/eigensystem.hpp"
+#include "numeric/eigensystem.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>

@@ -1,4 +1,4 @@
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "density/window_survey.hpp"
+#include "density/grid_placement.hpp"
 
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -70,12 +70,12 @@ bool still_serves(const axis& current, const value_range& range, std::size_t nod
          axis_for(range, nodes).spacing >= max_refinement * current.spacing;
 }
 
-bool survey_due(const sample_ring& ring, std::uint64_t surveyed, const axis& levels, std::size_t nodes) noexcept {
-  constexpr std::size_t surveys_per_window = 16;
-  return ring.head() - surveyed >= ring.size() / surveys_per_window || !in_middle(levels, ring.newest(), nodes);
+bool review_due(const sample_ring& ring, std::uint64_t reviewed, const axis& levels, std::size_t nodes) noexcept {
+  constexpr std::size_t reviews_per_window = 16;
+  return ring.head() - reviewed >= ring.size() / reviews_per_window || !in_middle(levels, ring.newest(), nodes);
 }
 
-window_survey::window_survey(const sample_ring& ring) noexcept {
+window_picks::window_picks(const sample_ring& ring) noexcept {
   if (ring.size() == 0) return;
   find_moves(ring);
   std::array<double, max_picks> buffer;
@@ -85,20 +85,20 @@ window_survey::window_survey(const sample_ring& ring) noexcept {
   levels_ = bulk_range({buffer.data(), picks}, price_step, recent_median(ring));
 }
 
-double window_survey::typical_move(const sample_ring& ring) const noexcept {
+double window_picks::typical_move(const sample_ring& ring) const noexcept {
   if (move_count_ == 0) return 0;
   std::array<double, max_picks> buffer;
   const auto middle = middle_half(move_sizes(ring, buffer));
   return std::accumulate(middle.begin(), middle.end(), 0.0) / static_cast<double>(middle.size());
 }
 
-double window_survey::typical_move_of(const sample_ring& ring) noexcept {
-  window_survey moves;
+double window_picks::typical_move_of(const sample_ring& ring) noexcept {
+  window_picks moves;
   moves.find_moves(ring);
   return moves.typical_move(ring);
 }
 
-void window_survey::find_moves(const sample_ring& ring) noexcept {
+void window_picks::find_moves(const sample_ring& ring) noexcept {
   const std::size_t steps = ring.size() - 1;
   const std::size_t picks = std::min(max_picks, steps);
   std::uint64_t next = ring.head();
@@ -114,7 +114,7 @@ void window_survey::find_moves(const sample_ring& ring) noexcept {
   }
 }
 
-std::span<double> window_survey::move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept {
+std::span<double> window_picks::move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept {
   std::ranges::transform(moves(), buffer.begin(), [&ring](std::uint64_t index) {
     const double* const before = ring.values(index - 1);
     return std::abs(before[1] - before[0]);

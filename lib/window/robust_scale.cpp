@@ -1,40 +1,40 @@
-#include "tickfit/window/frame.hpp"
+#include "tickfit/window/robust_scale.hpp"
 
-#include "window/order_statistics.hpp"
+#include "numeric/order_statistics.hpp"
 
 #include <array>
 
 namespace tickfit {
 namespace {
 
-constexpr double frame_share = 0.8;
-constexpr double normal_frame_quantile = 1.2816;  // |Z| is below it with probability `frame_share`
+constexpr double scale_share = 0.8;
+constexpr double normal_quantile = 1.2816;  // |Z| is below it with probability `scale_share`
 constexpr double max_drift_in_scales = 0.6;
 
 }  // namespace
 
-frame frame::of(std::span<double> picks, double noise) noexcept {
+robust_scale robust_scale::of(std::span<double> picks, double noise) noexcept {
   if (picks.empty()) return {};
   const double centre = select_rank(picks, picks.size() / 2);
   for (double& pick : picks) pick = std::abs(pick - centre);
-  const double distance = select_rank(picks, static_cast<std::size_t>(frame_share * static_cast<double>(picks.size())));
-  return {centre, distance > noise ? distance / normal_frame_quantile : 0};
+  const double distance = select_rank(picks, static_cast<std::size_t>(scale_share * static_cast<double>(picks.size())));
+  return {centre, distance > noise ? distance / normal_quantile : 0};
 }
 
-frame frame::of_levels(const sample_ring& ring, std::size_t coordinate) noexcept {
-  std::array<double, max_frame_picks> buffer;
+robust_scale robust_scale::of_levels(const sample_ring& ring, std::size_t coordinate) noexcept {
+  std::array<double, max_scale_picks> buffer;
   const std::size_t picks = std::min(buffer.size(), ring.size());
   for (std::size_t i = 0; i < picks; ++i)
     buffer[i] = *ring.values(ring.first() + stride_pick(i, picks, ring.size()), coordinate);
   return of({buffer.data(), picks}, 0);
 }
 
-frame_watch::frame_watch(const frame& watched, double tolerance, double noise) noexcept
-    : centre_(watched.centre), inner_(watched.scale > 0 ? normal_frame_quantile * watched.scale / tolerance : -1),
-      outer_(std::max(noise, normal_frame_quantile * watched.scale * tolerance)),
+scale_watch::scale_watch(const robust_scale& watched, double tolerance, double noise) noexcept
+    : centre_(watched.centre), inner_(watched.scale > 0 ? normal_quantile * watched.scale / tolerance : -1),
+      outer_(std::max(noise, normal_quantile * watched.scale * tolerance)),
       drift_(std::max(noise, max_drift_in_scales * watched.scale)) {}
 
-void frame_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
+void scale_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
   std::int64_t all = 0;
   std::int64_t inner = 0;
   std::int64_t outer = 0;
@@ -57,8 +57,8 @@ void frame_watch::add(const double* values, const std::int32_t* signs, std::size
   below_ += static_cast<int>(below);
 }
 
-bool frame_watch::stale() const noexcept {
-  const double expected = (1 - frame_share) * count_;
+bool scale_watch::stale() const noexcept {
+  const double expected = (1 - scale_share) * count_;
   return beyond_outer_ > expected || beyond_inner_ < expected || 2 * std::max(above_, below_) > count_;
 }
 

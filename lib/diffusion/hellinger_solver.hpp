@@ -9,7 +9,7 @@ namespace tickfit {
 
 /// The minimum Hellinger distance fit of a model to a binned density, by Gauss-Newton steps on the square
 /// roots of both, with derivatives by differences.
-class density_fit {
+class hellinger_solver {
 public:
   static constexpr int max_cells = 64 * 64;
   static constexpr int max_parameters = invariant_model::max_parameters;
@@ -25,8 +25,8 @@ public:
   };
 
   /// `shares` sums to one, with nothing on the border; `bandwidths` are in nodes. The arguments must outlive it.
-  density_fit(const invariant_model& model, const model_grid& grid, const field& shares,
-              const std::array<double, 2>& bandwidths, bool smooth_model) noexcept;
+  hellinger_solver(const invariant_model& model, const model_grid& grid, const field& shares,
+                   const std::array<double, 2>& bandwidths, bool smooth_model) noexcept;
 
   /// False if it does not converge. `samples` sets the tolerance.
   [[nodiscard]] bool minimise(const invariant_model::starting_point& start, double samples) noexcept;
@@ -61,7 +61,7 @@ private:
   double misfit_ = 0;
 };
 
-[[nodiscard]] inline invariant_model::parameters as_parameters(const density_fit::vector& theta) noexcept {
+[[nodiscard]] inline invariant_model::parameters as_parameters(const hellinger_solver::vector& theta) noexcept {
   invariant_model::parameters values{};
   std::copy_n(theta.data(), values.size(), values.begin());
   return values;

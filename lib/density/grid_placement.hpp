@@ -1,6 +1,6 @@
 #pragma once
 #include "tickfit/density/binned_grid.hpp"
-#include "tickfit/window/sample_ring.hpp"
+#include "tickfit/window/robust_scale.hpp"
 
 #include <array>
 #include <optional>
@@ -26,17 +26,17 @@ struct value_range {
 [[nodiscard]] bool still_serves(const axis& current, const value_range& range, std::size_t nodes) noexcept;
 
 /// Whether a grid should be looked at again: when a sixteenth of the window is new since the sample
-/// `surveyed`, or the newest level is near an end of `levels`.
-[[nodiscard]] bool survey_due(const sample_ring& ring, std::uint64_t surveyed, const axis& levels,
+/// `reviewed`, or the newest level is near an end of `levels`.
+[[nodiscard]] bool review_due(const sample_ring& ring, std::uint64_t reviewed, const axis& levels,
                               std::size_t nodes) noexcept;
 
 /// A look at a few hundred samples spread over the window, from which grids are placed.
 /// Its cost does not depend on the window's length.
-class window_survey {
+class window_picks {
 public:
   static constexpr std::size_t max_picks = 256;
 
-  explicit window_survey(const sample_ring& ring) noexcept;
+  explicit window_picks(const sample_ring& ring) noexcept;
 
   /// Its resolution is the price step, or 0 if the window has hardly any moves.
   [[nodiscard]] const value_range& levels() const noexcept { return levels_; }
@@ -46,11 +46,11 @@ public:
 
   /// The mean of the middle half of the moves' sizes; 0 if there are none.
   [[nodiscard]] double typical_move(const sample_ring& ring) const noexcept;
-  /// The same, without the cost of surveying the levels. The ring must not be empty.
+  /// The same, without the cost of picking the levels. The ring must not be empty.
   [[nodiscard]] static double typical_move_of(const sample_ring& ring) noexcept;
 
 private:
-  window_survey() = default;
+  window_picks() = default;
   void find_moves(const sample_ring& ring) noexcept;
   [[nodiscard]] std::span<double> move_sizes(const sample_ring& ring, std::span<double> buffer) const noexcept;
 

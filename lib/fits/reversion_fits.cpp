@@ -1,0 +1,87 @@
+#include "fits/estimator_fit.hpp"
+#include "tickfit/diffusion/cir.hpp"
+#include "tickfit/diffusion/ou.hpp"
+#include "tickfit/diffusion/pearson.hpp"
+
+namespace tickfit {
+namespace {
+
+/// A model's own parameters, between the drift's and the diagnostics that all such fits share.
+template <class Estimate, std::size_t Size>
+constexpr auto with_reversion(const std::array<parameter_binding<Estimate>, Size>& own) {
+  constexpr auto drift = std::to_array<parameter_binding<Estimate>>({
+      {"kappa", &Estimate::kappa, "1/T", "rate of reversion"},
+      {"half_life", &Estimate::half_life, "T", "time for a deviation to halve"},
+      {"mean", &Estimate::mean, "X", "level that the series reverts to"},
+  });
+  constexpr auto diagnostics = std::to_array<parameter_binding<Estimate>>({
+      {"score", &Estimate::score, "", "statistic behind the verdict", false},
+      {"lag", &Estimate::lag, "steps", "lag that was fitted", false},
+      {"misfit", &Estimate::misfit, "", "squared Hellinger distance left", false},
+  });
+  std::array<parameter_binding<Estimate>, drift.size() + Size + diagnostics.size()> all{};
+  std::ranges::copy(drift, all.begin());
+  std::ranges::copy(own, all.begin() + drift.size());
+  std::ranges::copy(diagnostics, all.end() - diagnostics.size());
+  return all;
+}
+
+constexpr auto ou_bindings = with_reversion(std::to_array<parameter_binding<ou_estimate>>({
+    {"sigma", &ou_estimate::sigma, "X/√T", "scale of the ordinary move"},
+    {"z", &ou_estimate::z, "", "distance from the mean, in stationary deviations"},
+    {"realized_vol", &ou_estimate::realized_vol, "X/√T", "volatility, jumps included"},
+    {"kappa_ols", &ou_estimate::kappa_ols, "1/T", "least squares' rate, for comparison"},
+}));
+
+constexpr auto cir_bindings = with_reversion(std::to_array<parameter_binding<cir_estimate>>({
+    {"sigma", &cir_estimate::sigma, "√X/√T", "the noise is this times the root of the level"},
+    {"feller", &cir_estimate::feller, "", "2 kappa mean / sigma²; above 1, zero is never reached"},
+}));
+
+constexpr auto pearson_bindings = with_reversion(std::to_array<parameter_binding<pearson_estimate>>({
+    {"sigma", &pearson_estimate::sigma, "X/√T", "the noise at the window's mean level"},
+    {"lambda", &pearson_estimate::lambda, "1/T", "how fast the squared noise grows with distance"},
+    {"p0", &pearson_estimate::p0, "X²/T", "the squared noise at the mean"},
+    {"p1", &pearson_estimate::p1, "X/T", "its slope there"},
+    {"alpha", &pearson_estimate::alpha, "X/√T", "the least noise"},
+    {"centre", &pearson_estimate::centre, "X", "the level at which the noise is least"},
+}));
+
+template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_pooled(const fit_context& context) {
+  return std::make_unique<estimator_fit<Estimator, Bindings>>(context.window, context.pool);
+}
+
+}  // namespace
+
+fit_declaration declare_ou() {
+  return {.name = "ou",
+          .summary = "mean reversion, by a robust Ornstein-Uhlenbeck fit",
+          .options = {},
+          .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "sigma", "realized_vol"},
+          .roles = {role::verdict, role::half_life, role::volatility},
+          .by_default = true,
+          .parameters = declare_parameters<ou_bindings>,
+          .make = make_pooled<ou_estimator, ou_bindings>};
+}
+
+fit_declaration declare_cir() {
+  return {.name = "cir",
+          .summary = "mean reversion with noise that grows as the root of the level",
+          .options = {},
+          .headline = {"half_life", "kappa", "mean", "sigma", "feller", "misfit"},
+          .roles = {role::verdict, role::half_life},
+          .parameters = declare_parameters<cir_bindings>,
+          .make = make_pooled<cir_estimator, cir_bindings>};
+}
+
+fit_declaration declare_pearson() {
+  return {.name = "pearson",
+          .summary = "mean reversion with squared noise that is quadratic in the level",
+          .options = {},
+          .headline = {"half_life", "kappa", "mean", "sigma", "lambda", "centre", "misfit"},
+          .roles = {role::verdict, role::half_life},
+          .parameters = declare_parameters<pearson_bindings>,
+          .make = make_pooled<pearson_estimator, pearson_bindings>};
+}
+
+}  // namespace tickfit
