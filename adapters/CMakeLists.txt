@@ -12,7 +12,9 @@ tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner FOLDERS text setting
 target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simdjson ${CCTZ_LIBRARY}
   PRIVATE FastFloat::fast_float muparser::muparser tomlplusplus::tomlplusplus)
 
-tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text FOLDERS input output journal)
+# In a large unit GCC stops inlining, which slows the loops over rows by up to a third.
+tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text FOLDERS input output journal
+  APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/text_reader.cpp)
 target_link_libraries(tickfit_files PRIVATE LibArchive::LibArchive ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS input/layouts/*.toml)

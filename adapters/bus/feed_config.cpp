@@ -13,7 +13,7 @@ namespace {
 /// tickfit's own layout, with any of its fields renamed.
 layout adjusted_native_layout(const read_options& options) {
   layout messages = native_layout();
-  messages.time_format = options.known.time_format;
+  messages.time_format = options.base_layout.time_format;
   record_layout& record = messages.records.front();
   for (const auto member :
        {&record_layout::time, &record_layout::symbol, &record_layout::seq, &record_layout::suffix}) {
@@ -28,10 +28,10 @@ layout adjusted_native_layout(const read_options& options) {
 /// A feed has no header to recognise, so all that matters must be given.
 layout resolve_messages(const setting_list& config) {
   const read_options options = resolve_read_options(config);
-  const bool native = options.known.records.empty() && options.fields.price.empty() && options.fields.bid.empty();
+  const bool native = options.base_layout.records.empty() && options.fields.price.empty() && options.fields.bid.empty();
   if (native && config.has(keys().layout))
     config.find(keys().layout)->refuse("names no price, so it serves files with a header only");
-  layout messages = native ? adjusted_native_layout(options) : options.known;
+  layout messages = native ? adjusted_native_layout(options) : options.base_layout;
   if (messages.records.empty()) messages.records.push_back(options.fields);
   const record_layout& first = messages.records.front();
   const bool numbered = (first.price + first.bid).find_first_not_of("0123456789") == std::string::npos;
@@ -40,7 +40,7 @@ layout resolve_messages(const setting_list& config) {
   messages.decimal_mark = options.decimal_mark.value_or(messages.decimal_mark);
   messages.date_order = options.date_order;
   messages.date = options.date.value_or(messages.date);
-  messages.zone = options.known.zone;
+  messages.zone = options.base_layout.zone;
   if (options.stamp == bar_stamp::start)
     throw usage_error("a feed's bars need the time of their end, or none; stamp = start is for files");
   if (std::ranges::all_of(messages.records,

@@ -22,6 +22,7 @@ public:
 
   /// Bytes taken from the file so far, before decompression.
   [[nodiscard]] std::uint64_t position() const noexcept;
+  [[nodiscard]] bool ended() const noexcept { return ended_; }
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
 
 private:

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 #include <map>
 #include <set>
-#include <utility>
 
 namespace tickfit {
 namespace {
@@ -138,7 +137,7 @@ private:
     return std::set(opens.begin(), opens.end()).size() * 100 > opens.size() || chosen_.is_close;
   }
 
-  /// With no price, a column such as LOW or OPEN among other tickers is one too.
+  /// Whether a column of a table with no price column is headed by a ticker. Among other tickers, LOW or OPEN is one.
   [[nodiscard]] bool names_a_symbol(std::size_t each) const {
     const auto is_free = [this](std::size_t which) {
       return table_->kinds[which] == cell_kind::number && !taken(which);
@@ -187,12 +186,13 @@ private:
   }
 
   void name_prices_apart() {
-    std::map<std::string, std::size_t> uses;
+    std::set<std::string> uses;
     for (auto& [price, symbol] : chosen_.prices) {
       if (symbol.empty()) symbol = names_[price].empty() ? fmt::format("column {}", price + 1) : names_[price];
-      if (++uses[symbol] > 1)
+      if (uses.contains(symbol))
         throw data_error(
             fmt::format("{}: two columns are headed '{}'; pick one by number with --price", place_, printable(symbol)));
+      uses.insert(symbol);
     }
   }
 
@@ -220,7 +220,8 @@ private:
         const std::string& text = cells[chosen_.prices.front().column];
         if (!(read_number(text, '.', price) || read_number(text, ',', price)) || !std::isfinite(price)) continue;
         double& same = last_by_text.try_emplace(cells[each], price).first->second;
-        moves_by_text += std::abs(price - std::exchange(same, price));
+        moves_by_text += std::abs(price - same);
+        same = price;
         moves_in_file += std::abs(price - last.value_or(price));
         last = price;
       }

@@ -27,17 +27,22 @@ struct frame_column {
   std::vector<std::string> labels;
 };
 
-/// A table in memory, which is read as it would be if it were saved as a CSV.
+/// A table of typed columns, which is read as it would be if it were saved as a CSV. It may come in several parts, of
+/// which one is in memory at a time. Its layout is recognised from the first.
 class data_frame {
 public:
   virtual ~data_frame() = default;
 
   std::vector<std::string> names;
   std::vector<std::string> tickers;  ///< a second header that names each column's symbol; mostly empty
-  std::size_t rows = 0;
+  std::size_t rows = 0;              ///< of the present part
+  std::uint64_t bytes_read = 0;      ///< of its file, if it has one
 
-  /// The first `count` rows. Whole columns are asked for only if they are used, and only while the frame is opened.
+  /// The first `count` rows of the present part. A whole column is asked for only if it is used; those of the first
+  /// part are asked for while the frame is opened.
   [[nodiscard]] virtual frame_column column(std::size_t place, std::size_t count) = 0;
+  /// Moves on to the next part, and may free the last one's arrays. False, with nothing changed, if there is none.
+  virtual bool next_part() { return false; }
 };
 
 }  // namespace tickfit

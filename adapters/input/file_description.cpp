@@ -1,10 +1,8 @@
 #include "adapters/input/file_description.hpp"
 
-#include "adapters/input/json_table.hpp"
-#include "adapters/input/layout_recognition.hpp"
 #include "adapters/input/format_detection.hpp"
-#include "adapters/input/tick_spacing.hpp"
 #include "adapters/input/record_decoder.hpp"
+#include "adapters/input/tick_spacing.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
@@ -85,15 +83,23 @@ void describe_from_name(file_description& file, const read_options& options) {
   file.layout.date = *date;
 }
 
-std::vector<tick> first_ticks(const file_description& file, std::span<const std::string> rows) {
+void decode_first_row(record_decoder& decoder, const std::string& line, std::vector<tick>& ticks) {
+  const std::string padded = line + std::string(record_padding, '\0');
+  static_cast<void>(decoder.decode({padded.data(), line.size()}, ticks));
+}
+
+void decode_first_row(record_decoder& decoder, const table_shape::row& cells, std::vector<tick>& ticks) {
+  typed_row row(cells.size());
+  std::ranges::transform(cells, row.texts.begin() + 1, trimmed);
+  static_cast<void>(decoder.decode(row, ticks));
+}
+
+template <class Rows> std::vector<tick> first_ticks(const file_description& file, const Rows& rows) {
   symbol_table symbols(default_max_symbols);
   input_counts ignored;
   record_decoder decoder(file.layout, symbols, ignored);
   std::vector<tick> ticks;
-  for (const std::string& row : rows) {
-    const std::string padded = row + std::string(record_padding, '\0');
-    static_cast<void>(decoder.decode({padded.data(), row.size()}, ticks));
-  }
+  for (const auto& row : rows) decode_first_row(decoder, row, ticks);
   std::erase_if(ticks, [](const tick& each) { return each.symbol == no_symbol; });
   return ticks;
 }
@@ -128,7 +134,8 @@ void describe_spacing(file_description& file, std::span<const tick> ticks, const
 file_description as_given(const std::string& path, const read_options& options) {
   file_description file;
   file.path = path;
-  layout& read = file.layout = options.known;
+  file.layout = options.base_layout;
+  layout& read = file.layout;
   read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
   read.date_order = options.date_order;
   file.needs_date =
@@ -136,7 +143,8 @@ file_description as_given(const std::string& path, const read_options& options) 
   return file;
 }
 
-void describe_rows(file_description& file, std::span<const std::string> rows, const column_choice& columns,
+template <class Rows>
+void describe_rows(file_description& file, const Rows& rows, const column_choice& columns,
                    const read_options& options) {
   file.timed = std::ranges::any_of(file.layout.records, [](const record_layout& each) { return !each.time.empty(); });
   describe_from_name(file, options);
@@ -149,7 +157,7 @@ std::string file_description::columns_in_words() const {
   constexpr std::size_t most_listed = 8;
   const auto name_of = [this](const std::string& field) {
     if (layout.format == record_format::json || field == topic_field) return printable(field);
-    const std::size_t column = std::stoul(field) - 1;
+    const std::size_t column = column_number(field) - 1;
     return column < column_names.size() && !column_names[column].empty() ? printable(column_names[column])
                                                                          : "column " + field;
   };
@@ -191,20 +199,27 @@ file_description describe_file(line_reader& lines, const read_options& options) 
     describe_table(file, head, options);
   }
   describe_rows(file, std::span{head}.subspan(file.lines_before_data), columns, options);
+  file.format_in_words =
+      read.format == record_format::json
+          ? "JSON lines"
+          : fmt::format("separator '{}', decimal {}, data from line {}", printable({&read.separator, 1}),
+                        read.decimal_mark == '.' ? "point" : "comma", file.lines_before_data + 1);
   return file;
 }
 
-file_description describe_frame(const std::string& path, const table_shape& table, std::span<const std::string> rows,
-                                const read_options& options) {
+file_description describe_frame(const std::string& path, const table_shape& table, const read_options& options) {
   file_description file = as_given(path, options);
   if (options.format == record_format::json || !file.layout.topic_separators.empty())
     throw usage_error(path + ": the layout is for messages, not for a table");
   file.in_memory = true;
   file.column_names = table.names;
   file.layout.separator = table.separator;
-  file.layout.min_columns = file.layout.max_columns = table.names.size();
-  describe_rows(file, rows, file.layout.records.empty() ? recognise_layout(file, table, options) : column_choice{},
-                options);
+  file.layout.min_columns = table.names.size();
+  file.layout.max_columns = table.names.size();
+  column_choice columns;
+  if (file.layout.records.empty()) columns = recognise_layout(file, table, options);
+  describe_rows(file, table.rows, columns, options);
+  file.format_in_words = "typed columns";
   return file;
 }
 

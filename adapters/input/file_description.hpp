@@ -23,11 +23,12 @@ inline constexpr std::size_t most_lines = 2000;
 /// How one file is read.
 struct file_description {
   std::string path;
+  std::string format_in_words;
   tickfit::layout layout;
   std::uint64_t lines_before_data = 0;
   std::string header_line;  ///< passed over where it comes again, as in files joined end to end
   std::vector<std::string> column_names;
-  bool in_memory = false;      ///< a frame, which `path` only names
+  bool in_memory = false;      ///< a frame, rather than text
   bool timed = true;           ///< if not, rows are stamped a second apart
   bool needs_date = false;     ///< the times are times of day
   bool named_by_file = false;  ///< nothing in the file names its symbol
@@ -39,11 +40,11 @@ struct file_description {
 };
 
 /// Works out how to read a file from its first lines, and leaves `lines` at its start.
-/// Throws, with the flag that would settle it, where the file can be read in more than one way.
+/// Throws, naming the flag that would decide it, where the file can be read in more than one way.
 [[nodiscard]] file_description describe_file(line_reader& lines, const read_options& options);
 
-/// The same for a frame, whose shape is known. `rows` are those of `table`, as lines of a CSV.
+/// The same for a frame, whose shape is known.
 [[nodiscard]] file_description describe_frame(const std::string& path, const table_shape& table,
-                                              std::span<const std::string> rows, const read_options& options);
+                                              const read_options& options);
 
 }  // namespace tickfit

@@ -1,36 +1,66 @@
 #include "adapters/input/file_set.hpp"
 
-#include "adapters/input/file_reader.hpp"
 #include "adapters/input/frame_reader.hpp"
 #include "adapters/input/journal_ticks.hpp"
+#include "adapters/input/text_reader.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
+#include "tickfit/runner/thread_pool.hpp"
 
 #include <filesystem>
 #include <fmt/core.h>
 #include <map>
 
 namespace tickfit {
+namespace {
+
+struct input_format {
+  bool (*accepts)(const file_input&);
+  std::unique_ptr<input_reader> (*open)(const file_input&, const reader_context&);
+};
+
+std::unique_ptr<input_reader> open_callers_frame(const file_input& input, const reader_context& context) {
+  const auto keep = [](data_frame* /*frame*/) {};
+  return open_frame({input.frame, keep}, input, context);
+}
+
+/// The first format that accepts an input reads it.
+constexpr std::array input_formats{
+    input_format{[](const file_input& input) { return input.frame != nullptr; }, open_callers_frame},
+    input_format{[](const file_input& /*input*/) { return true; }, open_text},
+};
+
+/// Each file gets enough chunks to keep the pool busy, within a limit for all files together.
+std::size_t chunks_ahead_for(const thread_pool* pool, std::size_t files) noexcept {
+  constexpr std::size_t per_thread = 3;
+  constexpr std::size_t most_in_all = 256;
+  return pool == nullptr ? 0 : std::min(per_thread * pool->size(), most_in_all / files);
+}
+
+}  // namespace
 
 file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice,
-                   time_span span, thread_pool* /*pool*/)
+                   time_span span, thread_pool* pool)
     : symbols_(max_symbols, choice), span_(span) {
   if (inputs.empty()) throw usage_error("name a file to read, or - for standard input");
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
   std::vector<tick_source*> sources;
-  for (const auto& [path, options, frame] : inputs) {
-    if (frame != nullptr) {
-      sources.push_back(files_.emplace_back(std::make_unique<frame_reader>(path, *frame, options, symbols_)).get());
-    } else if (is_journal(path)) {
-      sources.push_back(journals_.emplace_back(std::make_unique<journal_ticks>(path, span, symbols_)).get());
+  const reader_context context{&symbols_, pool, chunks_ahead_for(pool, inputs.size())};
+  for (const file_input& input : inputs) {
+    if (input.frame == nullptr && is_journal(input.path)) {
+      journals_.push_back(std::make_unique<journal_ticks>(input.path, span, symbols_));
+      sources.push_back(journals_.back().get());
     } else {
-      sources.push_back(files_.emplace_back(std::make_unique<file_reader>(path, options, symbols_)).get());
+      const auto accepts = [&input](const input_format& format) { return format.accepts(input); };
+      files_.push_back(std::ranges::find_if(input_formats, accepts)->open(input, context));
+      sources.push_back(files_.back().get());
     }
     std::error_code unsized;
-    const std::uintmax_t size = std::filesystem::file_size(path, unsized);
-    total_bytes_ = total_bytes_ && !unsized && frame == nullptr ? std::optional{*total_bytes_ + size} : std::nullopt;
+    const std::uintmax_t size = std::filesystem::file_size(input.path, unsized);
+    if (unsized || input.frame != nullptr) total_bytes_.reset();
+    if (total_bytes_) *total_bytes_ += size;
   }
   refuse_namesakes();
   merge_ = std::make_unique<time_merge>(sources);

@@ -1,6 +1,7 @@
 #pragma once
 #include "adapters/input/input_reader.hpp"
 #include "adapters/input/leg_sorter.hpp"
+#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/time_span.hpp"
 
 #include <memory>
@@ -10,15 +11,7 @@ namespace tickfit {
 
 inline constexpr std::size_t max_files = 4096;
 
-class data_frame;
 class journal_ticks;
-class thread_pool;
-
-struct file_input {
-  std::string path;
-  read_options options;
-  data_frame* frame = nullptr;  ///< read in place of the file, if there is one; it must outlive the reading
-};
 
 /// The ticks of several files, or journals, as one stream, merged by time.
 class file_set final : public tick_source {

@@ -1,6 +1,7 @@
 #include "adapters/input/frame_reader.hpp"
 
 #include "adapters/input/column_names.hpp"
+#include "adapters/input/record_decoder.hpp"
 #include "adapters/input/table_shape.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -8,68 +9,69 @@
 
 #include <cmath>
 #include <fmt/format.h>
+#include <map>
 
 namespace tickfit {
 namespace {
 
 using namespace std::chrono_literals;
-using holding = frame_column::kind;
+using column_kind = frame_column::kind;
 
 bool holds_numbers(const frame_column* column) noexcept {
-  return column != nullptr && (column->holds == holding::numbers || column->holds == holding::integers);
+  return column != nullptr && (column->holds == column_kind::numbers || column->holds == column_kind::integers);
 }
 
 double number_at(const frame_column& column, std::size_t row) noexcept {
-  if (column.holds == holding::numbers) return column.numbers[row];
+  if (column.holds == column_kind::numbers) return column.numbers[row];
   return column.integers[row] == frame_column::missing ? NAN : static_cast<double>(column.integers[row]);
+}
+
+bool has_label(const frame_column& column, std::size_t row) noexcept {
+  return column.integers[row] >= 0 && column.integers[row] < std::ssize(column.labels);
 }
 
 std::string text_at(const frame_column& column, std::size_t row) {
   if (holds_numbers(&column) && std::isnan(number_at(column, row))) return "NaN";
-  if (column.holds == holding::numbers) return fmt::to_string(column.numbers[row]);
+  if (column.holds == column_kind::numbers) return fmt::to_string(column.numbers[row]);
   const std::int64_t value = column.integers[row];
-  if (column.holds == holding::integers) return fmt::to_string(value);
-  if (column.holds == holding::labels)
-    return value >= 0 && value < std::ssize(column.labels) ? column.labels[static_cast<std::size_t>(value)] : "";
+  if (column.holds == column_kind::integers) return fmt::to_string(value);
+  if (column.holds == column_kind::labels)
+    return has_label(column, row) ? column.labels[static_cast<std::size_t>(value)] : "";
   if (value == frame_column::missing) return "";
   if (std::abs(value) > duration::max() / column.unit) return "out of range";
   std::string time = format_time(timestamp{value * column.unit});
-  if (column.holds == holding::local_times) time.pop_back();  // the Z
+  if (column.holds == column_kind::local_times) time.pop_back();  // the Z
   return time;
 }
 
-void append_cell(std::string& line, std::string_view text) {
-  if (text.find_first_of(",\"") == std::string_view::npos) {
-    line += text;
-    return;
+/// The cells as a CSV would hold them.
+std::string as_csv_line(const table_shape::row& cells) {
+  std::string line;
+  for (const std::string& cell : cells) {
+    const bool quoted = cell.find_first_of(",\"") != std::string::npos;
+    if (quoted) line += '"';
+    for (const char c : cell) line.append(c == '"' ? 2 : 1, c);
+    line += quoted ? "\"," : ",";
   }
-  line += '"';
-  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
-  line += '"';
+  line.pop_back();
+  return line;
 }
 
-file_description describe(const std::string& path, data_frame& frame, const read_options& options) {
+file_description describe_first_rows(data_frame& frame, const file_input& input) {
   const std::size_t width = frame.names.size();
-  if (frame.rows == 0 || width == 0) throw data_error(path + ": the table is empty");
+  if (frame.rows == 0 || width == 0) throw data_error(input.path + ": the table is empty");
   if (width > max_row_columns)
-    throw data_error(fmt::format("{}: a table has at most {} columns", path, max_row_columns));
+    throw data_error(fmt::format("{}: a table has at most {} columns", input.path, max_row_columns));
   std::vector<frame_column> head;
   head.reserve(width);
   const std::size_t most_rows = std::min(frame.rows, head_limits::most_lines - 1);
   for (std::size_t place = 0; place < width; ++place) head.push_back(frame.column(place, most_rows));
 
   table_shape table{.rows = {}, .min_columns = width, .kinds = {}, .names = frame.names, .tickers = frame.tickers};
-  std::vector<std::string> lines;
-  for (std::size_t bytes = 0; lines.size() < most_rows && head_limits::wants_more(lines.size(), bytes);) {
-    table_shape::row cells;
-    std::string line;
-    for (const frame_column& column : head) {
-      if (!cells.empty()) line += ',';
-      append_cell(line, cells.emplace_back(text_at(column, lines.size())));
-    }
-    bytes += line.size() + 1;
-    table.rows.push_back(std::move(cells));
-    lines.push_back(std::move(line));
+  for (std::size_t row = 0, bytes = 0; row < most_rows && head_limits::wants_more(row, bytes); ++row) {
+    table_shape::row& cells = table.rows.emplace_back();
+    for (const frame_column& column : head) cells.push_back(text_at(column, row));
+    bytes += as_csv_line(cells).size() + 1;
   }
   table.kinds = column_kinds(table.rows, width);
   // A symbol of a wide table may have no price until long after the first rows.
@@ -77,134 +79,194 @@ file_description describe(const std::string& path, data_frame& frame, const read
     if (holds_numbers(&head[place]) && meaning_of(frame.names[place]).role == column_role::unknown)
       table.kinds[place] = cell_kind::number;
   }
-  return describe_frame(path, table, lines, options);
+  return describe_frame(input.path, table, input.options);
 }
+
+class frame_reader final : public input_reader {
+public:
+  frame_reader(std::shared_ptr<data_frame> frame, const file_input& input, const reader_context& context)
+      : input_reader(describe_first_rows(*frame, input), context), frame_(std::move(frame)),
+        decoder_(description_.layout, *context.symbols, counts_), cells_(frame_->names.size()),
+        general_(cells_.size()) {
+    load_columns();
+  }
+
+  [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept override { return decoder_.counts_of(symbol); }
+  [[nodiscard]] std::uint64_t bytes_read() const noexcept override { return frame_->bytes_read; }
+
+private:
+  struct used_column : frame_column {
+    bool as_text = false;  ///< the decoder needs its text, as of a symbol or a condition
+  };
+
+  /// Null if the field is not there.
+  used_column* load(const std::string& field) {
+    const std::size_t number = column_number(field);
+    if (number == 0 || number > cells_.size()) return nullptr;
+    if (!columns_.contains(number)) columns_[number] = {frame_->column(number - 1, frame_->rows)};
+    return &columns_[number];
+  }
+
+  void load_text(const std::string& field) {
+    if (used_column* const column = load(field)) column->as_text = true;
+  }
+
+  void load_columns() {
+    const std::vector<record_layout>& records = description_.layout.records;
+    columns_.clear();
+    times_ = load(records.front().time);
+    time_unit_ = unit_of_times();
+    for (const record_layout& record : records) {
+      if (record.time != records.front().time || !record.date.empty()) time_unit_ = 0s;
+      for (const auto& condition : record.where) load_text(condition.field);
+      for (const std::string& field : {record.symbol, record.date, record.seq, record.venue, record.utc_offset})
+        load_text(field);
+      for (const std::string& field : {record.price, record.bid, record.ask}) {
+        if (!holds_numbers(load(field))) load_text(field);
+      }
+    }
+    if (time_unit_ == 0s) {
+      for (const record_layout& record : records) load_text(record.time);
+    } else {
+      first_count_ = earliest_time.time_since_epoch() / time_unit_;
+      last_count_ = (latest_time - 1h).time_since_epoch() / time_unit_;
+    }
+    in_batches_ = plan_batches();
+  }
+
+  /// Zero unless the times are counts from 1970.
+  [[nodiscard]] duration unit_of_times() const noexcept {
+    const time_format format = description_.layout.time_format;
+    if (times_ == nullptr || times_->holds == column_kind::numbers || times_->holds == column_kind::labels) return 0s;
+    if (times_->holds == column_kind::integers) return epoch_unit_of(format);
+    return format == time_format::text ? times_->unit : 0s;
+  }
+
+  [[nodiscard]] bool has_local_times() const noexcept {
+    return times_ != nullptr && times_->holds == column_kind::local_times && description_.layout.zone != "UTC";
+  }
+
+  /// False if every row must be decoded alone.
+  bool plan_batches() {
+    const layout& rows = description_.layout;
+    if (!suits_batches(rows) || (description_.timed && time_unit_ == 0s) || has_local_times()) return false;
+    prices_.clear();
+    asks_.clear();
+    labels_.clear();
+    symbols_ = load(rows.records.front().symbol);
+    for (const record_layout& record : rows.records) {
+      prices_.push_back(load(record.price.empty() ? record.bid : record.price));
+      if (record.price.empty()) asks_.push_back(load(record.ask));
+      if (symbols_ != nullptr) continue;
+      if (!valid_symbol(record.name)) return false;
+      labels_.push_back({record.name});
+    }
+    if (symbols_ != nullptr) {
+      if (symbols_->holds != column_kind::labels) return false;
+      for (const std::string& name : symbols_->labels) labels_.push_back({trimmed(name)});
+    }
+    return std::ranges::all_of(prices_, holds_numbers) && std::ranges::all_of(asks_, holds_numbers);
+  }
+
+  /// `general_row` unless the time is a count in range.
+  [[nodiscard]] timestamp time_at(std::size_t row) const noexcept {
+    if (time_unit_ == 0s) return column_batch::general_row;
+    const std::int64_t count = times_->integers[row];
+    return count >= first_count_ && count < last_count_ ? timestamp{count * time_unit_} : column_batch::general_row;
+  }
+
+  void fill_batch(std::size_t first, std::size_t count) {
+    const std::size_t kinds = prices_.size();
+    batch_.times.resize(count);
+    batch_.prices.resize(count * kinds);
+    batch_.asks.resize(count * asks_.size());
+    batch_.labels = labels_;
+    if (symbols_ != nullptr) batch_.codes = symbols_->integers.subspan(first, count);
+    for (std::size_t row = 0; row < count; ++row) {
+      bool plain = symbols_ == nullptr || has_label(*symbols_, first + row);
+      for (std::size_t kind = 0; kind < kinds; ++kind) {
+        const std::size_t at = row * kinds + kind;
+        const double price = number_at(*prices_[kind], first + row);
+        batch_.prices[at] = price;
+        if (!asks_.empty()) batch_.asks[at] = number_at(*asks_[kind], first + row);
+        plain &= asks_.empty() ? usable(price) || std::isnan(price) : is_plain_quote(price, batch_.asks[at]);
+      }
+      const timestamp time = description_.timed ? time_at(first + row) : timestamp{};
+      batch_.times[row] = plain ? time : column_batch::general_row;
+    }
+  }
+
+  bool decode_rows(std::vector<tick>& ticks) override {
+    while (next_row_ == frame_->rows) {
+      const std::size_t rows_done = next_row_;
+      if (!frame_->next_part()) return false;
+      rows_before_ += rows_done;
+      next_row_ = 0;
+      load_columns();
+    }
+    const std::size_t first = next_row_;
+    if (!in_batches_) {
+      decode_row(first, ticks);
+      ++next_row_;
+      return true;
+    }
+    // A block ends with the row that fills it.
+    const std::size_t count =
+        std::clamp<std::size_t>((ticks_per_block - ticks.size()) / prices_.size(), 1, frame_->rows - first);
+    fill_batch(first, count);
+    for (std::size_t row = decoder_.finish(batch_, 0, ticks); row < count;
+         row = decoder_.finish(batch_, row + 1, ticks))
+      decode_row(first + row, ticks);
+    next_row_ += count;
+    return true;
+  }
+
+  void decode_row(std::size_t row, std::vector<tick>& ticks) {
+    const timestamp time = time_at(row);
+    general_.time = time == column_batch::general_row ? std::nullopt : std::optional{time};
+    general_.time_is_local = has_local_times();
+    bool blank = !general_.time;
+    for (const auto& [number, column] : columns_) {
+      std::string& cell = cells_[number - 1];
+      cell = column.as_text || (&column == times_ && !general_.time) ? text_at(column, row) : "";
+      general_.texts[number] = trimmed(cell);
+      general_.numbers[number] = holds_numbers(&column) ? std::optional{number_at(column, row)} : std::nullopt;
+      blank = blank && !holds_numbers(&column) && is_blank_row(cell, ',');
+    }
+    if (blank) return;
+    if (!description_.timed) decoder_.stamp_untimed(row_stamp(counts_.records));
+    const char* const fault = decoder_.decode(general_, ticks);
+    if (fault == nullptr) return;
+    for (const auto& [number, column] : columns_) cells_[number - 1] = text_at(column, row);
+    reject(as_csv_line(cells_), rows_before_ + row + 1, fault);
+  }
+
+  std::shared_ptr<data_frame> frame_;
+  record_decoder decoder_;
+  std::uint64_t rows_before_ = 0;  // in earlier parts
+  std::size_t next_row_ = 0;
+  std::map<std::size_t, used_column> columns_;  // by their numbers from 1
+  const frame_column* times_ = nullptr;
+  duration time_unit_{};          // zero if the times are read as text
+  std::int64_t first_count_ = 0;  // times are in range from this count of the unit,
+  std::int64_t last_count_ = 0;   // and up to this one
+
+  bool in_batches_ = false;
+  const frame_column* symbols_ = nullptr;
+  std::vector<const frame_column*> prices_;  // or bids; one for each kind of record
+  std::vector<const frame_column*> asks_;
+  std::vector<column_batch::label> labels_;
+  column_batch batch_;
+
+  table_shape::row cells_;  // holds the texts of `general_`
+  typed_row general_;
+};
 
 }  // namespace
 
-frame_reader::frame_reader(const std::string& path, data_frame& frame, const read_options& options,
-                           symbol_table& symbols)
-    : input_reader(describe(path, frame, options), symbols), symbols_(&symbols), rows_(frame.rows),
-      columns_(frame.names.size()) {
-  const layout& read = description_.layout;
-  bool plain = read.price_divisor == 1 && read.comments.empty();
-  times_ = load(frame, read.records.front().time);
-  for (const record_layout& record : read.records) plain &= load_record(frame, record);
-  if (!plain || !plan_times()) plain_.clear();
-}
-
-const frame_column* frame_reader::load(data_frame& frame, const std::string& field) {
-  // The decoder has checked that the others are numbers from 1.
-  if (field.empty() || field == topic_field || std::stoul(field) > columns_.size()) return nullptr;
-  const std::size_t place = std::stoul(field) - 1;
-  std::optional<frame_column>& column = columns_[place];
-  if (!column) column = frame.column(place, rows_);
-  return &*column;
-}
-
-bool frame_reader::load_record(data_frame& frame, const record_layout& record) {
-  bool plain = load(frame, record.time) == times_ && record.where.empty() && record.suffix.empty();
-  for (const auto& condition : record.where) load(frame, condition.field);
-  for (const std::string* field : {&record.date, &record.seq, &record.venue, &record.utc_offset})
-    plain &= load(frame, *field) == nullptr;
-
-  const frame_column* const symbol = load(frame, record.symbol);
-  plain_record& made = plain_.emplace_back(plain_record{load(frame, record.price),
-                                                        load(frame, record.bid),
-                                                        load(frame, record.ask),
-                                                        symbol,
-                                                        symbol != nullptr ? symbol->labels : std::vector{record.name},
-                                                        {}});
-  made.ids.resize(made.names.size(), no_symbol);
-  const bool priced = made.price != nullptr ? holds_numbers(made.price) && made.bid == nullptr
-                                            : holds_numbers(made.bid) && holds_numbers(made.ask);
-  return plain && priced && (symbol == nullptr || symbol->holds == holding::labels);
-}
-
-bool frame_reader::plan_times() {
-  if (times_ == nullptr) return !description_.timed;
-  const layout& read = description_.layout;
-  if (times_->holds == holding::integers) {
-    time_unit_ = epoch_unit_of(read.time_format);
-  } else if (times_->holds == holding::utc_times || (times_->holds == holding::local_times && read.zone == "UTC")) {
-    time_unit_ = read.time_format == time_format::text ? times_->unit : 0s;
-  }
-  if (time_unit_ == 0s) return false;
-  first_count_ = earliest_time.time_since_epoch() / time_unit_;
-  last_count_ = (latest_time - 1h).time_since_epoch() / time_unit_;
-  return true;
-}
-
-inline bool frame_reader::read_time(timestamp& time) const noexcept {
-  if (times_ == nullptr) {
-    time = untimed_stamp();
-    return true;
-  }
-  const std::int64_t count = times_->integers[row_];
-  if (count < first_count_ || count >= last_count_) return false;
-  time = timestamp{count * time_unit_};
-  return true;
-}
-
-inline symbol_id frame_reader::read_symbol(plain_record& record) {
-  const std::size_t place = record.symbol != nullptr ? static_cast<std::size_t>(record.symbol->integers[row_]) : 0;
-  if (place >= record.ids.size()) return no_symbol;
-  symbol_id& id = record.ids[place];
-  if (id == no_symbol && trimmed(record.names[place]) == record.names[place])
-    id = symbols_->intern(record.names[place]);
-  return id;
-}
-
-inline bool frame_reader::read_price(const plain_record& record, symbol_id symbol, double& price) {
-  if (record.price != nullptr) {
-    price = number_at(*record.price, row_);
-    return usable(price) || std::isnan(price);
-  }
-  const double bid = number_at(*record.bid, row_);
-  const double ask = number_at(*record.ask, row_);
-  if (!(bid > 0 && bid <= ask && usable(ask))) return false;
-  decoder_.remember_quote(symbol, bid, ask);
-  price = (bid + ask) / 2;
-  return true;
-}
-
-inline bool frame_reader::decode_plain(std::vector<tick>& ticks) {
-  timestamp time;
-  if (plain_.empty() || !read_time(time)) return false;
-  std::uint64_t no_price = 0;
-  for (plain_record& record : plain_) {
-    const symbol_id symbol = read_symbol(record);
-    double price = 0;
-    if (symbol == no_symbol || (symbol != unwanted_symbol && !read_price(record, symbol, price))) return false;
-    if (std::isnan(price)) {
-      ++no_price;
-      continue;
-    }
-    tick& made = ticks.emplace_back();
-    made.time = time;
-    made.price = price;
-    made.symbol = symbol;
-  }
-  counts_.no_price += no_price;
-  ++counts_.records;
-  return true;
-}
-
-bool frame_reader::decode_rows(std::vector<tick>& ticks) {
-  for (; row_ < rows_ && ticks.size() < ticks_per_block; ++row_) {
-    const std::size_t before = ticks.size();
-    if (decode_plain(ticks)) continue;
-    ticks.resize(before);
-    line_.clear();
-    for (const std::optional<frame_column>& column : columns_) {
-      if (column) append_cell(line_, text_at(*column, row_));
-      line_ += ',';
-    }
-    const std::size_t length = line_.size() - 1;
-    line_.append(record_padding, '\0');
-    decode_line({line_.data(), length}, row_ + 1, ticks);
-  }
-  return row_ < rows_;
+std::unique_ptr<input_reader> open_frame(std::shared_ptr<data_frame> frame, const file_input& input,
+                                         const reader_context& context) {
+  return std::make_unique<frame_reader>(std::move(frame), input, context);
 }
 
 }  // namespace tickfit

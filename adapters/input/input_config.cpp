@@ -134,17 +134,17 @@ read_options resolve_read_options(const setting_list& config) {
   options.not_before = config.get(keys().not_before);
   if (const setting* const pattern = config.find(keys().name_pattern)) options.name_pattern = pattern_in(*pattern);
 
-  layout& known = options.known;
-  known.records = resolve_records(config);
-  known.time_format = config.get(keys().time_format);
-  known.zone = config.get(keys().zone);
+  layout& base = options.base_layout;
+  base.records = resolve_records(config);
+  base.time_format = config.get(keys().time_format);
+  base.zone = config.get(keys().zone);
   if (const setting* const columns = config.find(keys().columns))
-    known.min_columns = known.max_columns = columns->count(1, max_row_columns);
-  known.price_divisor = config.get(keys().price_divisor);
-  known.envelope = config.get(keys().envelope);
-  known.comments = texts_of(config, keys().comments);
-  known.topic_separators = texts_of(config, keys().topic_separator);
-  known.topic_prefix = config.get(keys().topic_prefix);
+    base.min_columns = base.max_columns = columns->count(1, max_row_columns);
+  base.price_divisor = config.get(keys().price_divisor);
+  base.envelope = config.get(keys().envelope);
+  base.comments = texts_of(config, keys().comments);
+  base.topic_separators = texts_of(config, keys().topic_separator);
+  base.topic_prefix = config.get(keys().topic_prefix);
   return options;
 }
 

@@ -8,6 +8,13 @@
 
 namespace tickfit {
 
+/// What became of one symbol's records.
+struct symbol_counts {
+  std::uint64_t malformed = 0;
+  std::uint64_t no_price = 0;
+  std::uint64_t crossed = 0;
+};
+
 /// What became of rows and messages before the engine.
 struct input_counts {
   static constexpr std::size_t max_examples = 5;

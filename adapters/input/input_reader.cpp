@@ -1,6 +1,6 @@
 #include "adapters/input/input_reader.hpp"
 
-#include "adapters/input/table_shape.hpp"
+#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -9,9 +9,9 @@
 
 namespace tickfit {
 
-input_reader::input_reader(file_description description, symbol_table& symbols)
-    : description_(std::move(description)), decoder_(description_.layout, symbols, counts_),
-      max_symbols_(symbols.max_symbols()), delay_(description_.bar_length) {}
+input_reader::input_reader(file_description description, const reader_context& context)
+    : description_(std::move(description)), max_symbols_(context.symbols->max_symbols()),
+      delay_(description_.bar_length) {}
 
 bool input_reader::read(std::vector<tick>& ticks) {
   return description_.layout.newest_first ? read_backwards(ticks) : read_forwards(ticks);
@@ -19,8 +19,7 @@ bool input_reader::read(std::vector<tick>& ticks) {
 
 bool input_reader::read_forwards(std::vector<tick>& ticks) {
   ticks.clear();
-  while (ticks.size() < ticks_per_block && decode_rows(ticks)) {
-  }
+  for (bool more = true; more && ticks.size() < ticks_per_block;) more = decode_rows(ticks);
   bool refused = false;
   for (tick& each : ticks) {
     each.time += delay_;
@@ -37,15 +36,11 @@ bool input_reader::read_forwards(std::vector<tick>& ticks) {
   return !ticks.empty();
 }
 
-void input_reader::decode_line(std::string_view line, std::uint64_t number, std::vector<tick>& ticks) {
-  if (is_blank_row(line, description_.layout.separator)) return;
-  if (!description_.timed) decoder_.stamp_untimed(untimed_stamp());
-  const char* const fault = decoder_.decode(line, ticks);
-  if (fault == nullptr) return;
-  if (line == description_.header_line || line.starts_with('#')) {
+void input_reader::reject(std::string_view row, std::uint64_t number, const char* fault) {
+  if (row == description_.header_line || row.starts_with('#')) {
     --counts_.records;
   } else {
-    counts_.reject([&] { return fmt::format("{}:{}", description_.path, number); }, fault, line);
+    counts_.reject([&] { return fmt::format("{}:{}", description_.path, number); }, fault, row);
   }
 }
 

@@ -1,14 +1,31 @@
 #pragma once
 #include "adapters/input/file_description.hpp"
+#include "adapters/input/input_counts.hpp"
 #include "adapters/input/tick_source.hpp"
 #include "adapters/input/tick_spool.hpp"
-#include "adapters/input/record_decoder.hpp"
 
 #include <optional>
 
 namespace tickfit {
 
-/// The ticks of one file or frame, oldest first, in bounded memory. Malformed rows are counted and skipped; an
+class data_frame;
+class symbol_table;
+class thread_pool;
+
+struct file_input {
+  std::string path;
+  read_options options;
+  data_frame* frame = nullptr;  ///< read in place of the file, if there is one; it must outlive the reading
+};
+
+/// What the readers of one set of files share. The table and the pool must outlive them.
+struct reader_context {
+  symbol_table* symbols = nullptr;
+  thread_pool* pool = nullptr;
+  std::size_t chunks_ahead = 0;  ///< how many chunks each reader may have on the pool
+};
+
+/// The ticks of one input of any format, oldest first, in bounded memory. Malformed rows are counted and skipped; an
 /// input with no tick at all, or with too many symbols, is a data_error.
 class input_reader : public tick_source {
 public:
@@ -19,24 +36,19 @@ public:
 
   [[nodiscard]] const file_description& description() const noexcept { return description_; }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
-  [[nodiscard]] record_decoder::symbol_counts counts_of(symbol_id symbol) const noexcept {
-    return decoder_.counts_of(symbol);
-  }
-  [[nodiscard]] virtual std::uint64_t bytes_read() const noexcept { return 0; }
+  [[nodiscard]] virtual symbol_counts counts_of(symbol_id symbol) const noexcept = 0;
+  [[nodiscard]] virtual std::uint64_t bytes_read() const noexcept = 0;
 
 protected:
-  /// `symbols` must outlive it.
-  input_reader(file_description description, symbol_table& symbols);
+  input_reader(file_description description, const reader_context& context);
 
   /// Appends the ticks of some more rows; false at the end.
   virtual bool decode_rows(std::vector<tick>& ticks) = 0;
-  void decode_line(std::string_view line, std::uint64_t number, std::vector<tick>& ticks);
-  /// Of the next row, where rows have no times.
-  [[nodiscard]] timestamp untimed_stamp() const noexcept { return timestamp{std::chrono::seconds{counts_.records}}; }
+  /// Counts a row that gave this fault as malformed, unless it is a repeated header or a comment.
+  void reject(std::string_view row, std::uint64_t number, const char* fault);
 
   file_description description_;
   input_counts counts_;
-  record_decoder decoder_;
 
 private:
   bool read_forwards(std::vector<tick>& ticks);

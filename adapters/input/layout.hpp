@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+inline constexpr std::size_t max_row_columns = 16384;
+
 enum class record_format : std::uint8_t { delimited, json };
 
 /// The field that holds a message's topic, or the text before a line's JSON.

@@ -2,6 +2,8 @@
 #include "adapters/input/byte_source.hpp"
 
 #include <cstring>
+#include <exception>
+#include <list>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,20 @@
 namespace tickfit {
 
 inline constexpr std::size_t max_line_bytes = std::size_t{8} << 20U;
+
+/// Some kilobytes of whole lines from the start of `text`, with their ends; it may be none.
+[[nodiscard]] inline std::string_view first_run(std::string_view text, char line_end) noexcept {
+  constexpr std::size_t most_bytes = 8192;
+  text = text.substr(0, most_bytes);
+  return text.substr(0, text.rfind(line_end) + 1);
+}
+
+/// The text that one read of a file gave. It may begin and end within a line.
+struct text_chunk {
+  std::uint64_t offset = 0;  ///< in the whole text
+  std::size_t size = 0;
+  std::vector<char> bytes;  ///< with `record_padding` more after the text
+};
 
 /// The lines of a text file in UTF-8, or in UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
 /// A line past `max_line_bytes` is a data_error.
@@ -30,18 +46,23 @@ public:
     return true;
   }
 
-  /// Some kilobytes of the next whole lines, with their ends, without moving on; it may be none.
+  /// The next run of lines, without moving on.
   [[nodiscard]] std::string_view peek() const noexcept {
-    constexpr std::size_t most_bytes = 8192;
-    const std::string_view bytes{&buffer_[start_], std::min(filled_ - start_, most_bytes)};
-    return bytes.substr(0, bytes.rfind(line_end_) + 1);
+    return first_run({&buffer_[start_], filled_ - start_}, line_end_);
   }
 
-  /// Moves past what `peek` gave, which was `count` lines.
-  void skip(std::string_view lines, std::size_t count) noexcept {
-    start_ += lines.size();
-    line_number_ += count;
+  /// Of the next line, in the whole text.
+  [[nodiscard]] std::uint64_t offset() const noexcept { return end_offset_ - (filled_ - start_); }
+
+  /// Moves to the end of a line that `peek` has shown, given its offset and its number.
+  void skip_to(std::uint64_t end, std::uint64_t number) noexcept {
+    start_ += end - offset();
+    line_number_ = number;
   }
+
+  /// Reads one more chunk before its lines are needed. Null at the end, and after a failure, which is thrown when
+  /// the lines reach it.
+  [[nodiscard]] std::shared_ptr<const text_chunk> read_ahead();
 
   /// Keeps the lines from here on, so that `rewind` can give them again.
   void remember() noexcept { remembering_ = true; }
@@ -59,7 +80,10 @@ private:
 
   /// Reads on until a line is whole, and returns its end; null if nothing is left.
   const char* refill();
-  bool append_block();
+  bool append_chunk();
+  /// Reads the next chunk from the file, as UTF-8, and returns its size; 0 at the end.
+  std::size_t read_chunk(char* out);
+  [[nodiscard]] std::size_t room_for_chunk() const noexcept;
 
   byte_source source_;
   std::unique_ptr<void, int (*)(void*)> from_utf16_;
@@ -67,6 +91,9 @@ private:
   std::vector<char> buffer_;
   std::size_t start_ = 0;
   std::size_t filled_ = 0;
+  std::uint64_t end_offset_ = 0;  // of `filled_`
+  std::list<std::shared_ptr<const text_chunk>> ahead_;
+  std::exception_ptr failure_;  // of the read that follows those chunks
   std::uint64_t line_number_ = 0;
   char line_end_ = '\n';
   bool remembering_ = false;

@@ -10,8 +10,8 @@ enum class bar_stamp : std::uint8_t { start, end };
 
 /// What the user, or a named layout, says of an input. The rest is recognised from the input itself.
 struct read_options {
-  /// Its `records` are empty unless they are given in full, which leaves no field to recognise.
-  layout known;
+  /// The layout that recognition starts from. If its `records` are given, no field is left to recognise.
+  layout base_layout;
   /// Otherwise: fields by name, number or pointer. `price` may list several, each of which becomes a symbol.
   record_layout fields;
 

@@ -12,6 +12,15 @@
 
 namespace tickfit {
 
+std::size_t column_number(std::string_view field) {
+  if (field.empty() || field == topic_field) return 0;
+  std::size_t column = 0;
+  const char* const end = std::from_chars(field.begin(), field.end(), column).ptr;
+  if (end != field.end() || column < 1 || column > max_row_columns)
+    throw usage_error("'" + printable(field) + "' is not a column number");
+  return column;
+}
+
 record_decoder::record_decoder(layout source, symbol_table& symbols, input_counts& counts)
     : layout_(std::move(source)), symbols_(&symbols), counts_(&counts), splitter_(layout_.separator),
       json_(layout_.format == record_format::json ? std::make_unique<json_fields>(layout_.envelope) : nullptr),
@@ -32,77 +41,108 @@ record_decoder::record_decoder(layout source, symbol_table& symbols, input_count
     for (const auto& condition : record.where) kind.where.push_back({place_of(condition.field), condition.values});
     kinds_.push_back(std::move(kind));
   }
-  const record_kind& only = kinds_.front();
-  const auto in_row = [this](std::size_t place) { return place >= 1 && place <= layout_.min_columns; };
-  has_plain_rows_ = !json_ && kinds_.size() == 1 && only.where.empty() && only.suffix.empty() &&
-                    layout_.comments.empty() && layout_.topic_separators.empty() && layout_.price_divisor == 1 &&
-                    in_row(only.time) &&
-                    (in_row(only.price) || (only.price == absent && in_row(only.bid) && in_row(only.ask))) &&
-                    layout_.separator != ' ' && (only.symbol == absent || in_row(only.symbol)) &&
-                    std::min({only.date, only.seq, only.venue, only.utc_offset}) == absent;
-}
-
-[[gnu::always_inline]] inline bool record_decoder::read_usable(std::string_view text, double& value) const noexcept {
-  return digit_words::read_short_decimal(text, layout_.decimal_mark, value) ||
-         (read_number(text, layout_.decimal_mark, value) && usable(value));
-}
-
-[[gnu::always_inline]] inline bool record_decoder::read_plain_price(const record_kind& kind, const row_index& rows,
-                                                                    std::size_t row, symbol_state& state,
-                                                                    double& price) const noexcept {
-  if (kind.price != absent) return read_usable(rows.field(row, kind.price), price);
-  double bid = 0;
-  double ask = 0;
-  if (!read_usable(rows.field(row, kind.bid), bid) || !read_usable(rows.field(row, kind.ask), ask) || bid <= 0 ||
-      bid > ask)
-    return false;
-  state.bid = bid;
-  state.ask = ask;
-  price = (bid + ask) / 2;
-  return true;
 }
 
 std::size_t record_decoder::place_of(const std::string& field) {
   if (field.empty()) return absent;
-  if (field == topic_field) return 0;
-  if (json_) {
-    const std::size_t place = json_->want(field);
-    columns_ = std::max(columns_, place);
-    return place;
-  }
-  std::size_t column = 0;
-  const std::string_view text = field;
-  if (std::from_chars(text.begin(), text.end(), column).ptr != text.end() || column < 1 || column > max_row_columns) {
-    throw usage_error("'" + printable(field) + "' is not a column number");
-  }
-  return column;
+  if (!json_ || field == topic_field) return column_number(field);
+  const std::size_t place = json_->want(field);
+  columns_ = std::max(columns_, place);
+  return place;
 }
 
-std::size_t record_decoder::decode_plain(const row_index& rows, std::size_t first, std::vector<tick>& out) {
-  if (rows.columns() < layout_.min_columns || rows.columns() > layout_.max_columns) return first;
-  const record_kind& kind = kinds_.front();
-  std::size_t row = first;
-  for (; row < rows.rows(); ++row) {
-    const symbol_id symbol = kind.symbol == absent ? kind.named_symbol : symbols_->find(rows.field(row, kind.symbol));
-    double price = 0;
-    timestamp time;
-    if (symbol >= states_.size() || !read_plain_price(kind, rows, row, states_[symbol], price) ||
-        !times_.read_quickly(rows.field(row, kind.time), states_[symbol].times, time)) {
-      break;
+template <class SymbolOf>
+[[gnu::always_inline]] inline std::size_t record_decoder::finish_rows(const column_batch& batch, std::size_t first,
+                                                                      std::size_t kinds, SymbolOf symbol_of,
+                                                                      std::vector<tick>& out) {
+  const bool timed = kinds_.front().time != absent;
+  // The compiler keeps these in registers, as it cannot the members of the batch.
+  const std::span times{batch.times};
+  const std::span prices{batch.prices};
+  const std::span asks{batch.asks};
+  for (std::size_t row = first; row < times.size(); ++row) {
+    if (times[row] == column_batch::general_row) return row;
+    const timestamp time = timed ? times[row] : row_stamp(counts_->records + row - first);
+    for (std::size_t kind = 0; kind < kinds; ++kind) {
+      const symbol_id symbol = symbol_of(row, kind);
+      if (symbol >= states_.size()) [[unlikely]] {
+        // After a row's first kind, this means that there are too many symbols, which ends the reading.
+        if (symbol == no_symbol) return row;
+        if (symbol == unwanted_symbol) {
+          out.push_back({batch.labels.empty() ? last_time_ : time, 0, symbol});
+          continue;
+        }
+        states_.resize(std::size_t{symbol} + 1);
+      }
+      symbol_state& state = states_[symbol];
+      state.times.add(time);
+      double price = prices[row * kinds + kind];
+      if (!asks.empty()) {
+        state.bid = price;
+        state.ask = asks[row * kinds + kind];
+        price = (state.bid + state.ask) / 2;
+      } else if (std::isnan(price)) {
+        ++counts_->no_price;
+        ++state.counts.no_price;
+        continue;
+      }
+      tick& made = out.emplace_back();
+      made.time = time;
+      made.price = price;
+      made.symbol = symbol;
+      last_time_ = time;
     }
-    tick& made = out.emplace_back();
-    made.time = time;
-    made.price = price;
-    made.symbol = symbol;
   }
-  if (row > first) last_time_ = out.back().time;
-  counts_->records += row - first;
-  return row;
+  return times.size();
+}
+
+std::size_t record_decoder::finish(const column_batch& batch, std::size_t first, std::vector<tick>& out) {
+  const auto by_label = [&](std::size_t row, std::size_t kind) {
+    column_batch::label& label = batch.labels[batch.codes.empty() ? kind : static_cast<std::size_t>(batch.codes[row])];
+    if (label.symbol == no_symbol) label.symbol = symbols_->intern(label.name);
+    return label.symbol;
+  };
+  const auto by_name = [this, names = batch.names.data()](std::size_t row, std::size_t /*kind*/) {
+    const symbol_id symbol = symbols_->find(names[row]);
+    return symbol != no_symbol ? symbol : symbols_->intern(trimmed(names[row]));
+  };
+  const auto by_layout = [symbol = kinds_.front().named_symbol](std::size_t /*row*/, std::size_t /*kind*/) {
+    return symbol;
+  };
+  std::size_t end = 0;
+  if (!batch.labels.empty()) {
+    end = finish_rows(batch, first, kinds_.size(), by_label, out);
+  } else if (!batch.names.empty()) {
+    end = finish_rows(batch, first, 1, by_name, out);
+  } else {
+    end = finish_rows(batch, first, 1, by_layout, out);
+  }
+  counts_->records += end - first;
+  return end;
+}
+
+[[gnu::always_inline]] inline bool record_decoder::is_comment(std::string_view record) const noexcept {
+  return !layout_.comments.empty() && std::ranges::any_of(layout_.comments, [record](const std::string& start) {
+    return record.starts_with(start);
+  });
+}
+
+const char* record_decoder::decode(typed_row& row, std::vector<tick>& out) {
+  ++counts_->records;
+  if (is_comment(row.texts[1])) {
+    ++counts_->other;
+    return nullptr;
+  }
+  typed_ = &row;
+  fields_ = row.texts.data();
+  columns_ = row.texts.size() - 1;
+  const char* const fault = decode_fields(out);
+  typed_ = nullptr;
+  return fault;
 }
 
 const char* record_decoder::decode(std::string_view record, std::vector<tick>& out) {
-  for (const std::string& comment : layout_.comments) {
-    if (!record.starts_with(comment)) continue;
+  if (is_comment(record)) {
     ++counts_->records;
     ++counts_->other;
     return nullptr;
@@ -129,7 +169,10 @@ const char* record_decoder::decode(std::string_view topic, std::string_view reco
 const char* record_decoder::decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out) {
   if (const char* const fault = split(payload)) return fault;
   fields_[0] = topic;
+  return decode_fields(out);
+}
 
+[[gnu::always_inline]] inline const char* record_decoder::decode_fields(std::vector<tick>& out) {
   const char* first_fault = nullptr;
   bool matched = false;
   for (record_kind& kind : kinds_) {
@@ -191,7 +234,11 @@ const char* record_decoder::take_context(const record_kind& kind) {
                                                                     std::vector<tick>& out) {
   symbol_state& state = states_[symbol];
   timestamp time;
-  if (const std::string_view text = field(kind.time); text.empty()) {
+  if (typed_ != nullptr && typed_->time) {
+    time = *typed_->time;
+    if (typed_->time_is_local && !times_.from_local(local_time{time.time_since_epoch()}, state.times, time))
+      return "not a time";
+  } else if (const std::string_view text = field(kind.time); text.empty()) {
     if (!untimed_) return "no time";
     time = *untimed_;
     counts_->untimed += std::uint64_t{kind.time != absent};
@@ -213,8 +260,9 @@ const char* record_decoder::take_context(const record_kind& kind) {
   if (const std::string_view seq = field(kind.seq); !seq.empty()) {
     if (const char* const fault = follow_sequence(seq, state, after_gap)) return fault;
   }
+  last_time_ = time - utc_offset_;
   tick& made = out.emplace_back();
-  made.time = last_time_ = time - utc_offset_;
+  made.time = last_time_;
   made.price = layout_.price_divisor == 1 ? price : price / layout_.price_divisor;
   made.symbol = symbol;
   made.after_gap = after_gap;
@@ -228,31 +276,37 @@ const char* record_decoder::take_context(const record_kind& kind) {
   if ((kind.venue != absent || !kind.suffix.empty()) && !name.empty()) {
     name_buffer_.assign(name);
     if (const std::string_view venue = field(kind.venue); !venue.empty()) name_buffer_.append(1, '.').append(venue);
-    name = name_buffer_.append(kind.suffix);
+    name_buffer_.append(kind.suffix);
+    name = name_buffer_;
   }
   symbol = symbols_->intern(name);
   if (kind.symbol == absent && kind.venue == absent) kind.named_symbol = symbol;
   return symbol != no_symbol || valid_symbol(name) ? nullptr : "a symbol must be 1 to 128 bytes of UTF-8";
 }
 
-[[gnu::always_inline]] inline const char* record_decoder::read_value(std::string_view text, double& value) const {
-  if (read_usable(text, value)) [[likely]]
+[[gnu::always_inline]] inline const char* record_decoder::read_value(std::size_t place, double& value) const {
+  constexpr const char* unusable = "the price is not finite, or is past 1e60";
+  if (has_number(place)) {
+    value = typed_->numbers[place].value_or(no_quote);
+    return usable(value) || std::isnan(value) ? nullptr : unusable;
+  }
+  const std::string_view text = field(place);
+  if (read_usable(text, layout_.decimal_mark, value)) [[likely]]
     return nullptr;
   const bool is_number = read_number(text, layout_.decimal_mark, value);
   value = no_quote;
   if (is_missing_mark(text)) return nullptr;
-  return is_number ? "the price is not finite, or is past 1e60" : "the price is not a number";
+  return is_number ? unusable : "the price is not a number";
 }
 
 [[gnu::always_inline]] inline const char* record_decoder::read_price(const record_kind& kind, symbol_state& state,
                                                                      double& price) {
-  if (const std::string_view text = field(kind.price); !text.empty() || kind.bid == absent)
-    return read_value(text, price);
+  if (!field(kind.price).empty() || kind.bid == absent || has_number(kind.price)) return read_value(kind.price, price);
 
   double bid = 0;
   double ask = 0;
-  if (const char* const fault = read_value(field(kind.bid), bid)) return fault;
-  if (const char* const fault = read_value(field(kind.ask), ask)) return fault;
+  if (const char* const fault = read_value(kind.bid, bid)) return fault;
+  if (const char* const fault = read_value(kind.ask, ask)) return fault;
   price = no_quote;
   if (std::isnan(bid) && std::isnan(ask)) return nullptr;
   // An empty side is unchanged, and a zero one is no quote.

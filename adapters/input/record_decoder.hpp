@@ -1,8 +1,7 @@
 #pragma once
+#include "adapters/input/column_batch.hpp"
 #include "adapters/input/input_counts.hpp"
 #include "adapters/input/json_fields.hpp"
-#include "adapters/input/layout.hpp"
-#include "adapters/input/row_index.hpp"
 #include "adapters/input/row_splitter.hpp"
 #include "adapters/input/symbol_table.hpp"
 #include "adapters/text/time_reader.hpp"
@@ -13,6 +12,24 @@
 #include <vector>
 
 namespace tickfit {
+
+/// The column, from 1, of a field of a table; 0 if it is empty or the topic. Throws usage_error if it is no number.
+[[nodiscard]] std::size_t column_number(std::string_view field);
+
+/// The time of a row of an input that has none.
+[[nodiscard]] inline timestamp row_stamp(std::uint64_t rows_before) noexcept {
+  return timestamp{std::chrono::seconds{rows_before}};
+}
+
+/// A row of a data frame, indexed by column from 1. Its numbers and its time are used in place of their texts.
+struct typed_row {
+  explicit typed_row(std::size_t columns) : texts(columns + 1), numbers(columns + 1) {}
+
+  std::vector<std::string_view> texts;
+  std::vector<std::optional<double>> numbers;
+  std::optional<timestamp> time;
+  bool time_is_local = false;  ///< it is on the clock of the layout's zone
+};
 
 /// Turns the records of one input, rows of a file or messages of a feed, into ticks as a layout says.
 class record_decoder {
@@ -25,32 +42,19 @@ public:
   [[nodiscard]] const char* decode(std::string_view record, std::vector<tick>& out);
   /// The same, for a topic that came in a frame of its own.
   [[nodiscard]] const char* decode(std::string_view topic, std::string_view record, std::vector<tick>& out);
+  /// The same, for a row that needs no splitting.
+  [[nodiscard]] const char* decode(typed_row& row, std::vector<tick>& out);
 
-  /// Whether `decode_plain` can apply at all.
-  [[nodiscard]] bool has_plain_rows() const noexcept { return has_plain_rows_; }
-  /// A short cut for the commonest rows: one tick each, of a known symbol, with nothing to count. It
-  /// decodes them from `first` on, and returns the first row that needs `decode`, if any does.
-  [[nodiscard]] std::size_t decode_plain(const row_index& rows, std::size_t first, std::vector<tick>& out);
+  /// Appends the ticks of a batch's rows from `first` on. It stops at the end, or at a row that the caller must give
+  /// to `decode`, and returns that row.
+  [[nodiscard]] std::size_t finish(const column_batch& batch, std::size_t first, std::vector<tick>& out);
 
   /// From now on a record with no time gets this one, rather than being malformed.
   void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
 
-  /// Notes a quote that was read without it, since a later record may give one side only.
-  void remember_quote(symbol_id symbol, double bid, double ask) {
-    if (symbol >= states_.size()) states_.resize(std::size_t{symbol} + 1);
-    states_[symbol].bid = bid;
-    states_[symbol].ask = ask;
-  }
-
   /// Drops all that it knows of a symbol, whose number may then go to another.
   void forget(symbol_id symbol) noexcept;
 
-  /// What became of one symbol's records.
-  struct symbol_counts {
-    std::uint64_t malformed = 0;
-    std::uint64_t no_price = 0;
-    std::uint64_t crossed = 0;
-  };
   [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept {
     return symbol < states_.size() ? states_[symbol].counts : symbol_counts{};
   }
@@ -81,6 +85,12 @@ private:
   };
 
   std::size_t place_of(const std::string& field);
+  /// `symbol_of(row, kind)` numbers the symbols, for `kinds` kinds of record.
+  template <class SymbolOf>
+  std::size_t finish_rows(const column_batch& batch, std::size_t first, std::size_t kinds, SymbolOf symbol_of,
+                          std::vector<tick>& out);
+  [[nodiscard]] bool is_comment(std::string_view record) const noexcept;
+  [[nodiscard]] const char* decode_fields(std::vector<tick>& out);
   [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);
   [[nodiscard]] const char* split(std::string_view record);
   [[nodiscard]] const char* decode_as(record_kind& kind, std::vector<tick>& out);
@@ -89,14 +99,15 @@ private:
   [[nodiscard]] const char* find_symbol(record_kind& kind, symbol_id& symbol);
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
-  [[nodiscard]] bool read_usable(std::string_view text, double& value) const noexcept;
-  [[nodiscard]] bool read_plain_price(const record_kind& kind, const row_index& rows, std::size_t row,
-                                      symbol_state& state, double& price) const noexcept;
-  [[nodiscard]] const char* read_value(std::string_view text, double& value) const;
+  [[nodiscard]] const char* read_value(std::size_t place, double& value) const;
   [[nodiscard]] const char* follow_sequence(std::string_view text, symbol_state& state, bool& after_gap);
 
   [[nodiscard]] std::string_view field(std::size_t place) const noexcept {
     return place <= columns_ ? fields_[place] : std::string_view{};
+  }
+
+  [[nodiscard]] bool has_number(std::size_t place) const noexcept {
+    return typed_ != nullptr && place <= columns_ && typed_->numbers[place];
   }
 
   layout layout_;
@@ -106,13 +117,13 @@ private:
   std::unique_ptr<json_fields> json_;
   time_reader times_;
   std::vector<record_kind> kinds_;
-  bool has_plain_rows_ = false;
   std::vector<symbol_state> states_;
   std::string_view* fields_ = nullptr;
   std::size_t columns_ = 0;
+  const typed_row* typed_ = nullptr;  // null unless the fields are those of such a row
   std::optional<timestamp> untimed_;
   duration utc_offset_{};
-  timestamp last_time_ = earliest_time;  // stamps the ticks that are only to be counted, so that they merge in place
+  timestamp last_time_ = earliest_time;  // given to ticks of unwanted symbols, to keep their place in a merge
   std::string topic_buffer_;
   std::string name_buffer_;
 };

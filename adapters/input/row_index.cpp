@@ -33,6 +33,7 @@ bool row_index::build(std::string_view lines, char separator) {
   text_ = lines.data();
   rows_ = rows;
   columns_ = field_count / rows;
+  starts_.resize(std::max(starts_.size(), field_count + columns_));  // a cursor ends a row past the last
   line_end_size_ = returns == 0 ? 1 : 2;
   for (std::size_t row = 1; row <= rows; ++row) {
     const std::size_t end = starts_[row * columns_];
@@ -44,14 +45,15 @@ bool row_index::build(std::string_view lines, char separator) {
 bool row_index::find_margins(std::size_t quotes) {
   margins_.assign(columns_ + 1, {0, 1});
   margins_.back().after = line_end_size_;
-  for (std::size_t column = 1; quotes > 0 && column <= columns_; ++column) {
-    if (!field(0, column).starts_with('"')) continue;
+  for (std::size_t number = 1; quotes > 0 && number <= columns_; ++number) {
+    if (!column(number).next().starts_with('"')) continue;
+    cursor fields = column(number);
     for (std::size_t row = 0; row < rows_; ++row) {
-      const std::string_view text = field(row, column);
+      const std::string_view text = fields.next();
       if (text.size() < 2 || text.front() != '"' || text.back() != '"') return false;
     }
     quotes -= 2 * rows_;
-    margins_[column] = {1, margins_[column].after + 1};
+    margins_[number] = {1, margins_[number].after + 1};
   }
   return quotes == 0;
 }

@@ -17,15 +17,25 @@ public:
   [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
   [[nodiscard]] std::size_t columns() const noexcept { return columns_; }
 
-  /// Without its line end.
-  [[nodiscard]] std::string_view line(std::size_t row) const noexcept {
-    return {text_ + starts_[row * columns_], text_ + starts_[(row + 1) * columns_] - line_end_size_};
-  }
+  /// Walks down one column.
+  struct cursor {
+    /// The field of the next row, without its quotes.
+    [[nodiscard]] std::string_view next() noexcept {
+      const std::string_view field{text + start[0] + before, text + start[1] - after};
+      start += columns;
+      return field;
+    }
 
-  /// Without its quotes. Columns count from 1.
-  [[nodiscard]] std::string_view field(std::size_t row, std::size_t column) const noexcept {
-    const std::uint32_t* const starts = &starts_[row * columns_];
-    return {text_ + starts[column - 1] + margins_[column].before, text_ + starts[column] - margins_[column].after};
+    const char* text;
+    const std::uint32_t* start;
+    std::size_t columns;
+    std::size_t before;
+    std::size_t after;
+  };
+
+  /// Columns count from 1.
+  [[nodiscard]] cursor column(std::size_t number) const noexcept {
+    return {text_, &starts_[number - 1], columns_, margins_[number].before, margins_[number].after};
   }
 
 private:

@@ -1,13 +1,12 @@
 #pragma once
 #include "adapters/input/byte_mask.hpp"
+#include "adapters/input/layout.hpp"
 
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickfit {
-
-inline constexpr std::size_t max_row_columns = 16384;
 
 /// Splits a row of delimited text into trimmed fields, with quotes as in RFC 4180. If the separator is
 /// a space, a run of spaces counts as one.

@@ -76,7 +76,7 @@ std::vector<symbol_summary> summarise(file_set& files) {
   summaries.resize(files.symbols().size());
   for (symbol_id symbol = 0; symbol < summaries.size(); ++symbol) {
     for (const auto& file : files.files()) {
-      const record_decoder::symbol_counts counts = file->counts_of(symbol);
+      const symbol_counts counts = file->counts_of(symbol);
       summaries[symbol].skipped.malformed += counts.malformed;
       summaries[symbol].skipped.no_price += counts.no_price;
       summaries[symbol].skipped.crossed += counts.crossed;

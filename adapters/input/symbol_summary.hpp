@@ -26,7 +26,7 @@ public:
   std::uint64_t equal_times = 0;
   std::uint64_t unchanged = 0;  ///< ticks at the price of the one before
   std::uint64_t nonpositive = 0;
-  record_decoder::symbol_counts skipped;
+  symbol_counts skipped;
 
 private:
   static constexpr std::size_t bins_per_doubling = 8;

@@ -1,6 +1,7 @@
 #include "adapters/input/table_shape.hpp"
 
 #include "adapters/input/column_names.hpp"
+#include "adapters/input/json_fields.hpp"
 #include "adapters/input/row_splitter.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/numbers.hpp"
@@ -13,7 +14,7 @@
 namespace tickfit {
 namespace {
 
-using row = table_shape::row;
+using cell_row = table_shape::row;
 
 cell_kind kind_of(std::string_view cell) {
   if (is_missing_mark(cell)) return cell_kind::missing;
@@ -26,19 +27,19 @@ cell_kind kind_of(std::string_view cell) {
   return read_clock(cell, clock) ? cell_kind::clock : cell_kind::text;
 }
 
-std::vector<row> split_lines(std::span<const std::string> lines, char separator) {
-  std::vector<row> rows;
+std::vector<cell_row> split_lines(std::span<const std::string> lines, char separator) {
+  std::vector<cell_row> rows;
   for (const std::string& line : lines) {
-    rows.push_back(is_blank_row(line, separator) || line.starts_with('#') ? row{}
+    rows.push_back(is_blank_row(line, separator) || line.starts_with('#') ? cell_row{}
                                                                           : row_splitter::split_copy(line, separator));
   }
   return rows;
 }
 
 /// How many of the rows that hold a number have each width.
-std::map<std::size_t, std::size_t> count_widths(std::span<const row> rows) {
+std::map<std::size_t, std::size_t> count_widths(std::span<const cell_row> rows) {
   std::map<std::size_t, std::size_t> counts;
-  for (const row& cells : rows) {
+  for (const cell_row& cells : rows) {
     if (std::ranges::any_of(cells, [](const std::string& cell) { return kind_of(cell) == cell_kind::number; }))
       ++counts[cells.size()];
   }
@@ -67,7 +68,7 @@ char find_separator(std::span<const std::string> lines) {
   return numbers > 0 && (numbers > 2 * most_rows || (one_name && numbers >= most_rows)) ? none : best;
 }
 
-bool looks_like_data(const row& cells, std::span<const cell_kind> kinds) {
+bool looks_like_data(const cell_row& cells, std::span<const cell_kind> kinds) {
   bool any_value = false;
   for (std::size_t column = 0; column < kinds.size(); ++column) {
     if (kinds[column] == cell_kind::text || kinds[column] == cell_kind::missing) continue;
@@ -78,41 +79,42 @@ bool looks_like_data(const row& cells, std::span<const cell_kind> kinds) {
   return any_value && 2 * cells.size() > kinds.size();
 }
 
-std::size_t known_names(const row& cells) {
+std::size_t field_names(const cell_row& cells) {
   return static_cast<std::size_t>(std::ranges::count_if(
       cells, [](const std::string& cell) { return meaning_of(cell).role != column_role::unknown; }));
 }
 
 /// How much a row looks like the header of these columns; 0 if it cannot be.
-std::size_t header_score(const row& cells, std::span<const cell_kind> kinds) {
-  constexpr std::size_t known_name_weight = 4;
+std::size_t header_score(const cell_row& cells, std::span<const cell_kind> kinds) {
+  constexpr std::size_t field_name_weight = 4;
   std::size_t named_values = 0;
   for (std::size_t column = 0; column < std::min(cells.size(), kinds.size()); ++column) {
     named_values += std::size_t{!cells[column].empty() && kinds[column] != cell_kind::date};
   }
-  const bool too_narrow = cells.size() + 1 < kinds.size() && known_names(cells) < 2;
+  const bool too_narrow = cells.size() + 1 < kinds.size() && field_names(cells) < 2;
   const bool only_title = kinds.size() > 1 &&
                           std::ranges::all_of(cells.begin() + 1, cells.end(), &std::string::empty) &&
-                          known_names(cells) == 0;
-  return named_values == 0 || too_narrow || only_title ? 0 : named_values + known_name_weight * known_names(cells);
+                          field_names(cells) == 0;
+  return named_values == 0 || too_narrow || only_title ? 0 : named_values + field_name_weight * field_names(cells);
 }
 
-bool is_ticker_row(const row& cells, std::size_t width) {
-  return width > 1 && cells.size() == width && plain_name(cells[0]) == "ticker" && known_names(cells) * 2 <= width &&
+bool is_ticker_row(const cell_row& cells, std::size_t width) {
+  return width > 1 && cells.size() == width && plain_name(cells[0]) == "ticker" && field_names(cells) * 2 <= width &&
          std::ranges::none_of(cells, &std::string::empty);
 }
 
 /// Reads the rows above the data, and moves `first_line` up to just below the header: what lies between
 /// is then counted as malformed rather than passed over.
-void read_headers(std::span<const row> above, std::span<const std::string> lines, table_shape& table) {
+void read_headers(std::span<const cell_row> above, std::span<const std::string> lines, table_shape& table) {
   const std::size_t width = table.kinds.size();
   std::size_t best_score = 0;
   std::size_t below_header = 0;
   for (std::size_t line = 0; line < above.size(); ++line) {
     std::string_view text = lines[line];
-    const row cells = consume(text, "#") ? row_splitter::split_copy(text, table.separator) : above[line];
+    const bool commented = consume(text, "#");
+    const cell_row cells = commented ? row_splitter::split_copy(text, table.separator) : above[line];
     if (cells.empty()) continue;
-    const bool names_index = known_names(cells) == 1 && width > 1 &&
+    const bool names_index = field_names(cells) == 1 && width > 1 &&
                              std::ranges::all_of(cells.begin() + 1, cells.end(), &std::string::empty);
     const std::size_t score = header_score(cells, table.kinds);
     if (is_ticker_row(cells, width) && table.kinds[0] == cell_kind::date) {
@@ -126,7 +128,7 @@ void read_headers(std::span<const row> above, std::span<const std::string> lines
     below_header = line + 1;
   }
   if (table.names.empty()) return;
-  if (known_names(table.names) > 0) table.first_line = below_header;
+  if (field_names(table.names) > 0) table.first_line = below_header;
   // R leaves the column of row names, which it quotes, out of the header.
   if (table.names.size() + 1 == width && table.kinds.back() != cell_kind::missing &&
       lines[above.size()].starts_with(R"("1")")) {
@@ -134,28 +136,54 @@ void read_headers(std::span<const row> above, std::span<const std::string> lines
   }
 }
 
+void add_name(table_shape::row& names, std::string name) {
+  constexpr std::size_t max_columns = 512;
+  if (name.empty()) return;
+  if (name != topic_field && !name.starts_with('/')) name.insert(0, 1, '/');
+  if (names.size() < max_columns && std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+/// The pointers that the options name, which may be too rare to show here, then all that do.
+table_shape::row names_in(std::span<const std::string> lines, const read_options& options) {
+  table_shape::row names;
+  const record_layout& fields = options.fields;
+  for (const std::string& field : {fields.time, fields.date, fields.symbol, fields.price, fields.bid, fields.ask}) {
+    if (field == topic_field || (field.starts_with('/') && field.find(',') == std::string::npos))
+      add_name(names, field);
+  }
+  for (const auto& condition : fields.where) add_name(names, condition.field);
+  const std::string wrapper = "/" + options.base_layout.envelope + "/";
+  for (const std::string& line : lines) {
+    const auto [topic, payload] = split_before_json(line);
+    if (!topic.empty()) add_name(names, std::string(topic_field));
+    for (const std::string& pointer : json_fields::pointers_in(payload))
+      add_name(names, pointer.starts_with(wrapper) ? pointer.substr(wrapper.size() - 1) : pointer);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<std::string_view> table_shape::values(std::size_t column) const {
   std::vector<std::string_view> found;
-  for (const row& cells : rows) {
+  for (const cell_row& cells : rows) {
     if (column < cells.size() && !is_missing_mark(cells[column])) found.emplace_back(cells[column]);
   }
   return found;
 }
 
 /// Titles and headers come first, so columns are judged by the later rows.
-std::vector<cell_kind> column_kinds(std::span<const row> rows, std::size_t width) {
+std::vector<cell_kind> column_kinds(std::span<const cell_row> rows, std::size_t width) {
   constexpr std::size_t most_judged = 400;
-  std::vector<const row*> full;
-  for (const row& cells : rows) {
+  std::vector<const cell_row*> full;
+  for (const cell_row& cells : rows) {
     if (cells.size() == width) full.push_back(&cells);
   }
   const auto judged = std::span{full}.last(std::min(most_judged, (full.size() + 1) / 2));
   std::vector<cell_kind> kinds(width, cell_kind::missing);
   for (std::size_t column = 0; column < width; ++column) {
     std::map<cell_kind, std::size_t> counts;
-    for (const row* cells : judged) ++counts[kind_of((*cells)[column])];
+    for (const cell_row* cells : judged) ++counts[kind_of((*cells)[column])];
     counts.erase(cell_kind::missing);
     if (counts.empty()) continue;
     if (const auto text = counts.find(cell_kind::text); text != counts.end())
@@ -166,24 +194,27 @@ std::vector<cell_kind> column_kinds(std::span<const row> rows, std::size_t width
 }
 
 std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator) {
-  constexpr std::size_t usual_one_in = 20;  // a width this common is the file's habit, not a fault
+  constexpr std::size_t usual_one_in = 20;  // a width this common is not malformed
   table_shape table;
   table.separator = separator ? *separator : find_separator(lines);
-  std::vector<row> rows = split_lines(lines, table.separator);
+  std::vector<cell_row> rows = split_lines(lines, table.separator);
   const auto widths = count_widths(rows);
   if (widths.empty()) return std::nullopt;
   std::size_t width = 0;
   std::size_t most = 0;
   for (const auto& [each, count] : widths) {
-    if (count >= most) std::tie(width, most) = std::pair{each, count};
+    if (count < most) continue;
+    width = each;
+    most = count;
   }
   table.kinds = column_kinds(rows, width);
 
-  const auto first = std::ranges::find_if(rows, [&](const row& cells) { return looks_like_data(cells, table.kinds); });
+  const auto first =
+      std::ranges::find_if(rows, [&](const cell_row& cells) { return looks_like_data(cells, table.kinds); });
   if (first == rows.end()) return std::nullopt;
   table.first_line = static_cast<std::size_t>(first - rows.begin());
   std::copy_if(std::make_move_iterator(first), std::make_move_iterator(rows.end()), std::back_inserter(table.rows),
-               [](const row& cells) { return !cells.empty(); });
+               [](const cell_row& cells) { return !cells.empty(); });
   read_headers({rows.begin(), first}, lines, table);
 
   table.min_columns = width;
@@ -192,7 +223,37 @@ std::optional<table_shape> find_table(std::span<const std::string> lines, std::o
   }
   while (table.min_columns > 1 && table.kinds[table.min_columns - 1] == cell_kind::missing) --table.min_columns;
   table.kinds.resize(std::max(width, table.names.size()), cell_kind::missing);
-  for (row& cells : table.rows) cells.resize(table.kinds.size());
+  for (cell_row& cells : table.rows) cells.resize(table.kinds.size());
+  return table;
+}
+
+bool holds_json(std::span<const std::string> lines) {
+  constexpr std::size_t sample_lines = 50;
+  int lead = 0;
+  for (const std::string& line : lines.first(std::min(lines.size(), sample_lines))) {
+    const std::string_view payload = split_before_json(trimmed(line)).second;
+    if (!payload.empty())
+      lead += payload.ends_with('}') || (payload.starts_with('[') && payload.ends_with(']')) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
+std::optional<table_shape> tabulate_json(std::span<const std::string> lines, const read_options& options) {
+  table_shape table;
+  table.names = names_in(lines, options);
+  json_fields fields(options.base_layout.envelope);
+  std::vector<std::size_t> places;
+  for (const std::string& name : table.names) places.push_back(name == topic_field ? 0 : fields.want(name));
+  for (const std::string& line : lines) {
+    const std::string padded = line + std::string(record_padding, ' ');
+    const auto [topic, payload] = split_before_json({padded.data(), line.size()});
+    if (!fields.read(payload)) continue;
+    fields.fields()[0] = topic;
+    table_shape::row& cells = table.rows.emplace_back();
+    for (const std::size_t place : places) cells.emplace_back(fields.fields()[place]);
+  }
+  if (table.rows.empty() || table.names.empty()) return std::nullopt;
+  table.kinds = column_kinds(table.rows, table.names.size());
   return table;
 }
 

@@ -1,4 +1,6 @@
 #pragma once
+#include "adapters/input/read_options.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -32,6 +34,12 @@ struct table_shape {
 
 /// Empty if no line holds a number. `separator` is found if not given.
 [[nodiscard]] std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator);
+
+/// Whether most of the lines hold a JSON object or array.
+[[nodiscard]] bool holds_json(std::span<const std::string> lines);
+
+/// JSON lines as a table whose columns are named by their pointers, so that they are recognised as a header's are.
+[[nodiscard]] std::optional<table_shape> tabulate_json(std::span<const std::string> lines, const read_options& options);
 
 /// Whether a row has nothing but spaces, quotes and separators.
 [[nodiscard]] inline bool is_blank_row(std::string_view line, char separator) noexcept {

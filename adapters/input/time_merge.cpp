@@ -17,7 +17,8 @@ bool time_merge::read(std::vector<tick>& ticks) {
     const std::size_t source = heads_.top().second;
     heads_.pop();
     stream& from = streams_[source];
-    const tick& next = from.block[from.next++];
+    const tick& next = from.block[from.next];
+    ++from.next;
     if (repeats(next, source)) {
       ++repeated_;
     } else {
@@ -28,7 +29,7 @@ bool time_merge::read(std::vector<tick>& ticks) {
   return !ticks.empty();
 }
 
-/// A tick queues no later than the one behind it, so that one wild time cannot hold its source back.
+/// A tick queues at the next tick's time if that is earlier, so that one wrong time cannot hold its source back.
 void time_merge::enqueue(std::size_t source) {
   stream& from = streams_[source];
   while (from.block.size() - from.next < 2 && from.source != nullptr) {

@@ -19,7 +19,7 @@ public:
     constexpr std::uint64_t colons = std::uint64_t{':'} << 16U | std::uint64_t{':'} << 40U;
     constexpr std::uint64_t colon_bytes = colons / ':' * 0xff;
     const std::size_t seconds_end = prefix_size_ + sizeof("MM:SS") - 1;
-    if (text.size() < seconds_end + suffix_size_ || !has_known_ends(text)) return false;
+    if (text.size() < seconds_end + suffix_size_ || !has_learnt_ends(text)) return false;
 
     const auto clock = load<std::uint64_t>(&text[seconds_end - 8]);  // HH:MM:SS
     const std::uint64_t digits = last_of(clock ^ (colons ^ (zeros & colon_bytes)), 5);
@@ -38,7 +38,7 @@ public:
 private:
   static constexpr std::size_t word = sizeof(std::uint64_t);
 
-  [[nodiscard]] bool has_known_ends(std::string_view text) const noexcept {
+  [[nodiscard]] bool has_learnt_ends(std::string_view text) const noexcept {
     using digit_words::load;
     return load<std::uint64_t>(text.data()) == front_ &&
            load<std::uint64_t>(&text[prefix_size_ - word]) == prefix_back_ &&

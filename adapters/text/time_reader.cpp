@@ -91,10 +91,10 @@ bool time_reader::read_any(std::string_view date, std::string_view text, history
 }
 
 bool time_reader::read_date(std::string_view& text, std::chrono::sys_days& day) {
-  const std::size_t known = last_date_text_.size();
-  if (known > 0 && text.starts_with(last_date_text_) &&
-      (text.size() == known || text[known] == ' ' || text[known] == 'T')) {
-    text.remove_prefix(known);
+  const std::size_t date_size = last_date_text_.size();
+  if (date_size > 0 && text.starts_with(last_date_text_) &&
+      (text.size() == date_size || text[date_size] == ' ' || text[date_size] == 'T')) {
+    text.remove_prefix(date_size);
     day = last_date_;
     return true;
   }
@@ -102,7 +102,8 @@ bool time_reader::read_date(std::string_view& text, std::chrono::sys_days& day) 
   const auto date = take_date(text, order_);
   if (!date) return false;
   last_date_text_ = whole.substr(0, whole.size() - text.size());
-  day = last_date_ = *date;
+  last_date_ = *date;
+  day = *date;
   return true;
 }
 
@@ -132,7 +133,8 @@ bool time_reader::read_text(std::string_view date, std::string_view text, histor
 bool time_reader::from_local(local_time local, history& past, timestamp& time) {
   const zone::meanings meanings = zone_.to_utc(local);
   time = newest_first_ ? meanings.later : meanings.earlier;
-  if (meanings.earlier != meanings.later && past.last != earliest_time) [[unlikely]] {
+  met_repeated_hour_ = meanings.earlier != meanings.later;
+  if (met_repeated_hour_ && past.last != earliest_time) [[unlikely]] {
     // The second pass has begun if the first reading would turn time around, or repeat an hourly stamp.
     constexpr duration late_allowance = 1min;
     const bool turns = newest_first_ ? time > past.last + late_allowance : time < past.last - late_allowance;
@@ -140,7 +142,7 @@ bool time_reader::from_local(local_time local, history& past, timestamp& time) {
         time == past.last && (past.last >= past.before_last + 30min || past.before_last >= past.last + 30min);
     if (turns || repeats) time = newest_first_ ? meanings.earlier : meanings.later;
   }
-  past = {time, past.last};
+  past.add(time);
   return meanings.exists && in_range(time);
 }
 

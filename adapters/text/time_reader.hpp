@@ -1,6 +1,7 @@
 #pragma once
 #include "adapters/text/digit_words.hpp"
 #include "adapters/text/hour_cache.hpp"
+#include "adapters/text/strings.hpp"
 #include "adapters/text/time_options.hpp"
 #include "adapters/text/zone.hpp"
 
@@ -17,8 +18,10 @@ namespace tickfit {
 /// Reads the times of one input.
 class time_reader {
 public:
-  /// A symbol's last two times, which settle the hour that a change of clocks repeats.
+  /// A symbol's last two times, which tell apart the two passes of the hour that a change of clocks repeats.
   struct history {
+    void add(timestamp time) noexcept { *this = {time, last}; }
+
     timestamp last = earliest_time;
     timestamp before_last = earliest_time;
   };
@@ -27,27 +30,38 @@ public:
 
   /// `date` is empty unless it has a field of its own. False if the text is no time from 1700 to 2249.
   [[nodiscard]] bool read(std::string_view date, std::string_view text, history& past, timestamp& time) {
-    return (date.empty() && read_quickly(text, past, time)) || read_any(date, text, past, time);
+    if (!date.empty() || !read_quickly(text, time)) return read_any(date, text, past, time);
+    past.add(time);
+    return true;
   }
 
+  /// Reads a time with no history. False also if it is in a repeated hour, where it needs one.
+  [[nodiscard]] bool read_alone(std::string_view text, timestamp& time) {
+    if (read_quickly(text, time)) [[likely]]
+      return true;
+    history none;
+    met_repeated_hour_ = false;
+    return read_any({}, trimmed(text), none, time) && !met_repeated_hour_;
+  }
+
+  /// Converts a time on the zone's clock. False if that clock skips it, or it is out of range.
+  [[nodiscard]] bool from_local(local_time local, history& past, timestamp& time);
+
+private:
   /// Reads a whole epoch number, or a written time in the hour and form of the last; false for any other.
-  [[nodiscard]] bool read_quickly(std::string_view text, history& past, timestamp& time) const noexcept {
+  [[nodiscard]] bool read_quickly(std::string_view text, timestamp& time) const noexcept {
     if (epoch_unit_ != 0) {
       std::uint64_t count = 0;
       if (!digit_words::read_long_integer(text, count) || count >= epoch_limit_) return false;
       time = timestamp{duration{count * epoch_unit_}};
       return true;
     }
-    if (!hour_.read(text, time)) return false;
-    past = {time, past.last};
-    return true;
+    return hour_.read(text, time);
   }
 
-private:
   [[nodiscard]] bool read_any(std::string_view date, std::string_view text, history& past, timestamp& time);
   [[nodiscard]] bool read_date(std::string_view& text, std::chrono::sys_days& day);
   [[nodiscard]] bool read_text(std::string_view date, std::string_view text, history& past, timestamp& time);
-  [[nodiscard]] bool from_local(local_time local, history& past, timestamp& time);
 
   time_format format_;
   std::uint64_t epoch_unit_ = 0;  // in nanoseconds; 0 unless the format is an epoch number
@@ -55,6 +69,7 @@ private:
   hour_cache hour_;
   std::optional<date_order> order_;
   bool newest_first_;
+  bool met_repeated_hour_ = false;
   std::chrono::sys_days default_date_;
   zone zone_;
   // Most rows begin with the same date as the one before.

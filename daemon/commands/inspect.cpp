@@ -42,7 +42,6 @@ std::string roughly(duration length) {
 /// How a file is read, as pairs of a name and its words.
 std::vector<std::pair<std::string_view, std::string>> facts_of(const file_description& file) {
   const layout& read = file.layout;
-  const bool json = read.format == record_format::json;
   const bool epoch = read.time_format >= time_format::seconds && read.time_format <= time_format::nanoseconds;
   std::string times{epoch ? "epoch " : ""};
   times += time_format_names[static_cast<std::size_t>(read.time_format)];
@@ -52,9 +51,7 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const file_descri
   if (file.bar_length != duration::zero())
     rows += fmt::format(" of {}, stamped at their start and used at their end", format_duration(file.bar_length));
   return {
-      {"format", json ? "JSON lines"
-                      : fmt::format("separator '{}', decimal {}, data from line {}", printable({&read.separator, 1}),
-                                    read.decimal_mark == '.' ? "point" : "comma", file.lines_before_data + 1)},
+      {"format", file.format_in_words},
       {"columns", file.columns_in_words()},
       {"time_format", file.timed ? times : "none; rows are stamped a second apart"},
       {"zone", epoch ? "UTC" : read.zone},
