@@ -5,12 +5,12 @@
 // One tick to a message means JSON, and more mean batches. The receiver is the command given, or else a
 // bare SUB loop. Each round is encoded beforehand and sent as a recording, so nothing is dropped or shed,
 // and it is timed until the receiver acknowledges its end.
+#include "adapters/output/topics.hpp"
 #include "adapters/settings/engine_config.hpp"
+#include "adapters/text/errors.hpp"
 #include "daemon/latency/child_process.hpp"
 #include "daemon/latency/load_link.hpp"
 #include "daemon/latency/tick_stream.hpp"
-#include "adapters/text/errors.hpp"
-#include "adapters/bus/topics.hpp"
 
 #include <fmt/format.h>
 #include <fstream>

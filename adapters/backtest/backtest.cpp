@@ -1,30 +1,74 @@
 #include "adapters/backtest/backtest.hpp"
 
-#include "adapters/backtest/engine_run.hpp"
-#include "adapters/backtest/thread_team.hpp"
-#include "adapters/input/input_counts.hpp"
-#include "adapters/input/read_ahead.hpp"
-#include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <fmt/format.h>
 
 namespace tickfit {
 namespace {
 
-/// A variant keeps its series in the cache for a whole round, and threads meet less often.
-constexpr std::size_t events_per_sweep_round = 8;
-
-backtest_summary summarise(const backtest_input& input, const std::deque<engine_run>& runs) {
-  const engine_run& first = runs.front();
-  backtest_summary summary{first.counts().ticks, first.series_count(), 0, 0,
-                           irregular_in_words(input.counts(), first.counts())};
-  for (const engine_run& run : runs) {
-    summary.estimates += run.estimates();
-    summary.alerts += run.alerts();
+/// Stands between the input, the runner and the output, and notes what the summary says.
+class bookkeeper final : public event_source, public result_consumer {
+public:
+  bookkeeper(event_source& input, result_consumer& output, const engine_settings& first_variant)
+      : input_(&input), output_(&output) {
+    for (const composite_settings& each : first_variant.composites) {
+      for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
+    }
   }
-  std::ranges::copy(first.advice(), std::back_inserter(summary.notes));
-  return summary;
+
+  bool read(event& next) override {
+    if (!input_->read(next)) return false;
+    if (next.what == event::kind::ticks)
+      std::erase_if(absent_legs_, [&](const auto& leg) { return std::ranges::count(*next.names, leg.first) > 0; });
+    return true;
+  }
+  [[nodiscard]] std::optional<double> progress() const override { return input_->progress(); }
+
+  void prepare(const solve_result& solve, result& made, std::string& text) const override {
+    output_->prepare(solve, made, text);
+    if (!made.solve && solve.has(flag::closing)) made.solve = std::make_shared<const solve_record>(solve, false);
+  }
+  void take(const result& made, std::string_view text) override {
+    if (made.what == result::kind::solve) estimates += made.series->fits.size();
+    if (made.alert && made.alert->on) ++alerts;
+    if (made.variant == 0 && made.solve && made.solve->has(flag::closing) && made.solve->has(flag::step_too_fine))
+      too_fine_.push_back(made.series->name);
+    output_->take(made, text);
+  }
+  void end_round(std::optional<double> progress, std::uint64_t ticks) override { output_->end_round(progress, ticks); }
+  void while_waiting() override { output_->while_waiting(); }
+
+  /// What the user should know of the first variant's result.
+  void add_advice(std::vector<std::string>& lines, bool has_all_series) const {
+    for (const auto& [leg, series] : absent_legs_) {
+      lines.push_back(fmt::format("{} has no samples: its leg {} is not in the input; `inspect` lists what is",
+                                  printable(series), printable(leg)));
+    }
+    if (estimates == 0 && has_all_series) lines.emplace_back("no series has a sample");
+    if (too_fine_.empty()) return;
+    lines.push_back(
+        fmt::format("the step is too fine for {} series, such as {}: few steps have a tick; try a longer --step",
+                    with_commas(too_fine_.size()), printable(too_fine_.front())));
+  }
+
+  std::uint64_t estimates = 0;
+  std::uint64_t alerts = 0;
+
+private:
+  event_source* input_;
+  result_consumer* output_;
+  std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
+  std::vector<std::string> too_fine_;
+};
+
+/// In steps. Throws a usage_error if --horizon does not suit the series.
+std::size_t horizon_of(const setting_list& config, const series_settings& settings) {
+  constexpr std::size_t on_ticks = 64;
+  constexpr std::size_t on_bars = 10;
+  if (const setting* const horizon = config.find(keys().horizon)) return keys().horizon.read(*horizon, settings.step);
+  return settings.bars ? on_bars : on_ticks;
 }
 
 }  // namespace
@@ -34,35 +78,30 @@ std::string backtest_summary::in_words() const {
                      counted(estimates, "estimate"), counted(alerts, "alert"));
 }
 
-backtest_summary run_backtest(backtest_input& input, std::span<const variant> variants,
-                              const backtest_outputs& outputs) {
-  std::deque<engine_run> runs;
-  for (std::size_t i = 0; i < variants.size(); ++i) {
-    std::vector<estimate_sink*> sinks = outputs.sinks[i];
-    if (outputs.scores != nullptr) sinks.push_back(&outputs.scores->sink(i));
-    runs.emplace_back(variants[i].settings, std::move(sinks), outputs.shares.empty() ? nullptr : outputs.shares[i]);
+backtest_summary run_backtest(backtest_input& input, std::span<const variant> variants, result_consumer& output,
+                              const backtest_options& options) {
+  const auto horizon = [&input](const series_settings& series) { return horizon_of(input.given, series); };
+  scoreboard scores(variants.size(), horizon);
+  std::vector<engine_settings> settings;
+  for (const variant& each : variants) {
+    settings.push_back(each.settings);
+    if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
-  thread_team team(std::min(resolve_threads(input.given, std::thread::hardware_concurrency()), variants.size()));
-  read_ahead reader(input);
-  std::vector<input_event> events(variants.size() > 1 ? events_per_sweep_round : 1);
-  for (bool ends = false; !ends;) {
-    std::size_t count = 0;
-    while (count < events.size() && reader.next(events[count])) ++count;
-    ends = count < events.size();
-    team.run(runs.size(), [&](std::size_t variant) {
-      try {
-        for (const input_event& event : std::span{events}.first(count)) runs[variant].feed(event);
-        if (ends) runs[variant].finish();
-      } catch (...) {
-        outputs.after_turn(variant);
-        throw;
-      }
-      outputs.after_turn(variant);
-    });
-    if (outputs.scores != nullptr) outputs.scores->settle();
-    outputs.after_round(ends ? 1.0 : events.back().progress, runs.front().counts().ticks);
-  }
-  return summarise(input, runs);
+  bookkeeper books(input, output, settings.front());
+  runner engines(settings, books,
+                 {input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares});
+  if (options.closing_only && !options.scored) engines.set_policy(solve_policy::none);
+  engines.run(books);
+
+  const engine& first = engines.first_engine();
+  backtest_summary summary{first.counts().ticks,
+                           first.series_count(),
+                           books.estimates + engines.skipped().estimates,
+                           books.alerts,
+                           irregular_in_words(input.counts(), first.counts()),
+                           options.scored ? scores.records() : std::vector<forecast_records>{}};
+  books.add_advice(summary.notes, options.shares == 1);
+  return summary;
 }
 
 std::vector<engine_settings> all_settings(const backtest_input& input, std::span<const variant> variants) {

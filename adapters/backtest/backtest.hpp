@@ -1,23 +1,16 @@
 #pragma once
-#include "adapters/backtest/backtest_input.hpp"
-#include "adapters/backtest/scores.hpp"
 
-#include <functional>
+#include "adapters/backtest/backtest_input.hpp"
+#include "adapters/settings/sweep_config.hpp"
+#include "tickfit/runner/runner.hpp"
 
 namespace tickfit {
 
-class series_share;
-
-/// Where a backtest's results go. The input is read once, in rounds; in each, every variant runs on one thread.
-struct backtest_outputs {
-  std::vector<std::vector<estimate_sink*>> sinks;  ///< by variant
-  std::vector<series_share*> shares;               ///< likewise, if other processes take some of the series
-  scoreboard* scores = nullptr;
-  /// On a variant's thread when its round is over, also if it failed. It must not throw.
-  std::function<void(std::size_t variant)> after_turn = [](std::size_t) {};
-  /// On the caller's thread after each round, with the share of the input that is done if known. It may throw.
-  std::function<void(std::optional<double>, std::uint64_t ticks)> after_round = [](std::optional<double>,
-                                                                                   std::uint64_t) {};
+struct backtest_options {
+  bool scored = false;
+  bool closing_only = false;  ///< nobody reads the other solves, so they are left out unless they are scored
+  std::size_t share = 0;      ///< these two are those of `runner_options`
+  std::size_t shares = 1;
 };
 
 /// Ticks and series are the first variant's.
@@ -25,16 +18,18 @@ struct backtest_summary {
   std::uint64_t ticks = 0;
   std::size_t series = 0;
   std::uint64_t estimates = 0;
-  std::uint64_t alerts = 0;        ///< that turned on
-  std::vector<std::string> notes;  ///< what was skipped, and what else the user should know
+  std::uint64_t alerts = 0;              ///< that turned on
+  std::vector<std::string> notes;        ///< what was skipped, and what else the user should know
+  std::vector<forecast_records> scores;  ///< by variant, if it was scored
 
   /// "1,000 ticks, 2 series, ...".
   [[nodiscard]] std::string in_words() const;
 };
 
-/// Runs the input to its end through an engine for each variant. The results do not depend on the threads.
+/// Runs the input to its end through an engine for each variant. The results do not depend on the threads. Every
+/// closing solve is kept in its result.
 [[nodiscard]] backtest_summary run_backtest(backtest_input& input, std::span<const variant> variants,
-                                            const backtest_outputs& outputs);
+                                            result_consumer& output, const backtest_options& options);
 
 /// The settings whose fits an output needs columns for.
 [[nodiscard]] std::vector<engine_settings> all_settings(const backtest_input& input, std::span<const variant> variants);

@@ -1,15 +1,16 @@
 #include "adapters/backtest/backtest_input.hpp"
 
-#include "adapters/settings/engine_config.hpp"
 #include "adapters/input/input_config.hpp"
-#include "adapters/settings/stored_settings.hpp"
 #include "adapters/input/tick_spacing.hpp"
 #include "adapters/journal/journal_events.hpp"
 #include "adapters/journal/journal_index.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/settings/stored_settings.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <fmt/core.h>
+#include <thread>
 
 namespace tickfit {
 namespace {
@@ -28,25 +29,24 @@ void refuse_overwriting(std::span<const file_input> inputs, const setting_list& 
 class file_events final : public backtest_input {
 public:
   file_events(const setting_list& settings, std::span<const file_input> inputs)
-      : files_(inputs, settings.get(keys().max_symbols), resolve_symbols(settings), resolve_span(settings)) {
-    given = settings;
+      : backtest_input(settings), files_(inputs, settings.get(keys().max_symbols), resolve_symbols(settings),
+                                         resolve_span(settings), pool.get()) {
     description = files_.in_words();
     const bool bars = holds_bars();
     files_.read(first_ticks_);
     traits = traits_of(first_ticks_, bars);
   }
 
-  bool read(input_event& event) override {
-    event.ticks.clear();
-    event.ticks.swap(first_ticks_);
-    if (event.ticks.empty() && !files_.read(event.ticks)) return false;
-    first_ticks_.clear();
-    event.names.assign(files_.symbols().begin() + announced_, files_.symbols().end());
-    announced_ = std::ssize(files_.symbols());
-    event.progress = files_.progress();
+  bool read(event& next) override {
+    next.ticks.clear();
+    if (!first_ticks_.empty()) next.ticks.swap(first_ticks_);
+    if (next.ticks.empty() && !files_.read(next.ticks)) return false;
+    if (!names_ || names_->size() != files_.symbols().size())
+      names_ = std::make_shared<const std::vector<std::string>>(files_.symbols());
+    next.names = names_;
     return true;
   }
-
+  [[nodiscard]] std::optional<double> progress() const override { return files_.progress(); }
   [[nodiscard]] input_counts counts() const override { return files_.counts(); }
 
 private:
@@ -65,54 +65,61 @@ private:
 
   file_set files_;
   std::vector<tick> first_ticks_;
-  std::ptrdiff_t announced_ = 0;
+  name_list names_;
 };
 
 class journal_input final : public backtest_input {
 public:
-  journal_input(const setting_list& settings, const std::string& folder, time_span span) : survey_(folder, span) {
-    const setting_list stored = unpack_settings(survey_.settings().front());
-    given = over_stored(settings, stored);
-    if (!given.has(keys().sweep) && resolve_engine(given) == resolve_engine(stored)) {
-      for (const std::string& each : survey_.settings())
-        daemon_settings.push_back(resolve_engine(unpack_settings(each)));
-      repeated_.emplace(folder, survey_.records(), span, survey_.settings().front());
-      description = {printable(folder) + ": a journal, repeated with the daemon's settings"};
-    } else {
-      plain_.emplace(survey_.records(), span);
-      description = {printable(folder) + ": a journal, with other settings than the daemon's"};
-    }
+  journal_input(const setting_list& config, const std::string& folder, time_span span)
+      : backtest_input(config), index_(folder, span),
+        events_(choose_mode(), index_.records(), span, index_.settings().front()) {
+    description = {fmt::format("{}: a journal, {}", printable(folder),
+                               repeats_daemon() ? "repeated with the daemon's settings"
+                                                : "with other settings than the daemon's")};
   }
 
-  bool read(input_event& event) override {
-    if (!(repeated_ ? repeated_->read(event) : plain_ && plain_->read(event))) return false;
-    ticks_read_ += event.ticks.size();
-    event.progress = static_cast<double>(ticks_read_) / static_cast<double>(survey_.ticks() + 1);
+  bool read(event& next) override {
+    if (!events_.read(next)) return false;
+    ticks_read_ += next.ticks.size();
     return true;
+  }
+  [[nodiscard]] std::optional<double> progress() const override {
+    return static_cast<double>(ticks_read_) / static_cast<double>(index_.ticks() + 1);
   }
 
   [[nodiscard]] input_counts counts() const override {
     input_counts counts;
-    if (plain_) counts.examples = survey_.faults(plain_->records());
-    if (!repeated_) return counts;
-    counts.examples = survey_.faults(repeated_->records());
-    if (!survey_.begins_with_restart() || repeated_->lacks_warm_up()) {
+    counts.examples = index_.faults(events_.records());
+    if (!repeats_daemon()) return counts;
+    if (!index_.begins_with_restart() || events_.lacks_warm_up()) {
       counts.examples.emplace_back("this begins later than the daemon did, so until its next restart the estimates "
                                    "agree with those published only statistically");
-    } else if (repeated_->records().missing() > 0) {
+    } else if (events_.records().missing() > 0) {
       counts.examples.emplace_back("after a hole the estimates agree with those published only statistically");
     }
     return counts;
   }
 
 private:
-  journal_index survey_;
-  std::optional<daemon_events> repeated_;  // one of these two
-  std::optional<plain_events> plain_;
+  /// Lays the user's settings over the journal's. The daemon's run is repeated if that changes nothing.
+  journal_events::mode choose_mode() {
+    const setting_list stored = unpack_settings(index_.settings().front());
+    given = over_stored(given, stored);
+    if (given.find(keys().sweep) != nullptr || resolve_engine(given) != resolve_engine(stored))
+      return journal_events::mode::plain;
+    for (const std::string& each : index_.settings()) daemon_settings.push_back(resolve_engine(unpack_settings(each)));
+    return journal_events::mode::daemon;
+  }
+
+  journal_index index_;
+  journal_events events_;
   std::uint64_t ticks_read_ = 0;
 };
 
 }  // namespace
+
+backtest_input::backtest_input(const setting_list& config)
+    : pool(make_pool(resolve_threads(config, std::thread::hardware_concurrency()))), given(config) {}
 
 std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
                                            std::span<data_frame* const> frames) {

@@ -1,7 +1,8 @@
 #pragma once
-#include "adapters/settings/series_config.hpp"
 #include "adapters/input/input_counts.hpp"
-#include "adapters/input/input_event.hpp"
+#include "adapters/settings/series_config.hpp"
+#include "tickfit/core/event.hpp"
+#include "tickfit/runner/thread_pool.hpp"
 
 namespace tickfit {
 
@@ -10,7 +11,11 @@ class data_frame;
 /// What a backtest reads, and what that says of the settings.
 class backtest_input : public event_source {
 public:
-  setting_list given;  ///< the user's settings, over a journal's
+  /// Makes the pool that --threads asks for.
+  explicit backtest_input(const setting_list& config);
+
+  std::unique_ptr<thread_pool> pool;  ///< for reading and fitting alike
+  setting_list given;                 ///< the user's settings, over a journal's
   input_traits traits;
   std::vector<std::string> description;  ///< how it is read, in lines
   /// If it repeats a daemon's run: every set of settings that its events may bring.

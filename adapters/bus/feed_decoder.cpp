@@ -1,7 +1,7 @@
 #include "adapters/bus/feed_decoder.hpp"
 
+#include "adapters/output/topics.hpp"
 #include "adapters/text/percent_escape.hpp"
-#include "adapters/bus/topics.hpp"
 #include "adapters/text/strings.hpp"
 #include "tickfit/core/glob.hpp"
 
@@ -71,16 +71,17 @@ feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_tabl
     : name_(std::move(name)), native_(is_native(messages)), suffix_(messages.records.front().suffix),
       symbols_(&symbols), records_(messages, symbols, counts_) {}
 
-feed_event feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
-                                std::vector<tick>& out) {
+feed_notice feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
+                                 std::vector<tick>& out) {
   if (native_ && first.starts_with(topics::recording)) {
-    return first.find(R"("end")") == std::string_view::npos ? feed_event::recording_begins : feed_event::recording_ends;
+    return first.find(R"("end")") == std::string_view::npos ? feed_notice::recording_begins
+                                                            : feed_notice::recording_ends;
   }
-  feed_event event = feed_event::none;
+  feed_notice notice = feed_notice::none;
   const char* fault = nullptr;
   if (native_ && first.starts_with(topics::batch)) {
     const std::string_view topic = first.substr(0, first.find(' '));
-    fault = decode_batch(topic, second.value_or(first.substr(std::min(first.size(), topic.size() + 1))), out, event);
+    fault = decode_batch(topic, second.value_or(first.substr(std::min(first.size(), topic.size() + 1))), out, notice);
   } else {
     std::string_view record = second.value_or(first);
     while (record.ends_with('\n') || record.ends_with('\r') || record.ends_with('\0')) record.remove_suffix(1);
@@ -93,18 +94,18 @@ feed_event feed_decoder::decode(std::string_view first, std::optional<std::strin
   if (fault != nullptr)
     counts_.reject([this] { return fmt::format("{} message {}", name_, counts_.records); }, fault,
                    second.value_or(first));
-  return event;
+  return notice;
 }
 
 const char* feed_decoder::decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out,
-                                       feed_event& event) {
+                                       feed_notice& notice) {
   ++counts_.records;
   if (const char* const fault = read_batch(payload, batch_)) return fault;
   batch_symbols_.resize(batch_.symbols.size());
   symbol_id* id = batch_symbols_.data();
   for (const std::string_view symbol : batch_.symbols) {
-    *id =
-        suffix_.empty() || symbol.empty() ? symbols_->intern(symbol) : symbols_->intern(std::string(symbol) + suffix_);
+    *id = suffix_.empty() || symbol.empty() ? intern_symbol(*symbols_, symbol)
+                                            : intern_symbol(*symbols_, std::string(symbol) + suffix_);
     if (*id++ == no_symbol && !valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
   }
 
@@ -117,11 +118,11 @@ const char* feed_decoder::decode_batch(std::string_view topic, std::string_view 
   batch_position& position = partition->second;
   if (batch_.run != position.run || batch_.first_seq < position.next_seq) {
     ++counts_.restarts;
-    event = feed_event::gap;
+    notice = feed_notice::gap;
   } else if (batch_.first_seq > position.next_seq) {
     ++counts_.gaps;
     counts_.missing += batch_.first_seq - position.next_seq;
-    event = feed_event::gap;
+    notice = feed_notice::gap;
   }
   position = {batch_.run, batch_.first_seq + batch_.ticks.size()};
 

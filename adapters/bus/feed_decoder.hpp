@@ -1,13 +1,13 @@
 #pragma once
-#include "adapters/input/record_decoder.hpp"
 #include "adapters/bus/tick_batch.hpp"
+#include "adapters/input/record_decoder.hpp"
 
 #include <map>
 
 namespace tickfit {
 
 /// What a message says beside its ticks.
-enum class feed_event : std::uint8_t { none, gap, recording_begins, recording_ends };
+enum class feed_notice : std::uint8_t { none, gap, recording_begins, recording_ends };
 
 /// The layout of tickfit's own JSON ticks.
 [[nodiscard]] layout native_layout();
@@ -27,8 +27,8 @@ public:
 
   /// Appends a message's ticks to `out`. `second` is its second frame, if it has one; `received` stamps
   /// a tick that has no time.
-  feed_event decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
-                    std::vector<tick>& out);
+  feed_notice decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
+                     std::vector<tick>& out);
 
   void forget(symbol_id symbol) noexcept { records_.forget(symbol); }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
@@ -40,7 +40,7 @@ private:
   };
 
   [[nodiscard]] const char* decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out,
-                                         feed_event& event);
+                                         feed_notice& notice);
 
   std::string name_;
   bool native_;  // so that batches and recordings may come too

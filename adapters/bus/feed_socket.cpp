@@ -1,6 +1,6 @@
 #include "adapters/bus/feed_socket.hpp"
 
-#include "adapters/bus/topics.hpp"
+#include "adapters/output/topics.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>

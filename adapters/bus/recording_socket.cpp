@@ -1,6 +1,6 @@
 #include "adapters/bus/recording_socket.hpp"
 
-#include "adapters/bus/topics.hpp"
+#include "adapters/output/topics.hpp"
 
 #include <fmt/core.h>
 #include <utility>

@@ -1,7 +1,7 @@
 #include "adapters/bus/status_message.hpp"
 
-#include "adapters/bus/topics.hpp"
-#include "adapters/text/json_text.hpp"
+#include "adapters/output/topics.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
 
@@ -17,24 +17,45 @@ std::vector<named_count> service_counts::named() const {
   };
 }
 
+void write_status(json_writer& json, const daemon_status& status) {
+  constexpr int milliseconds = 3;
+  json.object([&] {
+    json.member("v", 1);
+    json.member("time", status.time);
+    json.member("run", fmt::format("{:016x}", status.run));
+    json.key("uptime").fixed(status.uptime_seconds, milliseconds);
+    json.member("recording", status.recording);
+    json.member("shedding", status.shedding);
+    json.member("series", status.series);
+    json.member("messages", status.input.records);
+    json.member("ticks", status.ticks.ticks);
+    json.member("queued", status.queued);
+    for (const named_count& each : status.service.named()) json.member(each.name, each.count);
+    for (const named_count& each : irregular_counts(status.input, status.ticks)) json.member(each.name, each.count);
+    if (!status.http_url.empty()) json.member("http", status.http_url);
+    json.key("journal").object([&] {
+      json.member("state", status.journal.state);
+      json.member("bytes", status.journal.bytes);
+      json.member("lost", status.journal.lost);
+    });
+    json.member("stale", status.stale);
+    json.key("stale_symbols").values(status.stale_symbols);
+    json.key("feeds").array(status.feeds, [&](const feed_status& feed) {
+      json.object([&] {
+        json.member("endpoint", feed.endpoint);
+        json.member("state", feed.state);
+        json.key("silent").fixed(feed.silent_seconds, milliseconds);
+        json.member("resets", feed.resets);
+      });
+    });
+  });
+}
+
 std::string status_message(const daemon_status& status) {
-  std::string out = fmt::format(
-      R"({}{{"v":1,"time":"{}","run":"{:016x}","uptime":{:.3f},"recording":{},"shedding":{},"series":{},"messages":{},"ticks":{},"queued":{})",
-      topics::status, format_time(status.time), status.run, status.uptime_seconds, status.recording, status.shedding,
-      status.series, status.input.records, status.ticks.ticks, status.queued);
-  for (const auto& counts : {status.service.named(), irregular_counts(status.input, status.ticks)}) {
-    for (const named_count& each : counts) out += fmt::format(R"(,"{}":{})", each.name, each.count);
-  }
-  if (!status.http_url.empty()) append_json_string(append_key(out, "http"), status.http_url);
-  out += fmt::format(R"(,"journal":{{"state":"{}","bytes":{},"lost":{}}},"stale":{},"stale_symbols":[)",
-                     status.journal.state, status.journal.bytes, status.journal.lost, status.stale);
-  for (const std::string& symbol : status.stale_symbols) append_json_string(separate(out), symbol);
-  out += R"(],"feeds":[)";
-  for (const feed_status& feed : status.feeds) {
-    append_json_string(separate(out).append(R"({"endpoint":)"), feed.endpoint);
-    out += fmt::format(R"(,"state":"{}","silent":{:.3f},"resets":{}}})", feed.state, feed.silent_seconds, feed.resets);
-  }
-  return out + "]}";
+  std::string message{topics::status};
+  json_writer json(message);
+  write_status(json, status);
+  return message;
 }
 
 }  // namespace tickfit

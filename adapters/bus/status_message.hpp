@@ -1,6 +1,7 @@
 #pragma once
 #include "adapters/input/input_counts.hpp"
 #include "adapters/journal/journal_writer.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "tickfit/engine/engine.hpp"
 
 #include <string>
@@ -44,6 +45,7 @@ struct daemon_status {
   std::vector<feed_status> feeds;
 };
 
+void write_status(json_writer& json, const daemon_status& status);
 /// The whole message, topic included.
 [[nodiscard]] std::string status_message(const daemon_status& status);
 

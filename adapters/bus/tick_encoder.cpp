@@ -1,9 +1,8 @@
 #include "adapters/bus/tick_encoder.hpp"
 
+#include "adapters/output/topics.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "adapters/text/percent_escape.hpp"
-#include "adapters/text/time_text.hpp"
-#include "adapters/text/json_text.hpp"
-#include "adapters/bus/topics.hpp"
 
 #include <boost/crc.hpp>
 
@@ -21,15 +20,19 @@ std::string_view tick_encoder::json(const tick& one) {
   // An earlier time in nanoseconds is so small a number that a reader would take it for a coarser unit.
   constexpr timestamp first_plain_time = std::chrono::sys_days{std::chrono::year{1974} / 1 / 1};
   symbol_state& symbol = symbols_[one.symbol];
-  message_.assign(symbol.topic).append(R"({"time":)");
-  if (one.time >= first_plain_time) {
-    append_integer(message_, one.time.time_since_epoch().count());
-  } else {
-    append_json_string(message_, format_time(one.time));
-  }
-  append_number(message_.append(R"(,"price":)"), one.price);
-  append_integer(message_.append(R"(,"seq":)"), ++symbol.seq);
-  return message_ += '}';
+  ++symbol.seq;
+  message_ = symbol.topic;
+  json_writer json(message_);
+  json.object([&] {
+    if (one.time >= first_plain_time) {
+      json.member("time", one.time.time_since_epoch().count());
+    } else {
+      json.member("time", one.time);
+    }
+    json.member("price", one.price);
+    json.member("seq", symbol.seq);
+  });
+  return message_;
 }
 
 std::string_view tick_encoder::batch(std::span<const tick> ticks, std::size_t partition) {

@@ -1,8 +1,8 @@
 #pragma once
 #include "adapters/input/input_reader.hpp"
 #include "adapters/input/leg_sorter.hpp"
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/time_span.hpp"
+#include "tickfit/core/symbol_table.hpp"
 
 #include <memory>
 #include <span>

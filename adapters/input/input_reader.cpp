@@ -1,8 +1,8 @@
 #include "adapters/input/input_reader.hpp"
 
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
+#include "tickfit/core/symbol_table.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/input/tick_source.hpp"
 #include "adapters/journal/journal_index.hpp"
-#include "adapters/input/symbol_table.hpp"
+#include "tickfit/core/symbol_table.hpp"
 
 namespace tickfit {
 

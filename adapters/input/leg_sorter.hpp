@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/input/tick_spool.hpp"
 #include "adapters/input/time_merge.hpp"
-#include "adapters/input/symbol_table.hpp"
+#include "tickfit/core/symbol_table.hpp"
 
 #include <deque>
 #include <memory>

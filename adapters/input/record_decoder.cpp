@@ -99,12 +99,12 @@ template <class SymbolOf>
 std::size_t record_decoder::finish(const column_batch& batch, std::size_t first, std::vector<tick>& out) {
   const auto by_label = [&](std::size_t row, std::size_t kind) {
     column_batch::label& label = batch.labels[batch.codes.empty() ? kind : static_cast<std::size_t>(batch.codes[row])];
-    if (label.symbol == no_symbol) label.symbol = symbols_->intern(label.name);
+    if (label.symbol == no_symbol) label.symbol = intern_symbol(*symbols_, label.name);
     return label.symbol;
   };
   const auto by_name = [this, names = batch.names.data()](std::size_t row, std::size_t /*kind*/) {
     const symbol_id symbol = symbols_->find(names[row]);
-    return symbol != no_symbol ? symbol : symbols_->intern(trimmed(names[row]));
+    return symbol != no_symbol ? symbol : intern_symbol(*symbols_, trimmed(names[row]));
   };
   const auto by_layout = [symbol = kinds_.front().named_symbol](std::size_t /*row*/, std::size_t /*kind*/) {
     return symbol;
@@ -279,7 +279,7 @@ const char* record_decoder::take_context(const record_kind& kind) {
     name_buffer_.append(kind.suffix);
     name = name_buffer_;
   }
-  symbol = symbols_->intern(name);
+  symbol = intern_symbol(*symbols_, name);
   if (kind.symbol == absent && kind.venue == absent) kind.named_symbol = symbol;
   return symbol != no_symbol || valid_symbol(name) ? nullptr : "a symbol must be 1 to 128 bytes of UTF-8";
 }

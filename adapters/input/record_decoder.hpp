@@ -3,8 +3,9 @@
 #include "adapters/input/input_counts.hpp"
 #include "adapters/input/json_fields.hpp"
 #include "adapters/input/row_splitter.hpp"
-#include "adapters/input/symbol_table.hpp"
+#include "adapters/text/strings.hpp"
 #include "adapters/text/time_reader.hpp"
+#include "tickfit/core/symbol_table.hpp"
 
 #include <limits>
 #include <memory>
@@ -12,6 +13,12 @@
 #include <vector>
 
 namespace tickfit {
+
+/// As `symbol_table::intern`, but `no_symbol` for a name that is no valid symbol.
+[[nodiscard]] inline symbol_id intern_symbol(symbol_table& symbols, std::string_view name) {
+  const symbol_id known = symbols.find(name);
+  return known != no_symbol || !valid_symbol(name) ? known : symbols.intern(name);
+}
 
 /// The column, from 1, of a field of a table; 0 if it is empty or the topic. Throws usage_error if it is no number.
 [[nodiscard]] std::size_t column_number(std::string_view field);

@@ -30,28 +30,42 @@ std::uint64_t unfolded(std::uint64_t number) noexcept {
   return (number >> 1U) ^ (0 - (number & 1U));
 }
 
+/// By `block_kind`, from 1. No other events are recorded.
+constexpr std::array event_kinds{event::kind::ticks,    event::kind::gap,     event::kind::retirement,
+                                 event::kind::settings, event::kind::restart, event::kind::settings};
+
+block_kind block_kind_of(const journal_record& record) noexcept {
+  const auto place = std::ranges::find(event_kinds, record.what) - event_kinds.begin();
+  return record.is_head ? block_kind::head : static_cast<block_kind>(place + 1);
+}
+
 void put_content(std::string& out, const journal_record& record) {
-  put_text(out, record.settings);
+  put_text(out, record.packed_settings);
   put_number(out, record.warm_from.segment);
   put_number(out, record.warm_from.offset);
-  put_number(out, record.names.size());
-  for (const std::string& name : record.names) put_text(out, name);
+  const auto names = record.names ? std::span{*record.names} : std::span<const std::string>{};
+  put_number(out, names.size());
+  for (const std::string& name : names) put_text(out, name);
   for (const tick& each : record.ticks) put_number(out, 2 * std::uint64_t{each.symbol} + std::uint64_t{each.after_gap});
   std::uint64_t previous = 0;
   for (const tick& each : record.ticks) {
     const auto time = std::bit_cast<std::uint64_t>(each.time);
-    put_number(out, folded(time - std::exchange(previous, time)));
+    put_number(out, folded(time - previous));
+    previous = time;
   }
   for (const tick& each : record.ticks) raw_bytes::put(out, each.price);
 }
 
 void take_content(std::string_view bytes, std::size_t ticks, journal_record& record) {
-  record.settings = take_text(bytes);
+  record.packed_settings = take_text(bytes);
   record.warm_from = {take_number(bytes), take_number(bytes)};
   const std::uint64_t names = take_number(bytes);
   require(names <= max_block_ticks);
-  record.names.resize(names);
-  for (std::string& name : record.names) require(valid_symbol(name = take_text(bytes)));
+  std::vector<std::string> symbols(names);
+  for (std::string& name : symbols) name = take_text(bytes);
+  require(std::ranges::all_of(symbols, valid_symbol));
+  if (!record.names || *record.names != symbols)
+    record.names = std::make_shared<const std::vector<std::string>>(std::move(symbols));
   record.ticks.resize(ticks);
   for (tick& each : record.ticks) {
     const std::uint64_t number = take_number(bytes);
@@ -60,7 +74,10 @@ void take_content(std::string_view bytes, std::size_t ticks, journal_record& rec
     each.after_gap = number % 2 == 1;
   }
   std::uint64_t time = 0;
-  for (tick& each : record.ticks) each.time = timestamp{duration{time += unfolded(take_number(bytes))}};
+  for (tick& each : record.ticks) {
+    time += unfolded(take_number(bytes));
+    each.time = timestamp{duration{time}};
+  }
   require(bytes.size() == ticks * sizeof(double));
   for (tick& each : record.ticks) each.price = raw_bytes::take<double>(bytes);
 }
@@ -94,7 +111,7 @@ void block_encoder::append(std::string& out, const journal_record& record, std::
   block_header header{};
   std::ranges::copy(block_header::magic, header.mark.begin());
   header.version = block_header::current_version;
-  header.what = record.what;
+  header.what = block_kind_of(record);
   header.frame_size = static_cast<std::uint32_t>(frame_size);
   header.ticks = static_cast<std::uint32_t>(record.ticks.size());
   header.serial = serial;
@@ -116,7 +133,10 @@ bool block_decoder::decode(const block_header& header, std::string_view frame, j
   content_.resize(header.content_size);
   require(ZSTD_decompressDCtx(context_.get(), content_.data(), content_.size(), frame.data(), frame.size()) ==
           content_.size());
-  record.what = header.what;
+  const std::size_t kind = static_cast<std::size_t>(header.what) - 1;
+  require(kind < event_kinds.size());
+  record.what = event_kinds[kind];
+  record.is_head = header.what == block_kind::head;
   take_content(content_, header.ticks, record);
   return true;
 } catch (const data_error&) {

@@ -17,7 +17,7 @@ struct block_header {
 
   std::array<char, 3> mark;
   char version;
-  journal_record::kind what;
+  block_kind what;
   std::array<char, 3> zero;
   std::uint32_t frame_size;
   std::uint32_t ticks;

@@ -24,6 +24,7 @@ public:
 
   /// Reads any block that `next` has given. False if it is damaged or gone.
   [[nodiscard]] bool load(const located_block& block, journal_record& record);
+  [[nodiscard]] const std::filesystem::path& folder() const noexcept { return folder_; }
 
 private:
   [[nodiscard]] std::optional<located_block> next_in_segment();

@@ -6,78 +6,54 @@
 #include <utility>
 
 namespace tickfit {
-namespace {
 
-using record_kind = journal_record::kind;
-using event_kind = input_event::kind;
-
-/// Moves ticks, a gap or a retirement into the event. False for any other record.
-bool take_plain(journal_record& record, time_span span, input_event& event) {
-  switch (record.what) {
-  case record_kind::ticks: event.what = event_kind::ticks; break;
-  case record_kind::gap: event.what = event_kind::gap; break;
-  case record_kind::retirement: event.what = event_kind::retirement; break;
-  default: return false;
-  }
-  span.cut(record.ticks);
-  event.ticks.swap(record.ticks);
-  event.names.swap(record.names);
-  event.names_afresh = true;
+bool journal_events::read(event& next) {
+  if (warm_up_ && warm_up_->read_record(next)) return true;
+  warm_up_.reset();
+  if (!restarting_) return read_record(next);
+  restarting_ = false;
+  next = {event::kind::restored};
   return true;
 }
 
-void make_bare(input_event& event, event_kind what) {
-  event.what = what;
-  event.ticks.clear();
-}
-
-}  // namespace
-
-bool plain_events::read(input_event& event) {
+bool journal_events::read_record(event& next) {
   while (records_.read(record_)) {
-    if (record_.what == record_kind::restart && any_tick_) record_.what = record_kind::gap;
+    const bool has_settings = record_.what == event::kind::settings || record_.what == event::kind::restart;
+    if (has_settings && !take_settings()) continue;
     any_tick_ = any_tick_ || !record_.ticks.empty();
-    if (take_plain(record_, span_, event)) return true;
-  }
-  return false;
-}
-
-bool warm_up_events::read(input_event& event) {
-  if (events_.read(event)) return true;
-  make_bare(event, event_kind::gap);
-  return !std::exchange(ended_, true);
-}
-
-daemon_events::daemon_events(std::filesystem::path folder, record_reader records, time_span span, std::string settings)
-    : folder_(std::move(folder)), records_(std::move(records)), span_(span), settings_(std::move(settings)) {}
-
-bool daemon_events::read(input_event& event) {
-  if (warm_up_ && warm_up_->read(event)) return true;
-  warm_up_.reset();
-  if (std::exchange(restarting_, false)) {
-    make_bare(event, event_kind::restored);
+    span_.cut(record_.ticks);
+    next.what = record_.what;
+    next.ticks.swap(record_.ticks);
+    next.names = record_.names;
+    next.settings = std::move(record_.settings);
     return true;
   }
-  while (records_.read(record_)) {
-    if (take_plain(record_, span_, event)) return true;
-    restarting_ = record_.what == record_kind::restart;
-    // A head differs from what is in force only if the block that changed the settings is lost.
-    const bool sets = restarting_ || record_.what == record_kind::settings ||
-                      (record_.what == record_kind::head && record_.settings != settings_);
-    if (!sets) continue;
-    settings_ = record_.settings;
-    event.settings = std::make_shared<const engine_settings>(resolve_engine(unpack_settings(settings_)));
-    make_bare(event, restarting_ ? event_kind::restart : event_kind::settings);
-    if (restarting_) begin_warm_up();
-    return true;
-  }
-  return false;
+  const bool owes_gap = mode_ == mode::warm_up && !ended_;
+  ended_ = true;
+  next = {event::kind::gap};
+  return owes_gap;
 }
 
-void daemon_events::begin_warm_up() {
-  if (record_.warm_from == journal_end) return;
-  lacks_warm_up_ = lacks_warm_up_ || !std::filesystem::exists(segment_path(folder_, record_.warm_from.segment));
-  warm_up_.emplace(record_reader(folder_, record_.warm_from, records_.place()), time_span{.to = span_.to});
+bool journal_events::take_settings() {
+  const bool restarts = record_.what == event::kind::restart;
+  if (mode_ != mode::daemon) {
+    record_.what = event::kind::gap;
+    return restarts && any_tick_;
+  }
+  // A head differs from what is in force only if the block that changed the settings is lost.
+  if (record_.is_head && record_.packed_settings == settings_) return false;
+  settings_ = record_.packed_settings;
+  record_.settings = std::make_shared<const engine_settings>(resolve_engine(unpack_settings(settings_)));
+  restarting_ = restarts;
+  if (restarts && record_.warm_from != journal_end) begin_warm_up();
+  return true;
+}
+
+void journal_events::begin_warm_up() {
+  const std::filesystem::path& folder = records_.folder();
+  lacks_warm_up_ = lacks_warm_up_ || !std::filesystem::exists(segment_path(folder, record_.warm_from.segment));
+  warm_up_ = std::make_unique<journal_events>(mode::warm_up, record_reader(folder, record_.warm_from, records_.place()),
+                                              time_span{.to = span_.to});
 }
 
 }  // namespace tickfit

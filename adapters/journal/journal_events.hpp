@@ -1,59 +1,43 @@
 #pragma once
-#include "adapters/text/time_span.hpp"
+
 #include "adapters/journal/record_reader.hpp"
-#include "adapters/input/input_event.hpp"
+#include "adapters/text/time_span.hpp"
 
 namespace tickfit {
 
-/// What an engine is fed of a stretch of journal when the settings are not the journal's to choose: the ticks, gaps
-/// and retirements, with a gap for each restart.
-class plain_events final : public event_source {
+/// The events of a stretch of journal.
+class journal_events final : public event_source {
 public:
-  plain_events(record_reader records, time_span span) : records_(std::move(records)), span_(span) {}
+  enum class mode : std::uint8_t {
+    plain,    ///< for settings of the caller's choice: the ticks, gaps and retirements, with a gap for each restart
+    warm_up,  ///< for a daemon that restarts: the same, and then a gap for the time that it was down
+    daemon,   ///< just as the daemon's engine got them, with its reloads, restarts and warm-ups
+  };
 
-  bool read(input_event& event) override;
-  [[nodiscard]] const record_reader& records() const noexcept { return records_; }
+  /// For the mode `daemon`, `settings` are those in force at the first record, packed.
+  journal_events(mode how, record_reader records, time_span span = {}, std::string settings = {})
+      : mode_(how), records_(std::move(records)), span_(span), settings_(std::move(settings)) {}
 
-private:
-  record_reader records_;
-  time_span span_;
-  journal_record record_;
-  bool any_tick_ = false;
-};
-
-/// What a restarting daemon feeds its engine: a stretch of journal, then a gap for the time that it was down.
-class warm_up_events final : public event_source {
-public:
-  warm_up_events(record_reader records, time_span span) : events_(std::move(records), span) {}
-
-  bool read(input_event& event) override;
-
-private:
-  plain_events events_;
-  bool ended_ = false;
-};
-
-/// The events just as the daemon's engine got them, reloads and restarts included.
-class daemon_events final : public event_source {
-public:
-  /// `settings` are those in force at the first record, packed.
-  daemon_events(std::filesystem::path folder, record_reader records, time_span span, std::string settings);
-
-  bool read(input_event& event) override;
+  bool read(event& next) override;
   [[nodiscard]] const record_reader& records() const noexcept { return records_; }
   /// Whether a warm-up began in a segment that has since been deleted.
   [[nodiscard]] bool lacks_warm_up() const noexcept { return lacks_warm_up_; }
 
 private:
+  bool read_record(event& next);
+  /// False if the record is no event in this mode.
+  bool take_settings();
   void begin_warm_up();
 
-  std::filesystem::path folder_;
+  mode mode_;
   record_reader records_;
   time_span span_;
   std::string settings_;
   journal_record record_;
-  std::optional<warm_up_events> warm_up_;
+  std::unique_ptr<journal_events> warm_up_;
   bool restarting_ = false;
+  bool any_tick_ = false;
+  bool ended_ = false;
   bool lacks_warm_up_ = false;
 };
 

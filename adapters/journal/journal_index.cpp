@@ -11,7 +11,7 @@
 namespace tickfit {
 namespace {
 
-using kind = journal_record::kind;
+using kind = block_kind;
 
 bool has_tick_in(time_span span, const located_block& block, block_reader& blocks, journal_record& scratch) {
   const block_header& header = block.header;
@@ -38,8 +38,8 @@ journal_index::journal_index(std::filesystem::path folder, time_span span) : fol
     const kind what = block->header.what;
     if (what == kind::restart && (!any_block || span.from != timestamp::min())) restart = block->place;
     if ((what == kind::settings || what == kind::restart || what == kind::head) && blocks.load(*block, record) &&
-        (changes.empty() || changes.rbegin()->second != record.settings)) {
-      changes[block->place] = record.settings;
+        (changes.empty() || changes.rbegin()->second != record.packed_settings)) {
+      changes[block->place] = record.packed_settings;
     }
     if (has_tick_in(span, *block, blocks, record)) {
       if (!first) begins_with_restart_ = restart && block->header.earliest >= span.from;

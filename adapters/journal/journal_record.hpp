@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/core/tick.hpp"
+#include "tickfit/core/event.hpp"
 
 #include <string>
 #include <vector>
@@ -16,22 +16,16 @@ struct block_place {
 inline constexpr block_place journal_end{UINT64_MAX, UINT64_MAX};
 inline constexpr std::size_t max_block_ticks = 16384;
 
-/// What one block holds. The numbers of the kinds are part of the format.
-struct journal_record {
-  enum class kind : std::uint8_t {
-    ticks = 1,
-    gap = 2,
-    retirement = 3,
-    settings = 4,
-    restart = 5,
-    head = 6,  ///< repeats the settings in force, so that a segment can be read without those before it
-  };
+/// The numbers are part of the format.
+enum class block_kind : std::uint8_t { ticks = 1, gap = 2, retirement = 3, settings = 4, restart = 5, head = 6 };
 
-  kind what = kind::ticks;
-  std::vector<tick> ticks = {};         ///< at most `max_block_ticks`; their symbols are places in `names`
-  std::vector<std::string> names = {};  ///< at most as many
-  std::string settings = {};            ///< of the last three kinds, as `pack_settings` gives them
-  block_place warm_from = {};           ///< of a restart: the engine was fed the blocks from there on, if any
+/// An event as one block holds it, with at most `max_block_ticks` ticks and as many names. Its `settings` are not
+/// stored, but resolved from `packed_settings`.
+struct journal_record : event {
+  std::string packed_settings = {};  ///< as `pack_settings` gives them
+  block_place warm_from = {};        ///< of a restart: the engine was fed the blocks from there on, if any
+  /// It repeats the settings in force, so that a segment can be read without those before it.
+  bool is_head = false;
 };
 
 }  // namespace tickfit

@@ -1,5 +1,6 @@
 #include "adapters/journal/journal_writer.hpp"
 
+#include <condition_variable>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <utility>
@@ -15,51 +16,40 @@ constexpr auto alarm_lasts = 2s;
 
 std::size_t weight_of(const journal_record& record) noexcept {
   constexpr std::size_t of_block = 16;
-  return of_block + record.ticks.size() + record.names.size();
+  return of_block + record.ticks.size() + (record.names ? record.names->size() : 0);
 }
 
 }  // namespace
 
 journal_writer::journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note)
     : note_(std::move(note)), segments_(folder, limit_bytes, note_),
-      syncing_([this](const std::stop_token& stop) { sync_all(stop); }),
-      writing_([this](const std::stop_token& stop) { write_all(stop); }) {}
+      syncing_([this](const std::stop_token& stop) { sync_all(stop); }) {}
 
 void journal_writer::submit(journal_record record) {
-  if (weight_.load(std::memory_order_relaxed) > most_weight && record.settings.empty()) {
+  if (weight_.load(std::memory_order_relaxed) > most_weight && record.packed_settings.empty()) {
     ++lost_blocks_;
     note_loss(record.ticks.size(), "the disk is too slow");
     return;
   }
   weight_.fetch_add(weight_of(record), std::memory_order_relaxed);
-  {
-    const std::scoped_lock lock(mutex_);
-    queue_.push_back({std::move(record), std::exchange(lost_blocks_, 0)});
-  }
-  changed_.notify_one();
+  if (writing_) writing_->post([this, record = std::move(record), lost = lost_blocks_] { write(record, lost); });
+  lost_blocks_ = 0;
 }
 
-void journal_writer::write_all(const std::stop_token& stop) {
-  for (;;) {
+void journal_writer::write(const journal_record& record, std::uint64_t lost_before) noexcept {
+  try {
+    const std::size_t bytes = segments_.write(record, lost_before);
     std::unique_lock lock(mutex_);
-    if (!changed_.wait(lock, stop, [this] { return !queue_.empty(); })) return;
-    const queued next = std::move(queue_.front());
-    queue_.pop_front();
+    status_.bytes += bytes;
+    if (unsynced_.empty() || unsynced_.back() != segments_.file()) unsynced_.push_back(segments_.file());
+    const bool recovers = status_.state != "ok" && steady::now() - last_loss_ > alarm_lasts;
+    if (recovers) status_.state = "ok";
     lock.unlock();
-    try {
-      const std::size_t bytes = segments_.write(next.record, next.lost_before);
-      lock.lock();
-      status_.bytes += bytes;
-      if (unsynced_.empty() || unsynced_.back() != segments_.file()) unsynced_.push_back(segments_.file());
-      const bool recovers = status_.state != "ok" && steady::now() - last_loss_ > alarm_lasts;
-      if (recovers) status_.state = "ok";
-      lock.unlock();
-      if (recovers) note_("the journal is being written again");
-    } catch (const std::exception& error) {
-      note_loss(next.record.ticks.size(), error.what());
-    }
-    weight_.fetch_sub(weight_of(next.record), std::memory_order_relaxed);
+    if (recovers) note_("the journal is being written again");
+  } catch (const std::exception& error) {
+    note_loss(record.ticks.size(), error.what());
   }
+  weight_.fetch_sub(weight_of(record), std::memory_order_relaxed);
 }
 
 void journal_writer::sync_all(const std::stop_token& stop) {
@@ -86,7 +76,7 @@ void journal_writer::note_loss(std::size_t ticks, const std::string& cause) {
 }
 
 void journal_writer::close() noexcept {
-  writing_ = {};
+  writing_.reset();
   syncing_ = {};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/journal/segment_writer.hpp"
+#include "tickfit/runner/thread_pool.hpp"
 
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -36,12 +36,8 @@ private:
   using steady = std::chrono::steady_clock;
   static constexpr std::size_t most_weight = std::size_t{1} << 22U;  // about as many ticks
 
-  struct queued {
-    journal_record record;
-    std::uint64_t lost_before;  // blocks
-  };
-
-  void write_all(const std::stop_token& stop);
+  /// `lost_before` counts blocks.
+  void write(const journal_record& record, std::uint64_t lost_before) noexcept;
   void sync_all(const std::stop_token& stop);
   void note_loss(std::size_t ticks, const std::string& cause);
 
@@ -50,13 +46,11 @@ private:
   std::uint64_t lost_blocks_ = 0;  // the caller's
   std::atomic<std::size_t> weight_ = 0;
   mutable std::mutex mutex_;  // guards the members below
-  std::deque<queued> queue_;
   std::vector<std::shared_ptr<descriptor>> unsynced_;
   journal_status status_{"ok"};
   steady::time_point last_loss_;
-  std::condition_variable_any changed_;
   std::jthread syncing_;
-  std::jthread writing_;
+  std::optional<thread_pool> writing_{std::in_place, 1};
 };
 
 }  // namespace tickfit

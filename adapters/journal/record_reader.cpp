@@ -11,16 +11,17 @@ record_reader::record_reader(const std::filesystem::path& folder, block_place fr
 bool record_reader::read(journal_record& record) {
   while (const auto block = held_ ? std::exchange(held_, std::nullopt) : blocks_.next()) {
     const std::uint64_t serial = block->header.serial;
-    const std::uint64_t expected = std::exchange(expected_serial_, serial).value_or(serial);
+    const std::uint64_t expected = expected_serial_.value_or(serial);
+    expected_serial_ = serial;
     place_ = block->place;
     if (serial != expected) {
       missing_ += serial > expected ? serial - expected : 1;
       held_ = block;
-      record = {journal_record::kind::gap};
+      record = {{event::kind::gap}};
       return true;
     }
     if (!blocks_.load(*block, record)) continue;
-    if (record.what != journal_record::kind::head) expected_serial_ = serial + 1;
+    if (!record.is_head) expected_serial_ = serial + 1;
     return true;
   }
   return false;

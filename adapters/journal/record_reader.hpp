@@ -12,6 +12,7 @@ public:
   /// False at the end.
   [[nodiscard]] bool read(journal_record& record);
 
+  [[nodiscard]] const std::filesystem::path& folder() const noexcept { return blocks_.folder(); }
   /// Of the record last read.
   [[nodiscard]] block_place place() const noexcept { return place_; }
   /// How many blocks were missing so far.

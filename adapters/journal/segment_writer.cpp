@@ -14,7 +14,6 @@ namespace tickfit {
 namespace {
 
 namespace fs = std::filesystem;
-using kind = journal_record::kind;
 
 constexpr std::uint64_t largest_segment = std::uint64_t{64} << 20U;
 constexpr std::uint64_t least_segments = 16;
@@ -31,7 +30,7 @@ std::optional<std::uint64_t> serial_after(const fs::path& folder, std::uint64_t 
   std::optional<std::uint64_t> serial;
   block_reader blocks(folder, {segment, 0}, {segment, UINT64_MAX});
   while (const auto block = blocks.next())
-    serial = block->header.serial + std::uint64_t{block->header.what != kind::head};
+    serial = block->header.serial + std::uint64_t{block->header.what != block_kind::head};
   return serial;
 }
 
@@ -61,8 +60,8 @@ segment_writer::segment_writer(const fs::path& folder, std::uint64_t limit_bytes
 std::size_t segment_writer::write(const journal_record& record, std::uint64_t skipped) {
   const std::uint64_t serial = next_serial_ + skipped;
   next_serial_ = serial + 1;
-  const bool sets = record.what == kind::settings || record.what == kind::restart;
-  if (sets) head_.settings = record.settings;
+  const bool sets = record.what == event::kind::settings || record.what == event::kind::restart;
+  if (sets) head_.packed_settings = record.packed_settings;
   // Until this block is safely written, the last settings may not be in the journal.
   bool needs_head = std::exchange(needs_head_, true);
   if (!file_ || segments_.back().size >= segment_bytes_ || is_deleted(*file_)) {

@@ -41,7 +41,7 @@ private:
   std::deque<segment> segments_;
   std::shared_ptr<descriptor> file_;  // the last of them
   std::uint64_t next_serial_ = 0;
-  journal_record head_{journal_record::kind::head};
+  journal_record head_{{event::kind::settings}, {}, {}, true};
   bool needs_head_ = true;
   block_encoder encoder_;
   std::string pending_;

@@ -51,18 +51,18 @@ public:
 
   /// Takes the block before those already taken, and returns how many of its ticks are needed.
   std::size_t meet(const journal_record& record) {
-    if (record.what == journal_record::kind::retirement) {
-      for (const std::string& name : record.names) open_[name].clear();
+    if (record.what == event::kind::retirement) {
+      for (const std::string& name : *record.names) open_[name].clear();
       return 0;
     }
     std::vector<std::vector<demand>*> of_place;
-    of_place.reserve(record.names.size());
-    for (const std::string& name : record.names) of_place.push_back(&demands_of(name));
+    of_place.reserve(record.names->size());
+    for (const std::string& name : *record.names) of_place.push_back(&demands_of(name));
     std::size_t needed = 0;
     for (std::size_t i = record.ticks.size(); i-- > 0;) {
       const tick& met = record.ticks[i];
       std::vector<demand>& demands = *of_place[met.symbol];
-      if (demands.empty() || met.time < earliest_time || met.time >= latest_time) continue;
+      if (demands.empty() || !in_range(met.time)) continue;
       ++needed;
       for (demand& each : demands) each.meet(met.time);
       std::erase_if(demands, std::mem_fn(&demand::met));

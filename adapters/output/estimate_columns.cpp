@@ -1,8 +1,29 @@
 #include "adapters/output/estimate_columns.hpp"
 
+#include "adapters/output/output_file.hpp"
+#include "adapters/text/json_writer.hpp"
+#include "adapters/text/time_text.hpp"
+
 #include <utility>
 
 namespace tickfit {
+namespace {
+
+struct csv_cells {
+  void text(std::string_view value) const { append_csv_text(*row += ',', value); }
+  void word(std::string_view value) const { row->append(1, ',').append(value); }
+  void flags(flag_set raised) const { append_flags(*row += ',', raised); }
+  void time(timestamp value) const { append_time(*row += ',', value); }
+  void number(std::optional<double> value) const { append_csv_cell(*row, value); }
+  void count(std::optional<std::uint64_t> value) const {
+    *row += ',';
+    if (value) append_integer(*row, static_cast<std::int64_t>(*value));
+  }
+
+  std::string* row;
+};
+
+}  // namespace
 
 estimate_columns::estimate_columns(std::span<const engine_settings> all_settings) {
   for (const engine_settings& settings : all_settings) {
@@ -46,10 +67,20 @@ std::vector<estimate_columns::column> estimate_columns::all() const {
   return columns;
 }
 
-bool estimate_columns::makes_row(const solve_result& solve) {
-  last_rows_.resize(std::max(last_rows_.size(), solve.series_index + 1), timestamp::min());
-  const bool repeats = std::exchange(last_rows_[solve.series_index], solve.as_of) == solve.as_of;
-  return !repeats || !solve.estimates.front().flags.has(flag::closing);
+void estimate_columns::append_csv_header(std::string& out, const sweep_tags& tags) const {
+  const std::vector<column> columns = all();
+  out += columns.front().name;
+  for (const auto& [key, value] : tags) out += ",sweep_" + key;
+  for (const column& each : std::span{columns}.subspan(1)) out += ',' + each.name;
+  out += '\n';
+}
+
+void estimate_columns::append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const {
+  append_csv_text(out, solve.series);
+  const csv_cells cells{&out};
+  for (const auto& [key, value] : tags) cells.text(value);
+  write(solve, cells);
+  out += '\n';
 }
 
 void append_flags(std::string& out, flag_set flags) {

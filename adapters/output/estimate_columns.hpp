@@ -1,10 +1,11 @@
 #pragma once
+#include "adapters/settings/sweep_config.hpp"
 #include "tickfit/engine/estimate.hpp"
-#include "tickfit/engine/settings.hpp"
 
 namespace tickfit {
 
-/// The wide table of one engine's estimates, as in a CSV or a data frame: a row for each series and sample solved.
+/// The wide table of one engine's estimates, as in a CSV or a data frame: a row for each series and sample solved,
+/// so none for a solve that `repeats`.
 class estimate_columns {
 public:
   enum class kind : std::uint8_t { text, time, count, number };
@@ -20,8 +21,9 @@ public:
   /// The first is the series.
   [[nodiscard]] std::vector<column> all() const;
 
-  /// Call it for each solve. False for a closing estimate that repeats its series' last row.
-  [[nodiscard]] bool makes_row(const solve_result& solve);
+  /// The swept keys and values go after the series.
+  void append_csv_header(std::string& out, const sweep_tags& tags) const;
+  void append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const;
 
   /// Gives `cells` each cell after the series, in order: by `text` (the user's), `word` or `flags`, `time`, `count`
   /// and `number`.
@@ -47,14 +49,21 @@ private:
 
   void add_columns(const series_settings& settings, std::size_t dimension);
 
+  /// The parameter is nearly always at `likely_place`, which spares a search.
+  [[nodiscard]] static parameter find(const estimate& result, const std::string& name, std::size_t likely_place) {
+    const bool there = likely_place < result.declared.size() && result.declared[likely_place].name == name;
+    return there ? result.parameters[likely_place] : result[name];
+  }
+
   /// `result` is null if the series does not have this fit.
   template <class Cells> static void write_fit(const fit_columns& columns, const estimate* result, Cells& cells) {
     cells.word(result != nullptr ? name(result->status) : "");
     cells.word(result != nullptr ? name(result->verdict) : "");
     cells.count(result != nullptr ? std::optional<std::uint64_t>{result->n} : std::nullopt);
     cells.flags(result != nullptr ? result->flags : flag_set{});
-    for (const parameter_declaration& each : columns.parameters) {
-      const parameter number = result != nullptr ? (*result)[each.name] : std::nullopt;
+    for (std::size_t i = 0; i < columns.parameters.size(); ++i) {
+      const parameter_declaration& each = columns.parameters[i];
+      const parameter number = result != nullptr ? find(*result, each.name, i) : std::nullopt;
       cells.number(number ? std::optional{number->value} : std::nullopt);
       if (!each.has_interval) continue;
       for (const auto part : {&quantity::se, &quantity::low, &quantity::high})
@@ -64,7 +73,6 @@ private:
 
   std::vector<fit_columns> fits_;
   std::size_t hedge_ratios_ = 0;
-  std::vector<timestamp> last_rows_;
 };
 
 /// Their names, with a space between.

@@ -1,50 +1,39 @@
 #include "adapters/output/estimate_table.hpp"
 
 #include "adapters/output/glossary.hpp"
+#include "adapters/output/messages.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
-#include "tickfit/fits/fit.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <simdjson.h>
 #include <utility>
 
 namespace tickfit {
 namespace {
 
-std::string text_at(simdjson::dom::element object, std::string_view key) {
-  std::string_view text;
-  return object[key].get(text) == simdjson::SUCCESS ? printable(text) : "";
+using grid = std::vector<std::vector<std::string>>;
+
+/// One line of a fit's table.
+struct table_entry {
+  const solve_result* solve;
+  const estimate* fitted;
+  std::string state;  // the verdict, or else the status
+};
+using table_entries = std::map<std::string, table_entry>;  // by the series' printable name
+
+std::string notes_on(const std::string& series, const solve_result& solve) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i)
+    parts.push_back(fmt::format("{:.4g} {}", solve.hedge.ratios[i] + 0.0, printable(solve.hedge.legs[i])));
+  if (!parts.empty()) return fmt::format("  {} is hedged with {}\n", series, fmt::join(parts, ", "));
+  for (const std::string& leg : solve.legs) parts.push_back(fmt::format("{} is {}", parts.size() + 1, printable(leg)));
+  return parts.empty() ? "" : fmt::format("  in {}, {}\n", series, fmt::join(parts, ", "));
 }
 
-std::optional<double> number_at(simdjson::dom::element object, std::string_view key) {
-  double number = 0;
-  return object[key].get(number) == simdjson::SUCCESS ? std::optional{number} : std::nullopt;
-}
-
-std::string hedge_text(simdjson::dom::element estimate) {
-  std::string text;
-  simdjson::dom::object ratios;
-  if (estimate["hedge"]["ratios"].get(ratios) != simdjson::SUCCESS) return text;
-  for (const auto& [leg, ratio] : ratios) {
-    if (double value = 0; ratio.get(value) == simdjson::SUCCESS)
-      text += fmt::format("{}{:.4g} {}", text.empty() ? "" : ", ", value, printable(leg));
-  }
-  return text;
-}
-
-std::string legs_text(simdjson::dom::element estimate) {
-  std::string text;
-  simdjson::dom::array legs;
-  if (estimate["legs"].get(legs) != simdjson::SUCCESS) return text;
-  std::size_t number = 0;
-  for (const simdjson::dom::element leg : legs) {
-    if (std::string_view name; leg.get(name) == simdjson::SUCCESS)
-      text += fmt::format("{}{} is {}", text.empty() ? "" : ", ", ++number, printable(name));
-  }
-  return text;
+bool has_parameters(const estimate& fitted) {
+  return std::ranges::any_of(fitted.parameters, &parameter::has_value);
 }
 
 /// A declared unit with the series' own left out: "X/√T" in seconds is "/√s".
@@ -90,121 +79,119 @@ std::string explain(const std::map<std::string, std::vector<std::string_view>>& 
   return text;
 }
 
-}  // namespace
-
-bool estimate_table::update(std::string_view payload) {
-  simdjson::dom::parser parser;
-  simdjson::dom::element root;
-  simdjson::dom::object parameters;
-  simdjson::dom::array flags;
-  if (parser.parse(payload.data(), payload.size()).get(root) != simdjson::SUCCESS ||
-      root["params"].get(parameters) != simdjson::SUCCESS || root["flags"].get(flags) != simdjson::SUCCESS ||
-      find_fit(text_at(root, "fit")) == nullptr) {
-    return false;
-  }
-  entry latest{text_at(root, "verdict"),
-               text_at(root, "unit"),
-               short_time(text_at(root, "as_of")),
-               0,
-               {},
-               hedge_text(root),
-               legs_text(root),
-               {}};
-  if (latest.state.empty()) latest.state = text_at(root, "status");
-  if (root["n"].get(latest.n) != simdjson::SUCCESS) return false;
-  for (const simdjson::dom::element each : flags) {
-    if (std::string_view word; each.get(word) == simdjson::SUCCESS && word != name(flag::closing))
-      latest.flags.push_back(printable(word));
-  }
-  for (const auto& [key, value] : parameters) {
-    latest.parameters.emplace_back(printable(key),
-                                   quantity{number_at(value, "value").value_or(0), number_at(value, "se"),
-                                            number_at(value, "low"), number_at(value, "high")});
-  }
-  fits_[text_at(root, "fit")][text_at(root, "series")] = std::move(latest);
-  return true;
-}
-
-std::string estimate_table::render(std::size_t max_lines) const {
-  constexpr std::size_t lines_around_rows = 8;
-  for (const bool with_intervals : {true, false}) {
-    std::string text = render(with_intervals, max_lines);
-    if (static_cast<std::size_t>(std::ranges::count(text, '\n')) <= max_lines) return text;
-  }
-  return render(false, std::max(max_lines / fits_.size(), lines_around_rows + 1) - lines_around_rows);
-}
-
-std::string estimate_table::render(bool with_intervals, std::size_t max_series) const {
-  std::string text;
-  for (const fit_declaration& fit : all_fits()) {
-    const auto found = fits_.find(fit.name);
-    if (found != fits_.end())
-      text.append(text.empty() ? "" : "\n").append(render_fit(fit.name, found->second, with_intervals, max_series));
-  }
-  return text;
-}
-
-estimate_table::grid estimate_table::wide_rows(const fit_declaration& fit, const entries& series, bool with_intervals) {
+/// A column for each headline parameter.
+grid wide_rows(const fit_declaration& fit, const table_entries& series, bool with_intervals) {
   const fit_options no_options;
   const std::vector<parameter_declaration> declared = fit.parameters({{}, no_options});
-  const std::string& first_unit = series.begin()->second.unit;
-  const bool one_unit = std::ranges::all_of(series, [&](const auto& each) { return each.second.unit == first_unit; });
+  const std::string_view first_unit = series.begin()->second.solve->unit;
+  const bool one_unit =
+      std::ranges::all_of(series, [&](const auto& each) { return each.second.solve->unit == first_unit; });
   grid rows{{"series", "state", "n"}, {"", "", ""}};
   for (const std::string_view column : fit.headline) {
     rows[0].emplace_back(column);
     rows[1].push_back(unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit,
-                                one_unit ? first_unit : "T"));
+                                one_unit ? printable(first_unit) : "T"));
   }
   if (std::ranges::all_of(rows[1], &std::string::empty)) rows.pop_back();
-  for (const auto& [name, latest] : series) {
-    std::vector<std::string> values{one_unit ? name : fmt::format("{} (T = {})", name, latest.unit), latest.state,
-                                    with_commas(latest.n)};
+  for (const auto& [name, entry] : series) {
+    std::vector<std::string> values{one_unit ? name : fmt::format("{} (T = {})", name, printable(entry.solve->unit)),
+                                    entry.state, with_commas(entry.fitted->n)};
     std::vector<std::string> intervals{"", "  95%", ""};
     for (const std::string_view column : fit.headline) {
-      const auto found = std::ranges::find(latest.parameters, column, &std::pair<std::string, quantity>::first);
-      values.push_back(found == latest.parameters.end() ? "-" : rounded(found->second.value, error_of(found->second)));
-      intervals.push_back(found == latest.parameters.end() ? "" : interval_text(found->second));
+      const parameter number = (*entry.fitted)[column];
+      values.push_back(number ? rounded(number->value, error_of(*number)) : "-");
+      intervals.push_back(number ? interval_text(*number) : "");
     }
     rows.push_back(values);
-    if (with_intervals && !latest.parameters.empty()) rows.push_back(intervals);
+    if (with_intervals && has_parameters(*entry.fitted)) rows.push_back(intervals);
   }
   return rows;
 }
 
-estimate_table::grid estimate_table::long_rows(const entries& series) {
+/// A row for each parameter.
+grid long_rows(const table_entries& series) {
   grid rows{{"series", "state", "n", "time in", "parameter", "value", "95%"}};
-  for (const auto& [name, latest] : series) {
-    std::vector<std::string> row{name, latest.state, with_commas(latest.n), latest.unit};
-    if (latest.parameters.empty()) rows.push_back(row);
-    for (const auto& [key, number] : latest.parameters) {
-      row.insert(row.end(), {key, rounded(number.value, error_of(number)), interval_text(number)});
-      rows.push_back(std::exchange(row, std::vector<std::string>(4)));
+  for (const auto& [name, entry] : series) {
+    const estimate& fitted = *entry.fitted;
+    std::vector<std::string> row{name, entry.state, with_commas(fitted.n), printable(entry.solve->unit)};
+    if (!has_parameters(fitted)) rows.push_back(row);
+    for (std::size_t i = 0; i < fitted.parameters.size(); ++i) {
+      const parameter& number = fitted.parameters[i];
+      if (!number) continue;
+      row.insert(row.end(), {printable(fitted.declared[i].name), rounded(number->value, error_of(*number)),
+                             interval_text(*number)});
+      rows.push_back(row);
+      row.assign(4, "");
     }
   }
   return rows;
 }
 
-std::string estimate_table::render_fit(std::string_view fit_name, const entries& series, bool with_intervals,
-                                       std::size_t max_series) const {
-  const fit_declaration& fit = *find_fit(fit_name);
-  entries shown(series.begin(),
-                std::next(series.begin(), static_cast<std::ptrdiff_t>(std::min(max_series, series.size()))));
+std::string fit_table(const fit_declaration& fit, const table_entries& series, bool with_intervals,
+                      std::size_t max_series) {
+  const table_entries shown(
+      series.begin(), std::next(series.begin(), static_cast<std::ptrdiff_t>(std::min(max_series, series.size()))));
   std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
   std::string notes;
-  std::string_view newest;
-  for (auto& [name, latest] : shown) {
-    if (std::ranges::count(stale_, name) > 0) latest.state = "STALE";
-    if (!latest.hedge.empty()) notes += fmt::format("  {} is hedged with {}\n", name, latest.hedge);
-    if (!latest.legs.empty()) notes += fmt::format("  in {}, {}\n", name, latest.legs);
-    users_of.try_emplace(latest.state);
-    for (const std::string& word : latest.flags) users_of[word].push_back(name);
-    newest = std::max<std::string_view>(newest, latest.as_of);
+  timestamp newest = timestamp::min();
+  for (const auto& each : shown) {
+    const table_entry& entry = each.second;
+    notes += notes_on(each.first, *entry.solve);
+    users_of.try_emplace(entry.state);
+    entry.fitted->flags.for_each([&](flag raised) { users_of[std::string(name(raised))].push_back(each.first); });
+    newest = std::max(newest, entry.solve->as_of);
   }
-  std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, newest,
+  std::string text = fmt::format("{}: {}, as of {}\n{}", fit.name, fit.summary, short_time(newest),
                                  fit.headline.empty() ? aligned(long_rows(shown), 5)
                                                       : aligned(wide_rows(fit, shown, with_intervals), 2));
   if (series.size() > max_series) text += fmt::format("and {} more series\n", with_commas(series.size() - max_series));
   return text + notes + explain(users_of);
+}
+
+}  // namespace
+
+std::string estimates_as_table(std::span<const latest_state::shared_solve> solves, std::span<const std::string> stale,
+                               std::size_t max_lines) {
+  std::map<const fit_declaration*, table_entries> fits;  // The addresses are in the order of `all_fits()`.
+  for (const auto& solve : solves) {
+    const std::string series = printable(solve->series);
+    const bool is_stale = std::ranges::count(stale, series) > 0;
+    for (const estimate& each : solve->estimates) {
+      const std::string_view state = each.verdict != verdict::none ? name(each.verdict) : name(each.status);
+      fits[each.fit][series] = {solve.get(), &each, std::string(is_stale ? "STALE" : state)};
+    }
+  }
+  const auto render = [&fits](bool with_intervals, std::size_t max_series) {
+    std::string text;
+    for (const auto& [fit, series] : fits)
+      text += (text.empty() ? "" : "\n") + fit_table(*fit, series, with_intervals, max_series);
+    return text;
+  };
+  for (const bool with_intervals : {true, false}) {
+    std::string text = render(with_intervals, max_lines);
+    if (static_cast<std::size_t>(std::ranges::count(text, '\n')) <= max_lines) return text;
+  }
+  constexpr std::size_t lines_around_rows = 8;
+  return render(false, std::max(max_lines / fits.size(), lines_around_rows + 1) - lines_around_rows);
+}
+
+std::string alerts_as_table(const std::vector<alert_row>& rows, std::uint64_t count) {
+  if (rows.empty()) return {};
+  const std::string which =
+      count > rows.size() ? fmt::format(": the last {} of {}", rows.size(), with_commas(count)) : "";
+  return fmt::format("\nalerts{}\n{}", which, aligned(rows, SIZE_MAX));
+}
+
+std::string as_table(const latest_state& latest) {
+  std::vector<latest_state::shared_solve> solves;
+  for (const auto& [series, index] : latest.indexes()) solves.push_back(latest.find(index));
+  std::vector<alert_row> alerts;
+  for (const auto& each : latest.recent_alerts()) {
+    alerts.push_back({short_time(each->time), printable(each->series), std::string(each->name()),
+                      each->on ? "on" : "off", printable(alert_text(*each))});
+  }
+  std::ranges::reverse(alerts);
+  return estimates_as_table(solves) + alerts_as_table(alerts, latest.alerts_taken());
 }
 
 }  // namespace tickfit

@@ -1,48 +1,22 @@
 #pragma once
-#include "tickfit/fits/fit.hpp"
 
-#include <map>
-#include <string>
-#include <vector>
+#include "adapters/output/latest_state.hpp"
 
+/// Estimates and alerts as tables for a person to read.
 namespace tickfit {
 
-/// The latest estimate of each fit and series, as tables for a person to read.
-class estimate_table {
-public:
-  /// Takes an estimate's JSON. False if it is not one, or is of a fit that this build does not know.
-  bool update(std::string_view payload);
+/// A table for each fit. If they would take more than `max_lines`, intervals are left out, and then series. The series
+/// in `stale` are shown as stale in place of their state.
+[[nodiscard]] std::string estimates_as_table(std::span<const latest_state::shared_solve> solves,
+                                             std::span<const std::string> stale = {}, std::size_t max_lines = SIZE_MAX);
 
-  /// These series, and no others, are shown as stale in place of their state.
-  void set_stale(std::vector<std::string> series) { stale_ = std::move(series); }
+/// An alert's time, series, kind, state and text.
+using alert_row = std::vector<std::string>;
 
-  /// If the tables would take more than `max_lines`, intervals are left out, and then series.
-  [[nodiscard]] std::string render(std::size_t max_lines = SIZE_MAX) const;
+/// `rows` are the newest of `count` alerts. Empty if there are none.
+[[nodiscard]] std::string alerts_as_table(const std::vector<alert_row>& rows, std::uint64_t count);
 
-private:
-  struct entry {
-    std::string state;  // the verdict, or else the status
-    std::string unit;
-    std::string as_of;
-    std::uint64_t n = 0;
-    std::vector<std::string> flags;
-    std::string hedge;  // in words
-    std::string legs;
-    std::vector<std::pair<std::string, quantity>> parameters;
-  };
-  using entries = std::map<std::string, entry>;  // by series
-
-  [[nodiscard]] std::string render(bool with_intervals, std::size_t max_series) const;
-  using grid = std::vector<std::vector<std::string>>;
-
-  /// A column for each headline parameter, or a row for each parameter.
-  [[nodiscard]] static grid wide_rows(const fit_declaration& fit, const entries& series, bool with_intervals);
-  [[nodiscard]] static grid long_rows(const entries& series);
-  [[nodiscard]] std::string render_fit(std::string_view fit, const entries& series, bool with_intervals,
-                                       std::size_t max_series) const;
-
-  std::map<std::string, entries, std::less<>> fits_;
-  std::vector<std::string> stale_;
-};
+/// The estimates and the recent alerts.
+[[nodiscard]] std::string as_table(const latest_state& latest);
 
 }  // namespace tickfit

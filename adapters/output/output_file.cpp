@@ -1,10 +1,9 @@
 #include "adapters/output/output_file.hpp"
 
 #include "adapters/text/errors.hpp"
-#include "adapters/text/json_text.hpp"
+#include "adapters/text/json_writer.hpp"
 
 #include <cerrno>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,8 +12,6 @@
 namespace tickfit {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view open_files = "/proc/self/fd";
 
 output_file::output_file(const std::string& path) : name_("standard output") {
   if (path.empty() || path == "-") return;
@@ -27,12 +24,7 @@ output_file::output_file(const std::string& path) : name_("standard output") {
   } else {
     target_ = fs::weakly_canonical(path);
     partial_ = fmt::format("{}.{}.partial", target_.string(), getpid());
-    // A file with no name leaves nothing behind if the process is killed; not every file system has them.
-    const int unnamed =
-        open(fs::absolute(target_).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    unnamed_ = unnamed >= 0 && fs::exists(open_files);
-    if (unnamed >= 0 && !unnamed_) close(unnamed);
-    file_ = unnamed_ ? fdopen(unnamed, "w") : std::fopen(partial_.c_str(), "wxe");
+    file_ = std::fopen(partial_.c_str(), "wxe");
     if (file_ != nullptr && fs::exists(existing)) fchmod(fileno(file_), static_cast<mode_t>(existing.permissions()));
   }
   if (file_ == nullptr) fail();
@@ -45,23 +37,12 @@ output_file::~output_file() {
 }
 
 void output_file::flush() {
-  write({});
-}
-
-void output_file::write(std::string_view text) {
-  for (const std::string_view part : {std::string_view{buffer()}, text}) {
-    if (!part.empty() && std::fwrite(part.data(), 1, part.size(), file_) != part.size()) fail();
-  }
-  if (std::fflush(file_) != 0) fail();
-  buffer().clear();
+  if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size() || std::fflush(file_) != 0) fail();
+  buffer_.clear();
 }
 
 void output_file::commit() {
   flush();
-  if (unnamed_ && linkat(AT_FDCWD, fmt::format("{}/{}", open_files, fileno(file_)).c_str(), AT_FDCWD, partial_.c_str(),
-                         AT_SYMLINK_FOLLOW) != 0) {
-    fail();
-  }
   if (file_ != stdout && std::fclose(std::exchange(file_, nullptr)) != 0) fail();
   if (!partial_.empty() && std::rename(partial_.c_str(), target_.c_str()) != 0) fail();
   partial_.clear();
@@ -79,10 +60,14 @@ void append_csv_cell(std::string& row, std::optional<double> value) {
 void append_csv_text(std::string& out, std::string_view text) {
   const bool formula = text.find_first_of("=+-@\t\r") == 0;
   const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
-  if (quoted) out += '"';
+  if (!quoted) {
+    out += text;
+    return;
+  }
+  out += '"';
   if (formula) out += '\'';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  if (quoted) out += '"';
+  out += '"';
 }
 
 }  // namespace tickfit

@@ -1,22 +1,29 @@
 #pragma once
-#include "adapters/output/text_output.hpp"
 
 #include <cstdio>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 namespace tickfit {
 
 /// Buffered output to a file, or to standard output if the path is empty or "-". A file takes its name
 /// only at `commit`, so a failed run leaves what was there. Failures are data_errors.
-class output_file final : public text_output {
+class output_file {
 public:
   explicit output_file(const std::string& path);
-  ~output_file() override;
+  ~output_file();
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
 
-  void flush() override;
-  /// Writes the buffer, and then this.
-  void write(std::string_view text);
+  /// Append here, then call `spill`.
+  [[nodiscard]] std::string& buffer() noexcept { return buffer_; }
+  /// Writes the buffer if it has grown large.
+  void spill() {
+    constexpr std::size_t large = 65536;
+    if (buffer_.size() >= large) flush();
+  }
+  void flush();
   void commit();
 
 private:
@@ -25,7 +32,7 @@ private:
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path partial_;  // empty if writing straight to the target
-  bool unnamed_ = false;           // it takes the partial name only at the end
+  std::string buffer_;
   std::FILE* file_ = stdout;
 };
 

@@ -1,5 +1,7 @@
 #include "adapters/output/text_grid.hpp"
 
+#include "adapters/text/time_text.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
@@ -53,7 +55,8 @@ std::string rounded(double value, double uncertainty) {
   return text.find_first_of("123456789") == std::string::npos && text.front() == '-' ? text.substr(1) : text;
 }
 
-std::string short_time(std::string time) {
+std::string short_time(timestamp moment) {
+  std::string time = format_time(moment);
   constexpr std::size_t date_size = 10;
   if (time.ends_with("T00:00:00Z")) return time.substr(0, date_size);
   std::ranges::replace(time, 'T', ' ');

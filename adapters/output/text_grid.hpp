@@ -1,4 +1,7 @@
 #pragma once
+
+#include "tickfit/core/tick.hpp"
+
 #include <string>
 #include <vector>
 
@@ -11,6 +14,6 @@ namespace tickfit {
 [[nodiscard]] std::string rounded(double value, double uncertainty);
 
 /// 2026-01-01T10:00:00Z as "2026-01-01 10:00:00", or as its date if that is midnight.
-[[nodiscard]] std::string short_time(std::string time);
+[[nodiscard]] std::string short_time(timestamp moment);
 
 }  // namespace tickfit

@@ -1,15 +1,13 @@
 #include "adapters/backtest/backtest.hpp"
-#include "adapters/settings/engine_config.hpp"
 #include "adapters/input/column_names.hpp"
 #include "adapters/input/data_frame.hpp"
+#include "adapters/output/score_text.hpp"
 #include "adapters/python/bindings.hpp"
 #include "adapters/python/row_arrays.hpp"
+#include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 
-#include <atomic>
 #include <cstring>
-#include <deque>
-#include <thread>
 
 namespace tickfit::python {
 namespace {
@@ -50,30 +48,6 @@ private:
   py::list kept_;
 };
 
-/// Lets Ctrl-C stop every thread of a backtest at its next solve. Only the thread that made it can see the signal.
-class interrupter final : public estimate_sink {
-public:
-  void take(const solve_result& /*solve*/) override { check(); }
-
-  void check() {
-    if (stopped_.load(std::memory_order_acquire)) std::rethrow_exception(cause_);
-    if (std::this_thread::get_id() != caller_) return;
-    try {
-      signals_.check();
-    } catch (...) {
-      cause_ = std::current_exception();
-      stopped_.store(true, std::memory_order_release);
-      throw;
-    }
-  }
-
-private:
-  std::thread::id caller_ = std::this_thread::get_id();
-  signal_watch signals_;
-  std::exception_ptr cause_;
-  std::atomic<bool> stopped_ = false;
-};
-
 /// The part of a backtest that falls to one of `count` tasks.
 struct task_part {
   std::vector<std::size_t> variants;
@@ -91,36 +65,35 @@ task_part part_of(std::size_t place, std::size_t count, std::size_t variants, bo
 }
 
 /// One task's work, which needs no GIL.
-struct finished_task {
+struct finished_task final : result_consumer {
   finished_task(backtest_input& input, std::size_t place, std::size_t count, bool scored)
       : variants(resolve_variants(input.given, input.traits)), part(part_of(place, count, variants.size(), scored)),
         columns(all_settings(input, variants)), description(input.description) {
     std::ranges::copy(in_words(variants.front().settings), std::back_inserter(description));
     std::vector<variant> own;
-    interrupter signals;
-    backtest_outputs outputs;
-    for (const std::size_t each : part.variants) {
-      own.push_back(variants[each]);
-      series_share* const share =
-          part.series_count > 1 ? &shares.emplace_back(part.series_place, part.series_count) : nullptr;
-      outputs.shares.push_back(share);
-      outputs.sinks.push_back({&tables.emplace_back(columns, share), &signals});
-    }
-    std::optional<scoreboard> scores;
-    if (scored) outputs.scores = &scores.emplace(own, input.given);
-    outputs.after_round = [&signals](std::optional<double>, std::uint64_t) { signals.check(); };
-    notes = run_backtest(input, own, outputs).notes;
-    if (scores) records = scores->records();
+    for (const std::size_t each : part.variants) own.push_back(variants[each]);
+    tables.assign(own.size(), row_arrays(columns));
+    summary =
+        run_backtest(input, own, *this, {.scored = scored, .share = part.series_place, .shares = part.series_count});
   }
+
+  void prepare(const solve_result& solve, result& made, std::string& /*text*/) const override {
+    made.solve = std::make_shared<const solve_record>(solve, false);
+  }
+  void take(const result& made, std::string_view /*text*/) override {
+    tables[made.variant].take(made);
+    signals.check();
+  }
+  void end_round(std::optional<double> /*progress*/, std::uint64_t /*ticks*/) override { signals.check(); }
+  void while_waiting() override { signals.check(); }
 
   std::vector<variant> variants;
   task_part part;
   estimate_columns columns;
   std::vector<std::string> description;
-  std::deque<series_share> shares;
-  std::deque<row_arrays> tables;  // by the part's variants
-  std::vector<forecast_records> records;
-  std::vector<std::string> notes;
+  std::vector<row_arrays> tables;  // by the part's variants
+  backtest_summary summary;
+  signal_watch signals;
 };
 
 static_assert(std::is_trivially_copyable_v<forecast_record>);
@@ -148,8 +121,10 @@ py::dict to_python(finished_task& task) {
     table["integers"] = to_array(std::move(rows.integers));
     table["labels"] = rows.labels;
     table["positions"] = to_array(std::move(rows.positions));
-    table["alerts"] = rows.alerts;
-    table["records"] = task.records.empty() ? py::dict() : packed(task.records[i]);
+    py::list alerts;
+    for (const result& each : rows.alerts) alerts.append(py::make_tuple(each.position, to_dict(*each.alert)));
+    table["alerts"] = alerts;
+    table["records"] = task.summary.scores.empty() ? py::dict() : packed(task.summary.scores[i]);
     tables.append(table);
   }
   py::dict result;
@@ -158,7 +133,7 @@ py::dict to_python(finished_task& task) {
   result["tables"] = tables;
   result["description"] = to_texts(task.description);
   // As in the command, they are the first variant's.
-  result["notes"] = task.part.variants.front() == 0 ? to_texts(task.notes) : py::list();
+  result["notes"] = task.part.variants.front() == 0 ? to_texts(task.summary.notes) : py::list();
   return result;
 }
 
@@ -185,7 +160,7 @@ std::string scores_csv(const std::vector<sweep_tags>& tags,
       std::memcpy(&records[i][name], bytes.data(), bytes.size());
     }
   }
-  return scores_as_csv(rank_variants(variants, records));
+  return ranked_scores{rank_variants(records), variants}.as_csv();
 }
 
 }  // namespace

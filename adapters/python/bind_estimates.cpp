@@ -1,40 +1,59 @@
 #include "adapters/input/input_counts.hpp"
-#include "adapters/input/symbol_bridge.hpp"
-#include "adapters/input/symbol_table.hpp"
 #include "adapters/python/bindings.hpp"
-#include "adapters/python/kept_results.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
+#include "tickfit/core/symbol_table.hpp"
 #include "tickfit/density/transition.hpp"
+#include "tickfit/engine/records.hpp"
 #include "tickfit/engine/whole_fit.hpp"
 #include "tickfit/window/windowed.hpp"
 
+#include <list>
 #include <mutex>
 
 namespace tickfit::python {
 namespace {
 
-template <class Value, class Convert> py::dict to_dict(by_name<Value>& named, Convert convert) {
-  py::dict made;
-  for (auto& [key, value] : named) made[py::str(key)] = convert(value);
-  return made;
+/// Keeps an engine's results while it runs without the GIL.
+struct kept_results final : estimate_sink {
+  explicit kept_results(bool curves) : with_curves(curves) {}
+  void take(const solve_result& solve) override { solves.emplace_back(solve, with_curves); }
+  void alerted(const alert& change) override { alerts.emplace_back(change); }
+
+  bool with_curves;
+  std::list<solve_record> solves;
+  std::list<alert_record> alerts;
+};
+
+py::tuple to_tuple(const solve_record& solve, const estimate& fitted) {
+  py::list flags;
+  fitted.flags.for_each([&flags](flag raised) { flags.append(name(raised)); });
+  py::dict parameters;
+  for (std::size_t i = 0; i < fitted.parameters.size(); ++i) {
+    if (const parameter& number = fitted.parameters[i])
+      parameters[py::str(fitted.declared[i].name)] =
+          py::make_tuple(number->value, number->se, number->low, number->high);
+  }
+  py::dict curves;
+  for (const curve& each : fitted.curves) {
+    py::dict columns;
+    for (const auto& [column, values] : each.columns) columns[py::str(column)] = to_array(values);
+    curves[py::str(each.name)] = columns;
+  }
+  py::dict ratios;
+  for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i)
+    ratios[py::str(solve.hedge.legs[i])] = solve.hedge.ratios[i];
+  return py::make_tuple(solve.series, fitted.fit->name, solve.seq, solve.time.time_since_epoch().count(),
+                        solve.as_of.time_since_epoch().count(), name(fitted.status), name(fitted.verdict), fitted.n,
+                        solve.unit, flags, parameters, curves, ratios,
+                        ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
 }
 
-py::list to_tuples(std::vector<kept_estimate> estimates) {
-  const auto of_quantity = [](const quantity& each) {
-    return py::make_tuple(each.value, each.se, each.low, each.high);
-  };
-  const auto of_column = [](std::vector<double>& values) { return to_array(std::move(values)); };
-  const auto of_curve = [&](by_name<std::vector<double>>& columns) { return to_dict(columns, of_column); };
+py::list to_tuples(const std::list<solve_record>& solves) {
   py::list tuples;
-  for (kept_estimate& each : estimates) {
-    py::list flags;
-    each.flags.for_each([&flags](flag raised) { flags.append(name(raised)); });
-    tuples.append(py::make_tuple(
-        each.series, each.fit, each.seq, each.time.time_since_epoch().count(), each.as_of.time_since_epoch().count(),
-        name(each.status), name(each.verdict), each.n, each.unit, flags, to_dict(each.parameters, of_quantity),
-        to_dict(each.curves, of_curve), to_dict(each.hedge_ratios, std::identity{}), each.hedge_offset));
+  for (const solve_record& solve : solves) {
+    for (const estimate& each : solve.estimates) tuples.append(to_tuple(solve, each));
   }
   return tuples;
 }
@@ -51,7 +70,7 @@ py::tuple fit_array(const dense_array<double>& prices, const keywords& given) {
     if (settings.fits.size() != 1) throw usage_error("fit takes one fit at a time");
     counts = fit_whole(settings, span_of(prices), dimension, results);
   }
-  return py::make_tuple(to_tuples(std::move(results.estimates)), to_texts(irregular_in_words({}, counts, 0)));
+  return py::make_tuple(to_tuples(results.solves), to_texts(irregular_in_words({}, counts, 0)));
 }
 
 py::array_t<double> nodes_of(const axis& along, double scale) {
@@ -105,8 +124,8 @@ public:
       throw data_error("a tick has no symbol");
     constexpr std::size_t most_at_once = 256;
     const std::size_t count = span_of(prices).size();
-    std::vector<tick> block;
-    symbol_bridge bridge(engine_);
+    event next{.names = std::make_shared<const std::vector<std::string>>(names)};
+    std::vector<tick>& block = next.ticks;
     signal_watch signals;
     const py::gil_scoped_release released;
     for (std::size_t row = 0; row < count; signals.check()) {
@@ -114,7 +133,7 @@ public:
         block.push_back(
             {timestamp{duration{times.data()[row]}}, prices.data()[row], static_cast<symbol_id>(places.data()[row])});
       }
-      locked([&] { bridge.push(block, names); });
+      locked([&] { engine_.apply(next); });
     }
   }
 
@@ -128,10 +147,12 @@ public:
   /// The estimates and alerts since the last call.
   py::tuple take() {
     std::unique_lock lock = wait_for_lock();
-    std::vector<kept_estimate> estimates = std::exchange(results_.estimates, {});
-    const std::vector<std::string> alerts = std::exchange(results_.alerts, {});
+    const std::list<solve_record> solves = std::exchange(results_.solves, {});
+    const std::list<alert_record> kept_alerts = std::exchange(results_.alerts, {});
     lock.unlock();
-    return py::make_tuple(to_tuples(std::move(estimates)), alerts);
+    py::list alerts;
+    for (const alert_record& each : kept_alerts) alerts.append(to_dict(each));
+    return py::make_tuple(to_tuples(solves), alerts);
   }
 
   std::vector<std::string> irregular() {

@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/python/keywords.hpp"
+#include "tickfit/engine/alert.hpp"
 
 #include <chrono>
 #include <pybind11/numpy.h>
@@ -31,6 +32,9 @@ template <class Value> [[nodiscard]] py::array_t<Value> to_array(std::vector<Val
 /// Bytes that are not UTF-8, as a path may hold, become escapes.
 [[nodiscard]] py::str to_text(std::string_view bytes);
 [[nodiscard]] py::list to_texts(std::span<const std::string> lines);
+
+/// The members of the bus's payload.
+[[nodiscard]] py::dict to_dict(const alert& change);
 
 /// Lets Ctrl-C through to a thread that has released the GIL.
 class signal_watch {

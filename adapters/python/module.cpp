@@ -1,6 +1,8 @@
-#include "adapters/text/time_reader.hpp"
+#include "adapters/output/messages.hpp"
 #include "adapters/python/bindings.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/time_reader.hpp"
+#include "adapters/text/time_text.hpp"
 
 namespace tickfit::python {
 namespace {
@@ -38,6 +40,20 @@ py::list to_texts(std::span<const std::string> lines) {
   py::list texts;
   for (const std::string& line : lines) texts.append(to_text(line));
   return texts;
+}
+
+py::dict to_dict(const alert& change) {
+  py::dict members;
+  members["v"] = 1;
+  members["series"] = change.series;
+  members["kind"] = change.name();
+  members["state"] = change.on ? "on" : "off";
+  if (const auto direction = direction_of(change)) members["direction"] = *direction;
+  members["time"] = format_time(change.time);
+  if (change.value) members["value"] = *change.value;
+  if (change.restored) members["restored"] = true;
+  members["text"] = alert_text(change);
+  return members;
 }
 
 void signal_watch::check() {

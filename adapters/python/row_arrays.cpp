@@ -1,20 +1,15 @@
 #include "adapters/python/row_arrays.hpp"
 
-#include "adapters/output/alert_json.hpp"
-
 #include <limits>
 
 namespace tickfit::python {
 
-void row_arrays::take(const solve_result& solve) {
-  if (!columns_.makes_row(solve)) return;
-  text(solve.series);
-  columns_.write(solve, *this);
-  positions.push_back(position());
-}
-
-void row_arrays::alerted(const alert& change) {
-  append_alert(alerts.emplace_back(position(), "").second, change);
+void row_arrays::take(const result& made) {
+  if (made.alert) alerts.push_back(made);
+  if (!made.solve || made.solve->repeats) return;
+  text(made.solve->series);
+  columns_->write(*made.solve, *this);
+  positions.push_back(static_cast<std::int64_t>(made.position));
 }
 
 void row_arrays::text(std::string_view value) {

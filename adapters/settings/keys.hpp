@@ -307,7 +307,7 @@ struct key_table {
                        one_of<bool>({"sub", "pull"})};
   text_key publish{{in_service, "publish", "ENDPOINT", "Bind here to publish estimates ({})", "tcp://127.0.0.1:5556"}};
   count_key threads{
-      {groups::threads, "threads", "N", "Threads for the daemon's series (1), or for a sweep (all cores)"},
+      {groups::threads, "threads", "N", "Threads for the daemon's series (1), or for a replay (all cores)"},
       count(1, most_threads)};
   length_key stale_after{
       {run.without(restart), "stale_after", "5s", "A feed or symbol silent for this long is reported stale ({})", "5s"},

@@ -21,10 +21,6 @@ duration unit_of(time_format format) noexcept {
   }
 }
 
-bool in_range(timestamp time) noexcept {
-  return time >= earliest_time && time < latest_time;
-}
-
 bool read_epoch(std::string_view text, time_format format, timestamp& time) noexcept {
   duration since_epoch{};
   if (!read_count(text, unit_of(format), since_epoch)) return false;

@@ -9,16 +9,8 @@
 
 namespace tickfit {
 
-void note(std::string_view line) noexcept {
-  static_cast<void>(std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data()));
-}
-
 void note_files(const file_set& files) {
   std::ranges::for_each(files.in_words(), note);
-}
-
-void note_irregular(const input_counts& input, const tick_counts& ticks, std::size_t first_example) {
-  for (const std::string& line : irregular_in_words(input, ticks, first_example)) note("  " + line);
 }
 
 progress_bar::progress_bar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}

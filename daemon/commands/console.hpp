@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/input/file_set.hpp"
 #include "adapters/text/strings.hpp"
-#include "tickfit/engine/engine.hpp"
+#include "daemon/live/live_log.hpp"
 
 #include <chrono>
 #include <optional>
@@ -9,14 +9,8 @@
 
 namespace tickfit {
 
-/// Writes a line to standard error.
-void note(std::string_view line) noexcept;
-
 /// Says how the first few files are read.
 void note_files(const file_set& files);
-
-/// Says what was not used as it came, with the examples from `first_example` on.
-void note_irregular(const input_counts& input, const tick_counts& ticks, std::size_t first_example = 0);
 
 /// A bar on standard error, if that is a terminal and the work takes a while. It erases itself.
 class progress_bar {

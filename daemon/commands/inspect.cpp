@@ -1,14 +1,14 @@
-#include "adapters/settings/engine_config.hpp"
+#include "adapters/bus/status_message.hpp"
 #include "adapters/input/input_config.hpp"
-#include "adapters/settings/stored_settings.hpp"
-#include "adapters/input/symbol_summary.hpp"
 #include "adapters/input/journal_ticks.hpp"
+#include "adapters/input/symbol_summary.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/output/text_grid.hpp"
+#include "adapters/settings/engine_config.hpp"
+#include "adapters/settings/stored_settings.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
-#include "adapters/text/json_text.hpp"
-#include "adapters/bus/status_message.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 
@@ -17,10 +17,9 @@
 namespace tickfit {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string out;
-  append_json_string(out, valid_utf8(text) ? std::string(text) : printable(text, text.size()));
-  return out;
+/// A path may hold any bytes, and JSON only UTF-8.
+std::string as_utf8(std::string_view text) {
+  return valid_utf8(text) ? std::string(text) : printable(text, text.size());
 }
 
 double in_seconds(duration length) {
@@ -73,39 +72,61 @@ std::vector<named_count> counts_of(const input_counts& input) {
   return counts;
 }
 
-std::string series_json(const symbol_summary& held) {
-  const std::optional<double> step = held.price_step();
-  return fmt::format(
-      R"({{"ticks":{},"first_time":"{}","last_time":"{}","first_price":{},"last_price":{},"min_price":{},"max_price":{},)"
-      R"("price_step":{},"median_gap":{},"longest_gap":{},"equal_times":{},"unchanged":{},"nonpositive":{},"late":{},)"
-      R"("crossed":{},"no_price":{},"malformed":{}}})",
-      held.ticks, format_time(held.first.time), format_time(held.last.time), held.first.price, held.last.price,
-      held.lowest, held.highest, step ? fmt::format("{}", *step) : "null", in_seconds(held.median_gap()),
-      in_seconds(held.longest_gap), held.equal_times, held.unchanged, held.nonpositive, held.late, held.skipped.crossed,
-      held.skipped.no_price, held.skipped.malformed);
+void write_summary(json_writer& json, const symbol_summary& held) {
+  json.member("ticks", held.ticks);
+  json.member("first_time", held.first.time);
+  json.member("last_time", held.last.time);
+  json.key("first_price").decimal(held.first.price);
+  json.key("last_price").decimal(held.last.price);
+  json.key("min_price").decimal(held.lowest);
+  json.key("max_price").decimal(held.highest);
+  json.key("price_step").decimal(held.price_step().value_or(NAN));
+  json.key("median_gap").decimal(in_seconds(held.median_gap()));
+  json.key("longest_gap").decimal(in_seconds(held.longest_gap));
+  json.member("equal_times", held.equal_times);
+  json.member("unchanged", held.unchanged);
+  json.member("nonpositive", held.nonpositive);
+  json.member("late", held.late);
+  json.member("crossed", held.skipped.crossed);
+  json.member("no_price", held.skipped.no_price);
+  json.member("malformed", held.skipped.malformed);
+}
+
+void write_files(json_writer& json, const file_set& files) {
+  for (const auto& file : files.files()) {
+    json.break_line();
+    json.object([&] {
+      json.member("path", as_utf8(file->description().path));
+      for (const auto& [name, words] : facts_of(file->description())) json.member(name, as_utf8(words));
+      json.member("records", file->counts().records);
+      for (const named_count& each : counts_of(file->counts())) json.member(each.name, each.count);
+    });
+  }
+  for (const auto& journal : files.journals()) {
+    json.break_line();
+    json.object([&] {
+      json.member("path", as_utf8(journal->survey().folder().string()));
+      json.member("format", "journal");
+      json.key("notes").array(facts_of(*journal), [&](const std::string& line) { json.value(as_utf8(line)); });
+    });
+  }
 }
 
 std::string as_json(const file_set& files, std::span<const symbol_summary> summaries) {
-  std::vector<std::string> described;
-  for (const auto& file : files.files()) {
-    std::string& text = described.emplace_back(R"({"path":)" + json_string(file->description().path));
-    for (const auto& [name, words] : facts_of(file->description()))
-      text += fmt::format(R"(,"{}":{})", name, json_string(words));
-    text += fmt::format(R"(,"records":{})", file->counts().records);
-    for (const named_count& each : counts_of(file->counts())) text += fmt::format(R"(,"{}":{})", each.name, each.count);
-    text += '}';
-  }
-  for (const auto& journal : files.journals()) {
-    std::vector<std::string> notes = facts_of(*journal);
-    std::ranges::transform(notes, notes.begin(), json_string);
-    described.push_back(fmt::format(R"({{"path":{},"format":"journal","notes":[{}]}})",
-                                    json_string(journal->survey().folder().string()), fmt::join(notes, ",")));
-  }
-  std::vector<std::string> series;
-  for (std::size_t i = 0; i < summaries.size(); ++i) {
-    if (summaries[i].ticks > 0) series.push_back(json_string(files.symbols()[i]) + ':' + series_json(summaries[i]));
-  }
-  return fmt::format("{{\"files\":[{}],\n\"series\":{{{}}}}}\n", fmt::join(described, ",\n"), fmt::join(series, ",\n"));
+  std::string out;
+  json_writer json(out);
+  json.object([&] {
+    json.key("files").array([&] { write_files(json, files); });
+    json.break_line();
+    json.key("series").object([&] {
+      for (std::size_t i = 0; i < summaries.size(); ++i) {
+        if (summaries[i].ticks == 0) continue;
+        json.break_line();
+        json.key(files.symbols()[i]).object([&] { write_summary(json, summaries[i]); });
+      }
+    });
+  });
+  return out + '\n';
 }
 
 std::vector<std::string> series_row(const std::string& symbol, const symbol_summary& held) {
@@ -119,8 +140,8 @@ std::vector<std::string> series_row(const std::string& symbol, const symbol_summ
   }
   const std::optional<double> step = held.price_step();
   return {printable(symbol),
-          short_time(format_time(held.first.time)),
-          short_time(format_time(held.last.time)),
+          short_time(held.first.time),
+          short_time(held.last.time),
           with_commas(held.ticks),
           roughly(held.median_gap()),
           roughly(held.longest_gap),

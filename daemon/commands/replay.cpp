@@ -1,7 +1,8 @@
 #include "adapters/backtest/backtest.hpp"
+#include "adapters/output/estimate_columns.hpp"
+#include "adapters/output/estimate_table.hpp"
+#include "adapters/output/messages.hpp"
 #include "adapters/settings/engine_config.hpp"
-#include "adapters/output/estimate_writers.hpp"
-#include "adapters/output/shared_output.hpp"
 #include "adapters/text/errors.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
@@ -27,74 +28,102 @@ output_format resolve_format(const setting_list& given) {
   return format;
 }
 
+/// Appends a line with the members that `write` gives, and the swept settings.
+template <class Write> void append_json_line(std::string& out, const sweep_tags& tags, Write write) {
+  json_writer json(out);
+  json.object([&] {
+    write(json);
+    if (tags.empty()) return;
+    json.key("sweep").object([&] {
+      for (const auto& [key, value] : tags) json.member(key, value);
+    });
+  });
+  out += '\n';
+}
+
 /// Every file that a replay writes. None takes its name before the input has been read to its end.
-class replay_files {
+class replay_files final : public result_consumer {
 public:
   replay_files(output_format format, const backtest_input& input, std::span<const variant> variants)
-      : estimates_(input.given.get(keys().output), variants.size()), scores_path_(input.given.get(keys().scores)) {
-    const setting_list& given = input.given;
-    if (const setting* const path = given.find(keys().alert_log)) alerts_.emplace(path->value, variants.size());
-    if (!scores_path_.empty()) scores_file_.emplace(scores_path_);
-    ranks_in_table_ = format == output_format::table && variants.size() > 1 && !scores_file_;
-    if (const setting* const path = given.find(keys().report)) report_.emplace(path->value);
-    if (scores_file_ || ranks_in_table_ || report_) outputs.scores = &scores_.emplace(variants, given);
+      : format_(format), variants_(variants), columns_(all_settings(input, variants)),
+        curves_(input.given.get(keys().curves)), with_closing_(!input.repeats_daemon()),
+        estimates_(input.given.get(keys().output)), scores_path_(input.given.get(keys().scores)) {
+    constexpr std::size_t alerts_in_table = 10;
+    if (const setting* const path = input.given.find(keys().alert_log)) alerts_.emplace(path->value);
+    if (!scores_path_.empty()) scores_.emplace(scores_path_);
+    if (const setting* const path = input.given.find(keys().report)) report_.emplace(path->value);
+    if (format == output_format::csv) columns_.append_csv_header(estimates_.buffer(), variants.front().tags);
+    if (format == output_format::table) tables_.assign(variants.size(), latest_state(alerts_in_table));
+    const bool prints_as_it_goes =
+        format != output_format::table && input.given.find(keys().output) == nullptr && isatty(STDOUT_FILENO) != 0;
+    progress_.emplace(!prints_as_it_goes);
+  }
 
-    const std::vector<engine_settings> columns = all_settings(input, variants);
-    outputs.sinks.resize(variants.size());
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      const sweep_tags& tags = variants[i].tags;
-      text_output& out = estimates_.part(i);
-      if (format == output_format::jsonl) {  // a daemon publishes no closing estimates
-        add(i, make_jsonl_writer(out, tags, given.get(keys().curves), !input.repeats_daemon()));
-      } else if (format == output_format::csv) {
-        add(i, make_csv_writer(out, tags, columns, i == 0));
-      } else {
-        add(i, make_table_writer(out,
-                                 tags.empty() ? "" : fmt::format("{}== {}\n", i > 0 ? "\n" : "", variants[i].label())));
-      }
-      if (alerts_) add(i, make_alert_log(alerts_->part(i), tags));
+  [[nodiscard]] backtest_options options() const noexcept {
+    return {.scored = scores_ || report_ || tables_.size() > 1, .closing_only = format_ == output_format::table};
+  }
+
+  void prepare(const solve_result& solve, result& made, std::string& text) const override {
+    const sweep_tags& tags = variants_[made.variant].tags;
+    if (format_ == output_format::csv && !solve.repeats) columns_.append_csv_row(text, solve, tags);
+    if (format_ == output_format::jsonl && (with_closing_ || !solve.has(flag::closing))) {
+      std::optional<solve_record> with_curves;
+      for (const estimate& each : curves_ ? with_curves.emplace(solve, true).estimates : solve.estimates)
+        append_json_line(text, tags, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
     }
-    if (report_) outputs.sinks.front().push_back(&*report_);
-    outputs.after_turn = [this](std::size_t variant) {
-      estimates_.end_turn(variant);
-      if (alerts_) alerts_->end_turn(variant);
-    };
+    if (report_ && made.variant == 0) report_->prepare(solve, made);
   }
 
-  void check() const {
-    estimates_.check();
-    if (alerts_) alerts_->check();
+  void take(const result& made, std::string_view text) override {
+    estimates_.buffer() += text;
+    estimates_.spill();
+    if (made.alert && alerts_) {
+      append_json_line(alerts_->buffer(), variants_[made.variant].tags,
+                       [&](json_writer& json) { write_alert(json, *made.alert); });
+      alerts_->spill();
+    }
+    if (!tables_.empty() && (made.alert || (made.solve && made.solve->has(flag::closing))))
+      tables_[made.variant].take(made);
+    if (report_ && made.variant == 0) report_->take(made);
   }
 
-  void commit(const report_facts& facts) {
-    for (const auto& writer : writers_) writer->finish();
-    estimates_.gather();
-    const std::vector<score_row> scores = scores_ ? scores_->rows() : std::vector<score_row>{};
-    if (ranks_in_table_) estimates_.file().buffer() += '\n' + scores_as_table(scores);
-    estimates_.file().commit();
-    if (alerts_) alerts_->file().commit();
-    if (report_) report_->commit(facts, scores_as_json(scores));
-    if (!scores_file_) return;
-    constexpr std::array as_text{scores_as_table, scores_as_csv, scores_as_json};
-    scores_file_->buffer() = as_text[static_cast<std::size_t>(format_by_ending(scores_path_))](scores);
-    scores_file_->commit();
+  void end_round(std::optional<double> progress, std::uint64_t ticks) override {
+    estimates_.flush();
+    if (alerts_) alerts_->flush();
+    if (progress_) progress_->show(progress, ticks);
   }
 
-  backtest_outputs outputs;
+  void commit(const report_facts& facts, std::span<const forecast_records> records) {
+    progress_.reset();
+    const ranked_scores scores{rank_variants(records), variants_};
+    for (std::size_t i = 0; i < tables_.size(); ++i) {
+      if (!variants_[i].tags.empty())
+        estimates_.buffer() += fmt::format("{}== {}\n", i > 0 ? "\n" : "", variants_[i].label());
+      estimates_.buffer() += as_table(tables_[i]);
+    }
+    if (tables_.size() > 1 && !scores_) estimates_.buffer() += '\n' + scores.as_table();
+    estimates_.commit();
+    if (alerts_) alerts_->commit();
+    if (report_) report_->commit(facts, scores);
+    if (!scores_) return;
+    constexpr std::array as_text{&ranked_scores::as_table, &ranked_scores::as_csv, &ranked_scores::as_json};
+    scores_->buffer() = (scores.*as_text[static_cast<std::size_t>(format_by_ending(scores_path_))])();
+    scores_->commit();
+  }
 
 private:
-  void add(std::size_t variant, std::unique_ptr<estimate_writer> writer) {
-    outputs.sinks[variant].push_back(writers_.emplace_back(std::move(writer)).get());
-  }
-
-  shared_output estimates_;
-  std::optional<shared_output> alerts_;
+  output_format format_;
+  std::span<const variant> variants_;
+  estimate_columns columns_;
+  bool curves_;
+  bool with_closing_;  // A daemon publishes no closing estimates, so its repeated run has none in JSON.
+  output_file estimates_;
+  std::optional<output_file> alerts_;
   std::string scores_path_;
-  std::optional<output_file> scores_file_;
-  std::optional<scoreboard> scores_;
+  std::optional<output_file> scores_;
   std::optional<report_writer> report_;
-  bool ranks_in_table_ = false;
-  std::vector<std::unique_ptr<estimate_writer>> writers_;
+  std::vector<latest_state> tables_;  // by variant
+  std::optional<progress_bar> progress_;
 };
 
 }  // namespace
@@ -111,20 +140,10 @@ void replay_command(const invocation& call) {
   std::ranges::for_each(facts.settings, note);
 
   replay_files files(format, *input, variants);
-  backtest_summary summary;
-  {
-    const bool prints_as_it_goes =
-        format != output_format::table && !call.settings.has(keys().output) && isatty(STDOUT_FILENO) != 0;
-    progress_bar progress(!prints_as_it_goes);
-    files.outputs.after_round = [&](std::optional<double> done, std::uint64_t ticks) {
-      files.check();
-      progress.show(done, ticks);
-    };
-    summary = run_backtest(*input, variants, files.outputs);
-  }
+  const backtest_summary summary = run_backtest(*input, variants, files, files.options());
   facts.input.push_back(summary.in_words());
   facts.input.insert(facts.input.end(), summary.notes.begin(), summary.notes.end());
-  files.commit(facts);
+  files.commit(facts, summary.scores);
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   note(fmt::format("{} in {:.2f} s", summary.in_words(), elapsed.count()));

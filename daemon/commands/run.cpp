@@ -1,12 +1,12 @@
+#include "adapters/bus/guarded_context.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
-#include "adapters/bus/guarded_context.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
-#include "daemon/web/dashboard_site.hpp"
 #include "daemon/live/event_loop.hpp"
-#include "daemon/web/http_server.hpp"
 #include "daemon/live/live_log.hpp"
+#include "daemon/web/dashboard_site.hpp"
+#include "daemon/web/http_server.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -36,11 +36,10 @@ void run_command(const invocation& call) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
   std::ranges::for_each(in_words(settings.engine), note);
   guarded_context context(settings.links(), log_line);
-  status_board board;
-  dashboard_mailbox mailbox;
-  const auto http = start_http(settings.http, make_site(board, mailbox));
-  if (http) board.http_url = http->url();
-  serve(std::move(settings), context.get(), board, http ? &mailbox : nullptr, call.read_settings);
+  web_link web;
+  const auto http = start_http(settings.http, make_site(web));
+  if (http) web.http_url = http->url();
+  serve(std::move(settings), context.get(), web, call.read_settings);
 }
 
 }  // namespace tickfit

@@ -1,7 +1,7 @@
 #include "adapters/output/output_file.hpp"
 #include "adapters/settings/simulation_config.hpp"
 #include "adapters/text/errors.hpp"
-#include "adapters/text/json_text.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
 #include "daemon/commands/commands.hpp"

@@ -1,15 +1,13 @@
 #include "adapters/bus/feed_config.hpp"
+#include "adapters/bus/link_monitor.hpp"
+#include "adapters/bus/message_reader.hpp"
 #include "adapters/bus/security_config.hpp"
-#include "adapters/settings/series_config.hpp"
-#include "adapters/output/alert_list.hpp"
-#include "adapters/output/estimate_table.hpp"
+#include "adapters/output/messages.hpp"
 #include "adapters/output/output_file.hpp"
+#include "adapters/output/topics.hpp"
+#include "adapters/settings/series_config.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/output/estimate_json.hpp"
-#include "adapters/bus/status_summary.hpp"
-#include "adapters/bus/topics.hpp"
-#include "adapters/bus/link_monitor.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 
@@ -55,7 +53,10 @@ public:
     const bool snapshot = payload.ends_with(mark);
     payload.remove_suffix(snapshot ? mark.size() : 1);
     const std::hash<std::string_view> hash;
-    return std::exchange(latest_[hash(topic)], hash(payload)) == hash(payload) && snapshot;
+    std::size_t& latest = latest_[hash(topic)];
+    const bool same = latest == hash(payload);
+    latest = hash(payload);
+    return same && snapshot;
   }
 
 private:
@@ -75,7 +76,8 @@ public:
     } else if (frame.starts_with(topics::alert)) {
       take_alert(frame.substr(0, frame.find(' ')), payload);
     } else if (as_table_) {
-      table_.update(payload);
+      if (auto solve = read_estimate(payload))
+        solves_[std::string(frame.substr(0, frame.find(' ')))] = std::move(solve);
     } else if (!repeats_.is_repeat(frame.substr(0, frame.find(' ')), payload)) {
       json_lines.append(payload) += '\n';
     }
@@ -98,20 +100,28 @@ public:
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
     constexpr std::size_t fewest_with_alerts = 24;
-    const std::string alerts = max_lines >= fewest_with_alerts ? alerts_.render() : "";
+    const std::string alerts = max_lines >= fewest_with_alerts ? alerts_as_table(alerts_, alert_count_) : "";
     text += '\n';
     const auto other_lines = static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
-    return text + table_.render(max_lines - other_lines) + alerts;
+    std::vector<latest_state::shared_solve> solves;
+    for (const auto& [topic, solve] : solves_) solves.push_back(solve);
+    return text + estimates_as_table(solves, health_.stale_symbols, max_lines - other_lines) + alerts;
   }
 
 private:
+  static constexpr std::size_t alerts_shown = 4;
   static constexpr std::string_view silence_warning = "THE DAEMON IS SILENT; these estimates are old";
 
   void take_alert(std::string_view topic, std::string_view payload) {
     std::string buffer;
     const std::string_view series = percent_unescaped(topic.substr(topic.find('.', topics::alert.size()) + 1), buffer);
     if (!watched_.empty() && std::ranges::count(watched_, series) == 0) return;
-    if (!repeats_.is_repeat(topic, payload) && alerts_.add(payload) && !as_table_) note(alerts_.newest_line());
+    const std::optional<alert_row> row = repeats_.is_repeat(topic, payload) ? std::nullopt : read_alert(payload);
+    if (!row) return;
+    if (!as_table_) note(fmt::format("alert: {}", fmt::join(*row, "  ")));
+    ++alert_count_;
+    alerts_.push_back(*row);
+    if (alerts_.size() > alerts_shown) alerts_.erase(alerts_.begin());
   }
 
   void take_status(std::string_view payload) {
@@ -122,7 +132,6 @@ private:
       std::ranges::for_each(now->warnings, note);
       if (now->warnings.empty()) note("all is well again");
     }
-    table_.set_stale(now->stale_symbols);
     health_ = *std::move(now);
     last_status_ = steady::now();
   }
@@ -130,8 +139,9 @@ private:
   std::string endpoint_;
   std::vector<std::string> watched_;
   bool as_table_;
-  estimate_table table_;
-  alert_list alerts_{4};
+  std::map<std::string, latest_state::shared_solve> solves_;  // by topic
+  std::vector<alert_row> alerts_;
+  std::uint64_t alert_count_ = 0;
   repeat_filter repeats_;
   status_summary health_;
   steady::time_point last_status_;
@@ -181,7 +191,8 @@ void watch_command(const invocation& call) {
     zmq::pollitem_t item{socket.handle(), 0, ZMQ_POLLIN, 0};
     if (uninterrupted([&] { return zmq::poll(&item, 1, redraw_interval / 5); }) == 0) view.check_silence();
     for (int budget = 1024; budget > 0 && try_receive(socket, message); --budget) {
-      if (!std::exchange(heard, true) && !(as_table && terminal)) note("watching " + endpoint);
+      if (!heard && !(as_table && terminal)) note("watching " + endpoint);
+      heard = true;
       view.take(message.to_string_view(), out.buffer());
     }
     if (link.update()) link.require_admission(endpoint);

@@ -1,10 +1,10 @@
 #include "daemon/latency/answer_reader.hpp"
 
-#include "daemon/latency/forwarder.hpp"
+#include "adapters/output/topics.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/bus/topics.hpp"
+#include "daemon/latency/forwarder.hpp"
 
 #include <charconv>
 #include <utility>

@@ -1,7 +1,8 @@
-#include "daemon/latency/comparison.hpp"
 #include "adapters/output/text_grid.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
+#include "daemon/latency/comparison.hpp"
 
 #include <fmt/core.h>
 
@@ -31,20 +32,25 @@ std::string ratio(double daemon, double forwarder) {
   return forwarder > 0 ? fmt::format("{:.2f}", daemon / forwarder) : "";
 }
 
-std::string as_json(const percentiles& delays) {
-  if (delays.count == 0) return "null";
-  std::string out;
-  for (const auto& [name, member] : reported)
-    out += fmt::format(R"({}"{}":{:.3f})", out.empty() ? '{' : ',', name, microseconds(delays.*member));
-  return out + '}';
+void write_delays(json_writer& json, const percentiles& delays) {
+  if (delays.count == 0) {
+    json.literal("null");
+    return;
+  }
+  json.object([&] {
+    for (const auto& [name, member] : reported) json.key(name).fixed(microseconds(delays.*member), 3);
+  });
 }
 
-std::string as_json(const comparison::side& side) {
-  const trial& timed = side.timed;
-  return fmt::format(
-      R"({{"timed":{},"latency_us":{},"send_lateness_us":{},"lost_ticks":{},"lost_estimates":{},"shed":{},"sustained":{},"highest_rate":{}}})",
-      timed.latency.count, as_json(timed.latency), as_json(timed.send_lateness), timed.lost_ticks, timed.lost_answers,
-      timed.shed, timed.sustained(), side.highest_rate ? fmt::format("{:.0f}", *side.highest_rate) : "null");
+void write_side(json_writer& json, const comparison::side& side) {
+  json.member("timed", side.timed.latency.count);
+  write_delays(json.key("latency_us"), side.timed.latency);
+  write_delays(json.key("send_lateness_us"), side.timed.send_lateness);
+  json.member("lost_ticks", side.timed.lost_ticks);
+  json.member("lost_estimates", side.timed.lost_answers);
+  json.member("shed", side.timed.shed);
+  json.member("sustained", side.timed.sustained());
+  json.key("highest_rate").fixed(side.highest_rate.value_or(NAN), 0);
 }
 
 }  // namespace
@@ -77,15 +83,22 @@ std::string as_table(const comparison& result, const latency_settings& settings)
 }
 
 std::string as_json(const comparison& result, const latency_settings& settings) {
-  const std::string verdict = settings.max_p99
-                                  ? fmt::format(R"(,"max_p99_us":{},"passed":{})", microseconds(*settings.max_p99),
-                                                !miss(result.daemon.timed, settings))
-                                  : "";
-  return fmt::format(
-      R"({{"v":1,"rate":{},"seconds":{},"wire":"{}","symbols":{},"windows_full":{},"daemon":{},"forwarder":{}{}}})"
-      "\n",
-      settings.rate, std::chrono::duration<double>(settings.length).count(), settings.form.batches ? "batch" : "json",
-      result.symbols, result.windows_full, as_json(result.daemon), as_json(result.forwarder), verdict);
+  std::string out;
+  json_writer json(out);
+  json.object([&] {
+    json.member("v", 1);
+    json.key("rate").decimal(settings.rate);
+    json.key("seconds").decimal(std::chrono::duration<double>(settings.length).count());
+    json.member("wire", settings.form.batches ? "batch" : "json");
+    json.member("symbols", result.symbols);
+    json.member("windows_full", result.windows_full);
+    json.key("daemon").object([&] { write_side(json, result.daemon); });
+    json.key("forwarder").object([&] { write_side(json, result.forwarder); });
+    if (!settings.max_p99) return;
+    json.key("max_p99_us").decimal(microseconds(*settings.max_p99));
+    json.member("passed", !miss(result.daemon.timed, settings));
+  });
+  return out + '\n';
 }
 
 std::optional<std::string> miss(const trial& daemon, const latency_settings& settings) {

@@ -1,8 +1,8 @@
 #include "daemon/latency/forwarder.hpp"
 
-#include "adapters/text/raw_bytes.hpp"
-#include "adapters/bus/topics.hpp"
 #include "adapters/bus/sockets.hpp"
+#include "adapters/output/topics.hpp"
+#include "adapters/text/raw_bytes.hpp"
 
 #include <cstring>
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "daemon/latency/load_link.hpp"
 
-#include "daemon/latency/forwarder.hpp"
+#include "adapters/output/topics.hpp"
 #include "adapters/text/errors.hpp"
-#include "adapters/bus/topics.hpp"
+#include "daemon/latency/forwarder.hpp"
 
 #include <algorithm>
 #include <sys/prctl.h>

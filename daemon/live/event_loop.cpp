@@ -34,7 +34,8 @@ public:
   }
 
   void wake() {
-    if (std::exchange(posted_, true)) return;
+    if (posted_) return;
+    posted_ = true;
     asio::post(descriptor_.get_executor(), [this] {
       posted_ = false;
       job_(*this);
@@ -42,7 +43,8 @@ public:
   }
 
   void wait() {
-    if (std::exchange(waiting_, true)) return;
+    if (waiting_) return;
+    waiting_ = true;
     descriptor_.async_wait(asio::posix::stream_descriptor::wait_read, [this](boost::system::error_code cancelled) {
       if (cancelled) return;
       waiting_ = false;
@@ -59,10 +61,10 @@ private:
 
 class event_loop {
 public:
-  event_loop(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
+  event_loop(live_settings settings, zmq::context_t& context, web_link& web,
              std::function<setting_list()> read_settings)
-      : read_settings_(std::move(read_settings)), service_(std::move(settings), context, board, mailbox,
-                                                           [this] { asio::post(io_, [this] { service_output(); }); }),
+      : read_settings_(std::move(read_settings)),
+        service_(std::move(settings), context, web, [this] { asio::post(io_, [this] { service_output(); }); }),
         output_(io_, service_.output_descriptor(), [this](socket_task&) { service_output(); }) {
     for (std::size_t feed = 0; feed < service_.feed_count(); ++feed) {
       feeds_.push_back(std::make_unique<socket_task>(io_, service_.feed_descriptor(feed),
@@ -72,8 +74,8 @@ public:
 
   void run() {
     await_signal();
-    heartbeat_.expires_after(0s);
-    beat();
+    timer_.expires_after(0s);
+    heartbeat();
     io_.run();
     service_.stop();
   }
@@ -101,49 +103,52 @@ private:
   void service_output() {
     const bool backed_up = service_.service_output();
     output_.wait();
-    if (backed_up && !std::exchange(retrying_, true)) {  // a lossless XPUB gives no sign of having room
+    if (backed_up && !retrying_) {  // A lossless XPUB gives no sign of having room.
+      retrying_ = true;
       retry_.expires_after(1ms);
       retry_.async_wait([this](boost::system::error_code) {
         retrying_ = false;
         service_output();
       });
     }
-    if (backed_up || !std::exchange(held_up_, false)) return;
+    if (backed_up || !held_up_) return;
+    held_up_ = false;
     for (const auto& feed : feeds_) feed->wake();
   }
 
-  void beat() {
-    constexpr unsigned beats_per_second = 10;
+  void heartbeat() {
+    constexpr unsigned heartbeats_per_second = 10;
     for (std::size_t feed = 0; feed < feeds_.size(); ++feed) {
       if (service_.check_feed(feed)) feeds_[feed]->follow(service_.feed_descriptor(feed));
       feeds_[feed]->wake();
     }
-    service_.beat();
-    if (beats_++ % beats_per_second == 0) service_.publish_status();
+    service_.heartbeat();
+    if (heartbeats_ % heartbeats_per_second == 0) service_.publish_status();
+    ++heartbeats_;
     output_.wake();
-    heartbeat_.expires_at(
-        std::max(heartbeat_.expiry() + 1000ms / beats_per_second, asio::steady_timer::clock_type::now()));
-    heartbeat_.async_wait([this](boost::system::error_code) { beat(); });
+    timer_.expires_at(
+        std::max(timer_.expiry() + 1000ms / heartbeats_per_second, asio::steady_timer::clock_type::now()));
+    timer_.async_wait([this](boost::system::error_code) { heartbeat(); });
   }
 
   asio::io_context io_{1};
   asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};  // caught before any socket is announced
-  asio::steady_timer heartbeat_{io_};
+  asio::steady_timer timer_{io_};
   asio::steady_timer retry_{io_};
   std::function<setting_list()> read_settings_;
   live_service service_;
   socket_task output_;
   std::vector<std::unique_ptr<socket_task>> feeds_;
-  unsigned beats_ = 0;
+  unsigned heartbeats_ = 0;
   bool held_up_ = false;
   bool retrying_ = false;
 };
 
 }  // namespace
 
-void serve(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
+void serve(live_settings settings, zmq::context_t& context, web_link& web,
            const std::function<setting_list()>& read_settings) {
-  event_loop(std::move(settings), context, board, mailbox, read_settings).run();
+  event_loop(std::move(settings), context, web, read_settings).run();
 }
 
 }  // namespace tickfit

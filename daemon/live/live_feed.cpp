@@ -1,7 +1,6 @@
 #include "daemon/live/live_feed.hpp"
 
 #include "adapters/text/time_text.hpp"
-#include "daemon/commands/console.hpp"
 #include "daemon/live/live_log.hpp"
 
 #include <fmt/core.h>
@@ -14,7 +13,8 @@ live_feed::live_feed(zmq::context_t& context, const feed_input& input, symbol_ta
   note(fmt::format("ticks from {}{}", socket.endpoint(), input.address.bind ? " (bound)" : ""));
 }
 
-void live_feed::note_turn(bool had_ticks, steady::time_point now) {
+void live_feed::note_turn(bool had_ticks, bool drained, steady::time_point now) {
+  busy_since = drained ? std::nullopt : std::optional{busy_since.value_or(now)};
   if (had_ticks) last_tick_ = now;
   const std::vector<std::string>& examples = decoder.counts().examples;
   for (; examples_noted_ < examples.size(); ++examples_noted_) log_line("skipped " + examples[examples_noted_]);
@@ -22,14 +22,16 @@ void live_feed::note_turn(bool had_ticks, steady::time_point now) {
 
 std::optional<bool> live_feed::check_silence(duration stale_after) {
   const bool stale = last_tick_ && steady::now() - *last_tick_ >= stale_after;
-  if (std::exchange(stale_, stale) == stale) return std::nullopt;
+  if (stale == stale_) return std::nullopt;
+  stale_ = stale;
   log_line(socket.endpoint() + (stale ? ": stale, no tick for " + format_duration(stale_after) : ": live again"));
   return stale;
 }
 
 void live_feed::reconnect() {
   constexpr std::uint64_t most_noted = 5;
-  if (++resets_ <= most_noted) {
+  ++resets_;
+  if (resets_ <= most_noted) {
     log_line(socket.endpoint() + ": the link was dropped (a frame over 1 MiB, a peer that is no publisher, or a key "
                                  "that one side refuses); connecting again");
   }

@@ -13,7 +13,7 @@ public:
   live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols);
 
   /// Replaces `ticks` with those of the next message; empty if none is waiting.
-  [[nodiscard]] std::optional<feed_event> next(timestamp received, std::vector<tick>& ticks) {
+  [[nodiscard]] std::optional<feed_notice> next(timestamp received, std::vector<tick>& ticks) {
     const auto message = socket.receive();
     if (!message) return std::nullopt;
     ticks.clear();
@@ -21,7 +21,7 @@ public:
   }
 
   /// Call it after a run of `next`.
-  void note_turn(bool had_ticks, steady::time_point now);
+  void note_turn(bool had_ticks, bool drained, steady::time_point now);
   /// Whether it is stale, if that has just changed.
   [[nodiscard]] std::optional<bool> check_silence(duration stale_after);
   /// For a link that ZeroMQ has given up. It changes the socket's descriptor.

@@ -1,6 +1,7 @@
 #pragma once
-#include "adapters/settings/setting_list.hpp"
 #include "adapters/journal/journal_writer.hpp"
+#include "adapters/settings/setting_list.hpp"
+#include "tickfit/engine/settings.hpp"
 
 namespace tickfit {
 
@@ -9,21 +10,16 @@ namespace tickfit {
 class live_journal {
 public:
   /// Takes the folder. Throws data_error if another daemon has it.
-  explicit live_journal(const setting_list& given);
+  explicit live_journal(const setting_list& config);
 
-  /// Feeds a fresh engine the journal's last two windows, calling `settle` after each block, and records the
-  /// restart with its settings. The caller keeps the engine silent meanwhile, then calls `restate`.
-  void resume(engine& fresh, const engine_settings& settings, const std::function<void()>& settle);
-
-  /// The ticks' symbols are places in `names`, or stand-ins past its end.
-  void record(std::span<const tick> ticks, std::span<const std::string> names) {
-    if (writer_) gather(ticks, names);
+  /// Gives `apply` the events of a restart: the restart itself, the journal's last two windows, and `restored`.
+  void resume(const engine_settings& settings, const std::function<void(const event&)>& apply);
+  /// The ticks have the numbers of `symbols`.
+  void record(const event& next, const symbol_table& symbols) {
+    if (writer_) next.what == event::kind::ticks ? gather(next.ticks, symbols.names()) : submit(next);
   }
-  void record_gap();
-  /// After this, the symbol's number may come to stand for another name.
-  void record_retirement(std::string_view name);
-  void record_settings(const setting_list& given);
-
+  /// Sets what the next `settings` event is recorded with.
+  void use_settings(const setting_list& config);
   /// Hands what has been gathered to the writer. Call it ten times a second.
   void flush();
   /// Blocks until all that was recorded is on disk.
@@ -34,12 +30,13 @@ public:
 
 private:
   void gather(std::span<const tick> ticks, std::span<const std::string> names);
-  void begin(journal_record::kind what);
+  void submit(const event& next);
 
   std::filesystem::path folder_;
-  std::string first_settings_;
+  std::string packed_settings_;
   std::unique_ptr<journal_writer> writer_;
-  journal_record open_;                    // ticks or retirements
+  std::vector<tick> ticks_;  // of the open block
+  std::vector<std::string> names_;
   std::vector<symbol_id> place_in_block_;  // by symbol
   std::vector<symbol_id> symbols_in_block_;
 };

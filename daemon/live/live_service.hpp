@@ -1,42 +1,31 @@
 #pragma once
-#include "adapters/input/symbol_bridge.hpp"
-#include "adapters/bus/estimate_socket.hpp"
-#include "daemon/web/dashboard_feed.hpp"
+
 #include "daemon/live/live_feed.hpp"
 #include "daemon/live/live_journal.hpp"
-#include "daemon/live/live_settings.hpp"
-#include "daemon/live/silence_watch.hpp"
-#include "daemon/live/status_board.hpp"
-#include "daemon/live/work_lanes.hpp"
-
-#include <set>
+#include "daemon/live/live_log.hpp"
+#include "daemon/live/symbol_health.hpp"
+#include "tickfit/runner/runner.hpp"
 
 namespace tickfit {
 
-/// The daemon's work, in steps that never block: messages to ticks to the engine to estimates. It decides
-/// every event that the engine gets, and journals it first. An event loop calls it, all on one thread.
+/// The daemon's work, in steps that never block: feeds give events, which are journalled and applied, and the results
+/// are published. An event loop calls it, all on one thread.
 class live_service {
 public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
   /// Warms up from the journal. `wake` is called, on any thread, when `service_output` has work.
-  /// `mailbox` is null if there is no dashboard.
-  live_service(live_settings settings, zmq::context_t& context, status_board& board, dashboard_mailbox* mailbox,
-               std::function<void()> wake);
-  ~live_service() { lanes_.reset(); }  // their series are the engine's
+  live_service(live_settings settings, zmq::context_t& context, web_link& web, std::function<void()> wake);
 
   /// Handles a bounded number of one feed's messages. While a recording's estimates wait for a slow
-  /// reader, or a thread's queue is full, it handles none, which pushes back on the sender.
+  /// reader, or a worker's queue is full, it handles none, which pushes back on the sender.
   feed_state drain(std::size_t feed);
-
   /// Sends what has been waiting; true if feeds must still be held up.
   bool service_output();
-
   /// Looks after a feed's link and notes its silence. True if its socket, and descriptor, was replaced.
   bool check_feed(std::size_t feed);
-
   /// Call it ten times a second.
-  void beat();
+  void heartbeat();
   void publish_status();
   /// Takes the settings that `read` gives, unless they are bad.
   void reload(const std::function<setting_list()>& read);
@@ -45,49 +34,41 @@ public:
 
   [[nodiscard]] std::size_t feed_count() const noexcept { return feeds_.size(); }
   [[nodiscard]] int feed_descriptor(std::size_t feed) const { return feeds_[feed]->socket.descriptor(); }
-  [[nodiscard]] int output_descriptor() const { return output_.descriptor(); }
+  [[nodiscard]] int output_descriptor() const { return publisher_.socket.descriptor(); }
 
 private:
   using steady = std::chrono::steady_clock;
 
-  void warm_up();
-  void handle(live_feed& feed, feed_event event);
+  void apply(const event& next);
+  void handle(live_feed& feed, feed_notice notice);
   void set_recording(live_feed& feed, bool recording);
   void end_recordings();
   void choose_policy(steady::time_point now);
-  void check_symbols();
-  void check_composites();
-  void raise(alert_kind kind, std::string_view subject, bool on);
-  void retire(symbol_id id);
-  void publish_estimates();
+  /// `names` are the symbols as they were numbered.
+  void retire(std::span<const symbol_id> ids, std::span<const std::string> names);
+  void collect(bool start_slow);
   [[nodiscard]] bool held_up() const noexcept {
-    return output_.backed_up() || lanes_->full() || (outbox_.policy == solve_policy::lossless && journal_.behind());
+    return publisher_.socket.backed_up() || runner_.full() || (policy_ == solve_policy::lossless && journal_.behind());
   }
   [[nodiscard]] daemon_status status() const;
 
   live_settings settings_;
-  status_board* board_;
+  web_link* web_;
   std::uint64_t run_;
   steady::time_point started_ = steady::now();
   live_journal journal_;
-  symbol_table symbols_;
-  outbox outbox_;
-  std::unique_ptr<work_lanes> lanes_;
-  engine engine_;
-  symbol_bridge bridge_{engine_};
-  tick_counts warm_counts_;  // what the journal fed the engine
-  estimate_socket output_;
+  publisher publisher_;
+  std::unique_ptr<thread_pool> pool_;
+  runner runner_;
+  engine* engine_;
   std::vector<std::unique_ptr<live_feed>> feeds_;
-  silence_watch silence_;
-  std::set<std::string> stale_composites_;
-  latest_estimates latest_;
-  dashboard_feed dashboard_;
+  symbol_health health_;
+  solve_policy policy_ = solve_policy::all;
+  event ticks_;
   timestamp published_at_;  // in a run of messages
-  std::vector<tick> ticks_;
   service_counts counts_;
   std::uint64_t shed_before_ = 0;  // at the last status
-  bool snapshots_sent_ = false;    // since the last beat
-  std::vector<std::uint64_t> counts_noted_;
+  growth_log counts_logged_;
 };
 
 }  // namespace tickfit

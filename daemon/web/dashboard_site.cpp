@@ -2,10 +2,7 @@
 
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
-#include "daemon/web/drawn_numbers.hpp"
-#include "adapters/text/json_text.hpp"
-#include "adapters/bus/topics.hpp"
-#include "daemon/web/portrait_desk.hpp"
+#include "daemon/web/dashboard_state.hpp"
 #include "daemon/web/monitoring.hpp"
 #include "daemon/web/page_files.hpp"
 
@@ -45,10 +42,63 @@ http_response no_such_series() {
   return {404, "no series of that name has had an estimate\n"};
 }
 
+/// The object whose members `write` gives.
+template <class Write> std::string json_object(Write write) {
+  std::string out;
+  json_writer json(out);
+  json.object([&] { write(json); });
+  return out;
+}
+
+/// Requests for a series' page, which must wait for a view from the series' own thread. However many ask, a series
+/// is drawn at most twice a second.
+class view_requests {
+public:
+  explicit view_requests(web_link& link) noexcept : link_(&link) {}
+
+  [[nodiscard]] http_response ask(std::size_t series_index) {
+    constexpr auto patience = 3s;
+    if (!requests_.contains(series_index)) {
+      if (!link_->view_requests.push(series_index)) return {503, "too many series are being asked for; try again\n"};
+      requests_[series_index].until = steady::now() + patience;
+    }
+    request& wanted = requests_[series_index];
+    if (wanted.answer) return *wanted.answer;
+    return {.on_later = [&wanted](http_reply reply) { wanted.waiting.push_back(std::move(reply)); }};
+  }
+
+  void answer(std::size_t series_index, std::string page) {
+    constexpr auto fresh_for = 500ms;
+    http_response response{200, std::move(page), json_type};
+    request& wanted = requests_[series_index];
+    for (const http_reply& reply : wanted.waiting) reply(response);
+    wanted = {steady::now() + fresh_for, std::move(response), {}};
+  }
+
+  /// Gives up on views that are late, and forgets answers that are old.
+  void expire() {
+    std::erase_if(requests_, [now = steady::now()](const auto& each) {
+      if (each.second.until > now) return false;
+      for (const http_reply& reply : each.second.waiting) reply({503, "the series' thread is busy; try again\n"});
+      return true;
+    });
+  }
+
+private:
+  using steady = std::chrono::steady_clock;
+  struct request {
+    steady::time_point until;
+    std::optional<http_response> answer;
+    std::vector<http_reply> waiting;
+  };
+
+  web_link* link_;
+  std::map<std::size_t, request> requests_;  // by series
+};
+
 class dashboard {
 public:
-  dashboard(const status_board& board, dashboard_mailbox& mailbox)
-      : board_(&board), mailbox_(&mailbox), desk_(mailbox, store_) {}
+  explicit dashboard(web_link& link) : link_(&link), views_(link) {}
 
   http_response answer(const http_request& request) {
     const std::string_view path = request.path;
@@ -59,52 +109,50 @@ public:
     if (path == "/api/alerts") return alerts();
     const page_file* const file = find_page_file(path == "/" ? "dashboard.html" : path.substr(path.empty() ? 0 : 1));
     if (file != nullptr && file->name != "report.html") return file_response(*file);
-    return answer_monitoring(request, *board_);
+    return answer_monitoring(request, *link_);
   }
 
-  void collect_news() {
-    mailbox_->collect(news_);
-    const std::vector<series_portrait> portraits = std::exchange(news_.portraits, {});
+  void collect_results() {
     const timestamp now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    news_.empty_into([&](const outbox::item& each) { store_.take(each, now); });
-    for (const series_portrait& each : portraits) desk_.deliver(each);
-    desk_.tidy();
+    link_->results.consume_all([&](const result& made) {
+      state_.take(made, now);
+      std::string page = made.view ? state_.page(made.series->index, *made.view) : "";
+      if (!page.empty()) views_.answer(made.series->index, std::move(page));
+    });
+    views_.expire();
   }
 
   void push_update() {
     std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
     if (!streams_.empty()) {
-      std::string update = present_state();
-      store_.append_changes(update);
-      update += '}';
+      const std::string update = json_object([this](json_writer& json) {
+        write_health(json);
+        state_.write_changes(json);
+      });
       for (const auto& each : streams_) {
         if (const auto stream = each.lock()) stream->send("update", update);
       }
     }
-    store_.forget_changes();
+    state_.forget_changes();
   }
 
 private:
-  /// An object, not yet closed, with all but the rows.
-  [[nodiscard]] std::string present_state() const {
-    const status_board::posting latest = board_->read();
-    std::string out = R"({"now":)";
-    append_milliseconds(out, std::chrono::system_clock::now());
-    append_key(out, "status") += std::string_view{status_message(latest.status)}.substr(topics::status.size());
-    append_array(append_key(out, "faults"), health_faults(latest), append_json_string);
-    append_key(out, "irregular") += '[';
-    for (const named_count& each : irregular_counts(latest.status.input, latest.status.ticks)) {
-      if (each.count > 0) append_json_string(separate(out), with_commas(each.count) + ' ' + std::string(each.meaning));
-    }
-    store_.alerts().append_summary(append_key(out += ']', "alerts"), alerts_in_overview);
-    return out;
+  /// The members that both the overview and its updates have.
+  void write_health(json_writer& json) const {
+    const web_link::posting latest = link_->read();
+    json.member("now", milliseconds_of(std::chrono::system_clock::now()));
+    write_status(json.key("status"), latest.status);
+    json.key("faults").values(health_faults(latest));
+    json.key("irregular").values(irregular_in_words(latest.status.input, latest.status.ticks, SIZE_MAX));
+    write_alerts(json.key("alerts"), state_.latest(), alerts_in_overview);
   }
 
   [[nodiscard]] std::string overview() const {
-    std::string out = present_state();
-    append_preamble(out, TICKFIT_VERSION);
-    store_.append_rows(out);
-    return out += '}';
+    return json_object([this](json_writer& json) {
+      write_health(json);
+      write_preamble(json);
+      state_.write_rows(json);
+    });
   }
 
   void welcome(const std::weak_ptr<event_stream>& reader) {
@@ -112,46 +160,52 @@ private:
     streams_.push_back(reader);
   }
 
+  /// Of one series, or of as many as fit in an answer.
   [[nodiscard]] http_response estimates(std::string_view query) const {
-    std::string out = "{";
-    if (const std::optional<std::string> name = query_value(query, "series")) {
-      const std::optional<std::size_t> index = store_.index_of(*name);
-      if (!index) return no_such_series();
-      append_array(append_key(out, "estimates"), store_.find(*index)->estimates,
-                   [](std::string& to, const std::string& each) { to += each; });
-    } else {
-      store_.append_estimates(out, query_value(query, "from").value_or(""));
-    }
-    return {200, std::move(out += '}'), json_type};
+    constexpr std::size_t enough_bytes = std::size_t{1} << 20U;
+    const latest_state& latest = state_.latest();
+    const std::optional<std::string> only = query_value(query, "series");
+    if (only && !latest.find(*only)) return no_such_series();
+    auto next = latest.indexes().lower_bound(only.value_or(query_value(query, "from").value_or("")));
+    const auto end = only ? std::next(next) : latest.indexes().end();
+    http_response response{200, {}, json_type};
+    json_writer json(response.body);
+    json.object([&] {
+      json.key("estimates").array([&] {
+        for (; next != end && response.body.size() < enough_bytes; ++next)
+          write_estimates(json, *latest.find(next->second));
+      });
+      if (next != end) json.member("next", next->first);
+    });
+    return response;
   }
 
   http_response series(std::string_view query) {
     const std::optional<std::string> name = query_value(query, "series");
     if (!name) return {400, "say which: /api/series?series=NAME\n"};
-    const std::optional<std::size_t> index = store_.index_of(*name);
-    return index ? desk_.ask(*index) : no_such_series();
+    const latest_state::shared_solve solve = state_.latest().find(*name);
+    return solve ? views_.ask(solve->series_index) : no_such_series();
   }
 
   [[nodiscard]] http_response alerts() const {
     http_response response{200, {}, json_type};
-    store_.alerts().append_summary(response.body, alerts_in_answer);
+    json_writer json(response.body);
+    write_alerts(json, state_.latest(), alerts_in_answer);
     return response;
   }
 
-  const status_board* board_;
-  dashboard_mailbox* mailbox_;
-  outbox news_{false};
-  series_store store_;
-  portrait_desk desk_;
+  web_link* link_;
+  dashboard_state state_;
+  view_requests views_;
   std::vector<std::weak_ptr<event_stream>> streams_;
 };
 
 }  // namespace
 
-http_site make_site(const status_board& board, dashboard_mailbox& mailbox) {
-  const auto site = std::make_shared<dashboard>(board, mailbox);
+http_site make_site(web_link& link) {
+  const auto site = std::make_shared<dashboard>(link);
   return {[site](const http_request& request) { return site->answer(request); },
-          {{50ms, [site] { site->collect_news(); }}, {1s, [site] { site->push_update(); }}}};
+          {{50ms, [site] { site->collect_results(); }}, {1s, [site] { site->push_update(); }}}};
 }
 
 }  // namespace tickfit

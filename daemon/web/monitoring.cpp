@@ -9,11 +9,11 @@ namespace {
 
 using steady = std::chrono::steady_clock;
 
-bool has_started(const status_board::posting& latest) {
+bool has_started(const web_link::posting& latest) {
   return latest.at != steady::time_point{};
 }
 
-double age_seconds(const status_board::posting& latest) {
+double age_seconds(const web_link::posting& latest) {
   return std::chrono::duration<double>(steady::now() - latest.at).count();
 }
 
@@ -82,7 +82,7 @@ void add_status(metric_page& page, const daemon_status& status) {
   add_feeds(page, status.feeds);
 }
 
-http_response metrics(const status_board::posting& latest) {
+http_response metrics(const web_link::posting& latest) {
   metric_page page;
   page.metric("build_info", "the version").sample(1, label("version", TICKFIT_VERSION));
   page.metric("healthy", "1 while /healthz answers 200").sample(health_faults(latest).empty());
@@ -93,7 +93,7 @@ http_response metrics(const status_board::posting& latest) {
   return {200, page.text(), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-http_response health(const status_board::posting& latest) {
+http_response health(const web_link::posting& latest) {
   const std::vector<std::string> found = health_faults(latest);
   if (found.empty()) return {200, "ok\n"};
   return {503, fmt::format("{}\n", fmt::join(found, "\n"))};
@@ -101,7 +101,7 @@ http_response health(const status_board::posting& latest) {
 
 }  // namespace
 
-std::vector<std::string> health_faults(const status_board::posting& latest) {
+std::vector<std::string> health_faults(const web_link::posting& latest) {
   constexpr double stalled_after_seconds = 5;
   if (!has_started(latest)) return {"warming up"};
   std::vector<std::string> found;
@@ -115,7 +115,7 @@ std::vector<std::string> health_faults(const status_board::posting& latest) {
   return found;
 }
 
-http_response answer_monitoring(const http_request& request, const status_board& board) {
+http_response answer_monitoring(const http_request& request, const web_link& board) {
   if (request.path == "/metrics") return metrics(board.read());
   if (request.path == "/healthz") return health(board.read());
   return {404, "not found; try /, /metrics or /healthz\n"};

@@ -1,8 +1,5 @@
 #include "daemon/web/report_writer.hpp"
 
-#include "adapters/output/alert_json.hpp"
-#include "adapters/output/estimate_json.hpp"
-#include "adapters/text/json_text.hpp"
 #include "adapters/text/strings.hpp"
 #include "daemon/web/single_page.hpp"
 
@@ -30,73 +27,70 @@ std::string title_of(std::span<const std::string> paths) {
 
 }  // namespace
 
-void report_writer::take(const solve_result& solve) {
-  const bool closing = solve.estimates.front().flags.has(flag::closing);
-  closed_ += std::size_t{closing};
-  auto found = series_.find(solve.series);
-  if (found == series_.end()) {
-    // Spreads and groups are made first, so they have the lowest numbers.
-    const bool has_page = pages_ < most_pages && (solve.series_index < most_pages || closing);
-    if (!has_page && (!closing || series_.size() >= most_rows)) return;
-    pages_ += std::size_t{has_page};
-    found = series_.emplace(solve.series, entry{{std::string(solve.series), {}, {}, {}}, has_page, {}}).first;
+/// Spreads and groups are made first, so they have the lowest indexes. Later series get a page only if, at the close,
+/// some are left.
+void report_writer::prepare(const solve_result& solve, result& made) const {
+  made.solve = std::make_shared<const solve_record>(solve, false);
+  if (solve.has(flag::closing) && (solve.series_index < most_pages || !pages_full_.load(std::memory_order_relaxed)))
+    made.view = std::make_shared<const series_view>(solve);
+}
+
+void report_writer::take(const result& made) {
+  if (made.alert) latest_.take(made);
+  if (!made.solve) return;
+  const bool closing = made.solve->has(flag::closing);
+  if (pages_.size() < most_pages && (made.series->index < most_pages || closing)) pages_.try_emplace(made.series->name);
+  const auto found = pages_.find(made.series->name);
+  if (found != pages_.end()) {
+    found->second.history.add(*made.solve, report_limits(pages_.size()));
+    found->second.view = made.view;
   }
-  entry& series = found->second;
-  scratch_.clear();
-  solve_digest::append(scratch_, solve);
-  series.record.history.add(solve_digest(scratch_), report_limits(pages_));
   if (!closing) return;
-  for (const estimate& each : solve.estimates)
-    append_estimate(series.record.estimates.emplace_back(), solve, each, false);
-  if (series.has_page) series.portrait.emplace(solve);
+  ++closed_;
+  // A series that was retired and came back has a high index, and may still need a view for its page.
+  const bool all_closed = std::ranges::all_of(pages_, [](const auto& each) { return each.second.view != nullptr; });
+  if (pages_.size() == most_pages && all_closed) pages_full_.store(true, std::memory_order_relaxed);
+  if (found == pages_.end() && pages_.size() + rows_without_page_ >= most_rows) return;
+  rows_without_page_ += std::size_t{found == pages_.end()};
+  latest_.take(made);
 }
 
-void report_writer::alerted(const alert& change) {
-  scratch_.clear();
-  append_alert(scratch_, change);
-  alerts_.add(scratch_);
-}
-
-std::vector<std::string> report_writer::left_out(std::size_t rows, std::size_t pages) const {
+std::vector<std::string> report_writer::left_out(std::size_t pages) const {
+  const std::size_t rows = latest_.indexes().size();
   std::vector<std::string> lines;
   if (rows < closed_)
     lines.push_back(fmt::format("The table has {} of the {} series.", with_commas(rows), with_commas(closed_)));
   if (pages < rows)
     lines.push_back(fmt::format("Only the first {} series have a page; --symbols chooses others.", pages));
-  if (alerts_.sent() > remembered_alerts) {
+  if (latest_.alerts_taken() > remembered_alerts) {
     lines.push_back(fmt::format("Only the last {} of the {} alerts are marked on charts; --alert-log writes them all.",
-                                with_commas(remembered_alerts), with_commas(alerts_.sent())));
+                                with_commas(remembered_alerts), with_commas(latest_.alerts_taken())));
   }
   return lines;
 }
 
-std::string report_writer::as_json(const report_facts& facts, std::string_view scores) {
-  std::string out = "{";
-  append_preamble(out, TICKFIT_VERSION);
-  append_json_string(append_key(out, "title"), title_of(facts.paths));
-  append_json_string(append_key(out, "variant"), facts.variant);
-  append_array(append_key(out, "input"), facts.input, append_json_string);
-  append_array(append_key(out, "settings"), facts.settings, append_json_string);
-  append_key(out, "scores") += scores;
-  alerts_.append_summary(append_key(out, "alerts"), most_listed_alerts);
-
-  std::erase_if(series_, [](const auto& each) { return each.second.record.estimates.empty(); });  // retired early
-  append_array(append_key(out, "rows"), series_,
-               [this](std::string& to, const auto& each) { append_row(to, each.second.record, alerts_); });
-  append_key(out, "pages") += '[';
-  std::size_t pages = 0;
-  for (auto& [name, series] : series_) {
-    if (!series.portrait) continue;
-    series.record.history.shrink(report_limits(pages_));
-    append_page(separate(out), series.record, *series.portrait, alerts_);
-    ++pages;
-  }
-  append_array(append_key(out += ']', "left_out"), left_out(series_.size(), pages), append_json_string);
-  return out += '}';
+void report_writer::write(json_writer& json, const report_facts& facts, const ranked_scores& scores) {
+  for (auto& [series, each] : pages_) each.history.shrink(report_limits(pages_.size()));
+  std::erase_if(pages_, [](const auto& each) { return each.second.view == nullptr; });  // They were retired early.
+  const auto shown = [this](const std::string& series) { return shown_series{latest_.find(series).get(), &latest_}; };
+  write_preamble(json);
+  json.member("title", title_of(facts.paths));
+  json.member("variant", facts.variant);
+  json.key("input").values(facts.input);
+  json.key("settings").values(facts.settings);
+  json.key("scores").literal(scores.as_json());
+  write_alerts(json.key("alerts"), latest_, most_listed_alerts);
+  json.key("rows").array(latest_.indexes(), [&](const auto& each) { write_row(json, shown(each.first)); });
+  json.key("pages").array(
+      pages_, [&](const auto& each) { write_page(json, shown(each.first), each.second.history, *each.second.view); });
+  json.key("left_out").values(left_out(pages_.size()));
 }
 
-void report_writer::commit(const report_facts& facts, std::string_view scores) {
-  out_.buffer() = single_page(as_json(facts, scores));
+void report_writer::commit(const report_facts& facts, const ranked_scores& scores) {
+  std::string data;
+  json_writer json(data);
+  json.object([&] { write(json, facts, scores); });
+  out_.buffer() = single_page(data);
   out_.commit();
 }
 

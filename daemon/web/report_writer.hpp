@@ -1,6 +1,10 @@
 #pragma once
+
 #include "adapters/output/output_file.hpp"
-#include "daemon/web/series_record.hpp"
+#include "adapters/output/score_text.hpp"
+#include "daemon/web/page_json.hpp"
+
+#include <atomic>
 
 namespace tickfit {
 
@@ -14,34 +18,33 @@ struct report_facts {
 
 /// Writes a backtest as one page that needs no other file. Its memory, and the page's size, are bounded whatever
 /// the input's length and its number of series; the page says what it leaves out.
-class report_writer final : public estimate_sink {
+class report_writer {
 public:
   explicit report_writer(const std::string& path) : out_(path) {}
 
-  void take(const solve_result& solve) override;
-  void alerted(const alert& change) override;
-
-  /// Call it once, after the closing estimates. `scores` is JSON.
-  void commit(const report_facts& facts, std::string_view scores);
+  // These two are those of a `result_consumer`, for one variant.
+  void prepare(const solve_result& solve, result& made) const;
+  void take(const result& made);
+  /// Call it once, after the closing estimates.
+  void commit(const report_facts& facts, const ranked_scores& scores);
 
 private:
   static constexpr std::size_t remembered_alerts = 10'000;
 
-  struct entry {
-    series_record record;
-    bool has_page = false;
-    std::optional<series_portrait> portrait;  // once it has closed
+  struct page {
+    solve_history history;
+    std::shared_ptr<const series_view> view;  // once it has closed
   };
 
-  [[nodiscard]] std::string as_json(const report_facts& facts, std::string_view scores);
-  [[nodiscard]] std::vector<std::string> left_out(std::size_t rows, std::size_t pages) const;
+  void write(json_writer& json, const report_facts& facts, const ranked_scores& scores);
+  [[nodiscard]] std::vector<std::string> left_out(std::size_t pages) const;
 
   output_file out_;
-  std::map<std::string, entry, std::less<>> series_;
-  std::size_t pages_ = 0;
+  latest_state latest_{remembered_alerts};  // with closing solves only
+  std::map<std::string, page, std::less<>> pages_;
+  std::atomic<bool> pages_full_ = false;
   std::size_t closed_ = 0;
-  alert_book alerts_{remembered_alerts};
-  std::string scratch_;
+  std::size_t rows_without_page_ = 0;
 };
 
 }  // namespace tickfit

@@ -1,6 +1,6 @@
 #include "daemon/web/single_page.hpp"
 
-#include "adapters/text/json_text.hpp"
+#include "adapters/text/json_writer.hpp"
 #include "daemon/web/page_files.hpp"
 
 #include <fmt/core.h>
@@ -31,13 +31,18 @@ std::string data_url(std::string_view type, std::string_view text) {
 
 /// A module in a data: URL has no folder, so its neighbours get names that an import map knows.
 std::string import_map() {
-  std::string map = R"({"imports":{)";
-  for (const auto& [name, text] : page_files()) {
-    if (!name.ends_with(".js") || name == "chart.min.js") continue;
-    append_json_string(append_key(map, fmt::format("page/{}", name)),
-                       data_url("text/javascript", replaced(text, R"(from "./)", R"(from "page/)")));
-  }
-  return map + "}}";
+  std::string map;
+  json_writer json(map);
+  json.object([&] {
+    json.key("imports").object([&] {
+      for (const auto& [name, text] : page_files()) {
+        if (!name.ends_with(".js") || name == "chart.min.js") continue;
+        json.member(fmt::format("page/{}", name),
+                    data_url("text/javascript", replaced(text, R"(from "./)", R"(from "page/)")));
+      }
+    });
+  });
+  return map;
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "daemon/web/solve_history.hpp"
 
-#include "daemon/web/drawn_numbers.hpp"
-#include "adapters/text/json_text.hpp"
-
 #include <bit>
+#include <charconv>
+#include <cmath>
 
 namespace tickfit {
 namespace {
@@ -21,16 +20,50 @@ double from_leading_word(std::uint16_t word) noexcept {
   return double{std::bit_cast<float>(std::uint32_t{word} << word_bits)};
 }
 
+int digits_for(std::span<const double> values) {
+  constexpr double fewest = 5;
+  constexpr double most = 17;
+  constexpr int for_a_constant = 10;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low >= high) return for_a_constant;
+  const double beyond_range = std::ceil(std::log10(std::max(-low, high) / (high - low)));
+  return static_cast<int>(std::clamp(fewest + beyond_range, fewest, most));
+}
+
 }  // namespace
 
-solve_history::cell solve_history::cell::of(const solve_digest::interval& number) noexcept {
-  cell packed{{}, leading_word(number.value - number.low), leading_word(number.high - number.value)};
-  std::uint64_t bits = std::bit_cast<std::uint64_t>(number.value) + half_word;
-  for (std::uint16_t& word : packed.value) word = static_cast<std::uint16_t>(bits >>= word_bits);
+void write_drawn(json_writer& json, std::span<const double> values) {
+  const int digits = digits_for(values);
+  json.array(values, [&](double value) {
+    std::array<char, 32> text;
+    const char* const end = std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits).ptr;
+    json.literal(std::isfinite(value) ? std::string_view(text.data(), end) : "null");
+  });
+}
+
+double milliseconds_of(timestamp time) noexcept {
+  const auto whole = std::chrono::floor<std::chrono::milliseconds>(time);
+  const std::chrono::duration<double, std::milli> rest = time - whole;
+  return static_cast<double>(whole.time_since_epoch().count()) + rest.count();
+}
+
+solve_history::cell solve_history::cell::of(const parameter& number) noexcept {
+  const quantity known = number.value_or(quantity{NAN});
+  cell packed{
+      {}, leading_word(known.value - known.low.value_or(NAN)), leading_word(known.high.value_or(NAN) - known.value)};
+  const std::uint64_t bits = std::bit_cast<std::uint64_t>(known.value) + half_word;
+  for (std::size_t i = 0; i < packed.value.size(); ++i)
+    packed.value[i] = static_cast<std::uint16_t>(bits >> (word_bits * (i + 1)));
   return packed;
 }
 
-solve_digest::interval solve_history::cell::read() const noexcept {
+solve_history::interval solve_history::cell::read() const noexcept {
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < value.size(); ++i) bits |= std::uint64_t{value[i]} << (word_bits * (i + 1));
   const auto number = std::bit_cast<double>(bits);
@@ -43,13 +76,13 @@ std::size_t solve_history::most_solves(const history_limits& limits) const noexc
   return std::max(fewest, std::min(limits.solves, limits.bytes / bytes_each));
 }
 
-void solve_history::add(const solve_digest& solve, const history_limits& limits) {
-  const solve_digest::header& head = solve.head();
-  if (head.fits != fits_ || head.parameters != parameters_) *this = {};
-  fits_ = head.fits;
-  parameters_ = head.parameters;
-  window_ = head.window;
-
+void solve_history::add(const solve_result& solve, const history_limits& limits) {
+  std::size_t parameters = 0;
+  for (const estimate& each : solve.estimates) parameters += each.parameters.size();
+  if (solve.estimates.size() != fits_ || parameters != parameters_) *this = {};
+  fits_ = solve.estimates.size();
+  parameters_ = parameters;
+  window_ = solve.window;
   const std::size_t most = most_solves(limits);
   while (!moments_.empty()) {
     if (moments_.back().number % stride_ != 0) truncate(moments_.size() - 1);  // it was kept only as the newest
@@ -62,12 +95,12 @@ void solve_history::add(const solve_digest& solve, const history_limits& limits)
     states_.reserve(room * fits_);
     cells_.reserve(room * parameters_);
   }
-  moments_.push_back({head.as_of, head.newest, head.samples, added_++});
-  for (std::size_t i = 0; i < fits_; ++i) {
-    const outcome each = solve.fit(i);
+  moments_.push_back({solve.as_of, solve.last.value_or(NAN), solve.samples, added_});
+  ++added_;
+  for (const estimate& each : solve.estimates) {
     states_.push_back({each.status, each.verdict, each.flags});
+    for (const parameter& number : each.parameters) cells_.push_back(cell::of(number));
   }
-  for (std::size_t i = 0; i < parameters_; ++i) cells_.push_back(cell::of(solve.parameter(i)));
 }
 
 void solve_history::shrink(const history_limits& limits) {
@@ -111,45 +144,45 @@ void solve_history::truncate(std::size_t solves) {
   cells_.resize(solves * parameters_);
 }
 
-void solve_history::append_times(std::string& out) const {
-  append_integer(out.append(R"({"stride":)"), static_cast<std::int64_t>(stride_));
-  append_array(append_key(out, "time"), moments_,
-               [](std::string& to, const moment& each) { append_milliseconds(to, each.as_of); });
+void solve_history::write_times(json_writer& json) const {
   std::vector<double> newest(moments_.size());
   std::ranges::transform(moments_, newest.begin(), &moment::newest);
-  append_drawn(append_key(out, "last"), newest);
-  out += '}';
+  json.object([&] {
+    json.member("stride", stride_);
+    json.key("time").array(moments_, [&](const moment& each) { json.value(milliseconds_of(each.as_of)); });
+    write_drawn(json.key("last"), newest);
+  });
 }
 
-void solve_history::append_states(std::string& out, std::size_t fit) const {
-  out += '[';
-  std::string before;
-  for (std::size_t i = 0; i < moments_.size() && fit < fits_; ++i) {
-    const state& each = states_[i * fits_ + fit];
-    std::string words;
-    append_json_string(words, each.verdict != verdict::none ? name(each.verdict) : name(each.status));
-    append_key(words, "flags") += '[';
-    each.flags.for_each([&words](flag raised) {
-      if (raised != flag::closing) append_json_string(separate(words), name(raised));
-    });
-    if (words == before) continue;
-    append_integer(separate(out).append(R"({"at":)"), static_cast<std::int64_t>(i));
-    append_key(out, "state").append(words).append("]}");
-    before = std::move(words);
-  }
-  out += ']';
+void solve_history::write_states(json_writer& json, std::size_t fit) const {
+  json.array([&] {
+    std::vector<std::string_view> before;
+    for (std::size_t i = 0; i < moments_.size() && fit < fits_; ++i) {
+      const state& each = states_[i * fits_ + fit];
+      std::vector<std::string_view> words{each.verdict != verdict::none ? name(each.verdict) : name(each.status)};
+      each.flags.for_each([&words](flag raised) {
+        if (raised != flag::closing) words.push_back(name(raised));
+      });
+      if (words == before) continue;
+      json.object([&] {
+        json.member("at", i);
+        json.member("state", words.front());
+        json.key("flags").values(std::span{words}.subspan(1));
+      });
+      before = std::move(words);
+    }
+  });
 }
 
-void solve_history::append_parameter(std::string& out, std::size_t place) const {
-  using interval = solve_digest::interval;
-  out += '{';
+void solve_history::write_parameter(json_writer& json, std::size_t place) const {
   std::vector<double> column(place < parameters_ ? moments_.size() : 0);
-  for (const auto& [key, part] :
-       {std::pair{"value", &interval::value}, {"low", &interval::low}, {"high", &interval::high}}) {
-    for (std::size_t i = 0; i < column.size(); ++i) column[i] = cells_[i * parameters_ + place].read().*part;
-    if (std::ranges::any_of(column, usable)) append_drawn(append_key(out, key), column);
-  }
-  out += '}';
+  json.object([&] {
+    for (const auto& [key, part] :
+         {std::pair{"value", &interval::value}, {"low", &interval::low}, {"high", &interval::high}}) {
+      for (std::size_t i = 0; i < column.size(); ++i) column[i] = cells_[i * parameters_ + place].read().*part;
+      if (std::ranges::any_of(column, usable)) write_drawn(json.key(key), column);
+    }
+  });
 }
 
 }  // namespace tickfit

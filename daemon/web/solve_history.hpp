@@ -1,9 +1,17 @@
 #pragma once
-#include "daemon/web/solve_digest.hpp"
+#include "adapters/text/json_writer.hpp"
+#include "tickfit/engine/estimate.hpp"
 
 #include <array>
 
 namespace tickfit {
+
+/// An array with the digits that a chart can show: each number is within 1e-4 of the range of them all. One that is
+/// not finite is null.
+void write_drawn(json_writer& json, std::span<const double> values);
+
+/// Since 1970, as JavaScript counts time.
+[[nodiscard]] double milliseconds_of(timestamp time) noexcept;
 
 struct history_limits {
   std::size_t solves;
@@ -15,20 +23,17 @@ struct history_limits {
 /// A value keeps 10 digits, and its distance to either end of its interval is right to 0.4%.
 class solve_history {
 public:
-  void add(const solve_digest& solve, const history_limits& limits);
+  void add(const solve_result& solve, const history_limits& limits);
   /// Gives back memory, after the limits have fallen.
   void shrink(const history_limits& limits);
 
-  /// The newest solve's newest sample, as `solve_digest` has it. There must be a solve.
-  [[nodiscard]] double newest() const noexcept { return moments_.back().newest; }
-
-  /// Appends {"stride":k,"time":[...],"last":[...]}.
-  void append_times(std::string& out) const;
-  /// Appends each change of one fit's state: [{"at":place,"state":"...","flags":[...]},...].
-  void append_states(std::string& out, std::size_t fit) const;
-  /// Appends {"value":[...],"low":[...],"high":[...]}, less the arrays that would hold only nulls.
+  /// Writes {"stride":k,"time":[...],"last":[...]}.
+  void write_times(json_writer& json) const;
+  /// Writes each change of one fit's state: [{"at":place,"state":"...","flags":[...]},...].
+  void write_states(json_writer& json, std::size_t fit) const;
+  /// Writes {"value":[...],"low":[...],"high":[...]}, less the arrays that would hold only nulls.
   /// Parameters are numbered through all the fits.
-  void append_parameter(std::string& out, std::size_t place) const;
+  void write_parameter(json_writer& json, std::size_t place) const;
 
 private:
   struct moment {
@@ -44,14 +49,20 @@ private:
     flag_set flags;
   };
 
+  /// What is absent is NaN.
+  struct interval {
+    double value;
+    double low;
+    double high;
+  };
   /// The leading bits of a double, and of two floats.
   struct cell {
     std::array<std::uint16_t, 3> value;
     std::uint16_t below;
     std::uint16_t above;
 
-    [[nodiscard]] static cell of(const solve_digest::interval& number) noexcept;
-    [[nodiscard]] solve_digest::interval read() const noexcept;
+    [[nodiscard]] static cell of(const parameter& number) noexcept;
+    [[nodiscard]] interval read() const noexcept;
   };
 
   [[nodiscard]] std::size_t most_solves(const history_limits& limits) const noexcept;

@@ -8,7 +8,6 @@ namespace {
 
 constexpr auto kind_names =
     std::to_array<std::string_view>({"reversion", "volatility", "thin", "rule", "stale", "feed"});
-constexpr auto reversion_fits = std::to_array<std::string_view>({"ou", "cir", "pearson"});
 
 // Each pair is far enough apart that an alert does not flap.
 constexpr double reversion_on_score = -4;
@@ -57,15 +56,15 @@ void alert_watch::check(const series_settings& settings, std::size_t dimension) 
   }
 }
 
-alert_watch::alert_watch(const series_settings& settings, std::size_t dimension)
-    : tests_volatility_(settings.volatility_alert && dimension == 1), settings_(&settings),
-      values_(first_rule + settings.alert_rules.size()) {
-  const auto found = std::ranges::find_first_of(settings.fits, reversion_fits);
-  if (settings.reversion_alert && found != settings.fits.end()) {
-    reversion_fit_ = found - settings.fits.begin();
+alert_watch::alert_watch(const series_info& series)
+    : tests_volatility_(series.settings->volatility_alert && series.dimension() == 1), settings_(series.settings.get()),
+      values_(first_rule + settings_->alert_rules.size()) {
+  const auto found = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->has(role::verdict); });
+  if (settings_->reversion_alert && found != series.fits.end()) {
+    reversion_fit_ = found - series.fits.begin();
     needed_fits_ = 1U << *reversion_fit_;
   }
-  for (const alert_rule& rule : settings.alert_rules) needed_fits_ |= 1U << place_of(settings, rule);
+  for (const alert_rule& rule : settings_->alert_rules) needed_fits_ |= 1U << place_of(*settings_, rule);
 }
 
 void alert_watch::test_volatility(const sample_ring& ring, const occasion& now) {
@@ -100,7 +99,8 @@ void alert_watch::see_solve(std::span<const estimate> estimates, const occasion&
     const double compared = rule.absolute ? std::abs(value) : value;
     const double level = on_[place] ? rule.off : rule.on;
     const bool on = number && (rule.above ? compared > level : compared < level);
-    set(place++, on, number ? std::optional{value} : std::nullopt, now);
+    set(place, on, number ? std::optional{value} : std::nullopt, now);
+    ++place;
   }
 }
 

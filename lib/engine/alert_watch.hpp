@@ -1,7 +1,6 @@
 #pragma once
 #include "tickfit/density/volatility_test.hpp"
 #include "tickfit/engine/estimate.hpp"
-#include "tickfit/engine/settings.hpp"
 
 #include <bitset>
 
@@ -20,8 +19,8 @@ public:
   /// Throws std::invalid_argument if a rule cannot be met.
   static void check(const series_settings& settings, std::size_t dimension);
 
-  /// The settings must outlive it.
-  alert_watch(const series_settings& settings, std::size_t dimension);
+  /// `series` must outlive it.
+  explicit alert_watch(const series_info& series);
 
   void see_sample(const sample_ring& ring, const occasion& now) {
     if (tests_volatility_) test_volatility(ring, now);

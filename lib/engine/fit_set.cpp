@@ -16,17 +16,24 @@ void drop_non_finite(parameter& value) noexcept {
 
 }  // namespace
 
-fit_set::fit_set(const series_settings& settings, std::size_t window, std::size_t dimension)
-    : ring_(window, dimension), members_(settings.fits.size()), estimates_(settings.fits.size()) {
-  fit_context context = settings.context(window, dimension);
+series_info::series_info(std::string series, std::size_t number, std::shared_ptr<const series_settings> made_with,
+                         const composite_settings* legs)
+    : name(std::move(series)), index(number), settings(std::move(made_with)), composite(legs) {
+  for (const std::string& fit : settings->fits) {
+    fits.push_back(find_fit(fit));
+    parameters.push_back(fits.back()->parameters(settings->context(min_samples, dimension())));
+  }
+}
+
+fit_set::fit_set(const series_info& series, std::size_t window)
+    : series_(&series), ring_(window, series.dimension()), members_(series.fits.size()), estimates_(members_.size()) {
+  fit_context context = series.settings->context(window, series.dimension());
   context.pool = &pool_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    const fit_declaration* const declaration = find_fit(settings.fits[i]);
     member& made = members_[i];
-    made.solver = declaration->make(context);
-    made.declared = declaration->parameters(context);
-    made.parameters.resize(made.declared.size());
-    estimates_[i] = {{}, declaration, made.declared, made.parameters, made.solver.get()};
+    made.solver = series.fits[i]->make(context);
+    made.parameters.resize(series.parameters[i].size());
+    estimates_[i] = {{}, series.fits[i], series.parameters[i], made.parameters, made.solver.get(), &ring_};
   }
 }
 
@@ -48,13 +55,22 @@ std::size_t fit_set::load(std::span<const double> samples) noexcept {
   return used;
 }
 
-std::span<const estimate> fit_set::unsolved() noexcept {
-  advance();
-  for (estimate& each : estimates_) each.ring = &ring_;
-  return estimates_;
+solve_result fit_set::result() const noexcept {
+  solve_result made;
+  made.series = series_->name;
+  made.series_index = series_->index;
+  made.unit = series_->settings->time_unit();
+  made.estimates = estimates_;
+  made.settings = series_->settings.get();
+  made.info = series_;
+  made.samples = ring_.head();
+  made.window = ring_.window();
+  if (series_->dimension() > 1) made.legs = series_->composite->legs;
+  if (series_->dimension() == 1 && made.samples > 0) made.last = ring_.newest();
+  return made;
 }
 
-std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
+void fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
   if (chosen != 0) pool_.advance(ring_);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;
@@ -63,9 +79,7 @@ std::span<const estimate> fit_set::solve(flag_set extra, std::uint32_t chosen) n
     static_cast<outcome&>(result) = members_[i].solver->solve(ring_, members_[i].parameters);
     std::ranges::for_each(members_[i].parameters, drop_non_finite);
     result.flags |= extra;
-    result.ring = &ring_;
   }
-  return estimates_;
 }
 
 }  // namespace tickfit

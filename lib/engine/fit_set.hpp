@@ -1,6 +1,5 @@
 #pragma once
 #include "tickfit/engine/estimate.hpp"
-#include "tickfit/engine/settings.hpp"
 
 #include <memory>
 #include <vector>
@@ -10,7 +9,8 @@ namespace tickfit {
 /// One ring and the fits that share it.
 class fit_set {
 public:
-  fit_set(const series_settings& settings, std::size_t window, std::size_t dimension);
+  /// `series` must outlive it.
+  fit_set(const series_info& series, std::size_t window);
 
   void push(std::span<const double> sample, sample_marks marks) noexcept {
     ring_.push(sample, marks);
@@ -23,21 +23,22 @@ public:
   std::size_t load(std::span<const double> samples) noexcept;
 
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
-  std::span<const estimate> solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
-  /// The last result, with curves that are up to date.
-  std::span<const estimate> unsolved() noexcept;
+  void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
+  /// Brings the curves up to date.
+  void advance() noexcept;
 
+  /// The last result, with all that the series and its window say of it.
+  [[nodiscard]] solve_result result() const noexcept;
+  [[nodiscard]] std::span<const estimate> estimates() const noexcept { return estimates_; }
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
 
 private:
   struct member {
     std::unique_ptr<fit> solver;
-    std::vector<parameter_declaration> declared;
     std::vector<parameter> parameters;
   };
 
-  void advance() noexcept;
-
+  const series_info* series_;
   sample_ring ring_;
   accumulator_pool pool_;
   std::vector<member> members_;

@@ -1,5 +1,7 @@
 #include "engine/series.hpp"
 
+#include "tickfit/engine/scheduler.hpp"
+
 #include <stdexcept>
 #include <utility>
 
@@ -15,26 +17,24 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
   return hash;
 }
 
+struct deaf_sink final : estimate_sink {
+  void take(const solve_result& /*solve*/) override {}
+  [[nodiscard]] bool wants(std::uint64_t /*seq*/) override { return false; }
+};
+
 }  // namespace
 
-series::series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
-               const composite_settings* legs)
-    : sampler_(*settings), needs_positive_(takes_logarithm(settings->transform)), settings_(std::move(settings)),
-      legs_(legs), transform_(*settings_, legs), times_(settings_->step, settings_->window),
-      alerts_(*settings_, legs != nullptr ? legs->dimension() : 1), dimension_(legs != nullptr ? legs->dimension() : 1),
-      name_(std::move(name)), index_(index),
-      solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(name_) % settings_->every) : 0) {
-  if (legs != nullptr)
+series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink)
+    : sampler_(*info->settings), needs_positive_(takes_logarithm(info->settings->transform)), info_(std::move(info)),
+      settings_(info_->settings.get()), sink_(&sink), owned_sink_(std::move(owned_sink)),
+      transform_(*settings_, info_->composite), times_(settings_->step, settings_->window), alerts_(*info_),
+      solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(info_->name) % settings_->every) : 0) {
+  if (const composite_settings* const legs = info_->composite)
     aligner_ = std::make_unique<leg_aligner>(*settings_, legs->legs.size(), legs->max_age.value_or(settings_->max_gap));
-  if (dimension_ > 1) group_legs_ = legs->legs;
   if (settings_->hours)
     hours_ = std::make_unique<trading_hours>(
         trading_hours{session_filter(*settings_->hours), session_filter(*settings_->hours)});
-  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*settings_, *window, dimension_);
-}
-
-bool series::is_made_as(const series_settings& settings, const composite_settings* legs) const {
-  return legs != nullptr && legs_ != nullptr ? *legs == *legs_ : legs == legs_ && settings == *settings_;
+  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window);
 }
 
 void series::rewind() noexcept {
@@ -45,32 +45,31 @@ void series::rewind() noexcept {
   none_due_before_ = INT64_MIN;
 }
 
-void series::take(const price_sample& prices, estimate_sink& sink) {
+void series::take(const price_sample& prices) {
   sample_marks marks = prices.marks;
   if (hours_ && !hours_->samples.admits(prices, marks)) return;
-  marks.after_break = std::exchange(rewound_, false) || marks.after_break;
+  marks.after_break = marks.after_break || rewound_;
+  rewound_ = false;
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
   if (sample.empty() && !transform_.awaits_ratios()) return;
   as_of_ = prices.time;
   ++steps_;
-  marks.after_gap = !sample.empty() && std::exchange(gap_pending_, false);
-  if (!sample.empty()) times_.push(prices.time);
-  if (!fits_) {
-    if (!sample.empty()) keep(sample, marks);
-    return;
-  }
-  if (!sample.empty()) fits_->push(sample, marks);
-  if (closing_) return;
-  const alert_watch::occasion now{name_, known_, &sink};
-  if (!sample.empty()) alerts_.see_sample(fits_->ring(), now);
-  if (!solve_due(prices.time)) return;
-  alerts_.see_solve(sink.wants(++solves_) ? solve(*fits_, {}, sink) : fits_->solve({}, alerts_.needed_fits()), now);
+  if (!sample.empty()) keep(sample, marks);
+  if (fits_ && !closing_ && solve_due(prices.time)) make_due_solve(*fits_);
 }
 
-void series::keep(std::span<const double> sample, sample_marks marks) {
+inline void series::keep(std::span<const double> sample, sample_marks marks) {
+  marks.after_gap = gap_pending_;
+  gap_pending_ = false;
+  times_.push(as_of_);
+  if (fits_) {
+    fits_->push(sample, marks);
+    if (!closing_) alerts_.see_sample(fits_->ring(), now());
+    return;
+  }
   if (all_marks_.size() == max_window) {
-    throw std::length_error(name_ + " has more than " + std::to_string(max_window) +
+    throw std::length_error(info_->name + " has more than " + std::to_string(max_window) +
                             " samples, the most that one window holds; use a longer step");
   }
   all_samples_.insert(all_samples_.end(), sample.begin(), sample.end());
@@ -88,28 +87,53 @@ inline bool series::solve_due(timestamp sample_time) noexcept {
   return past_due == 0;
 }
 
-solve_result series::result_of(std::span<const estimate> estimates) const noexcept {
-  return {name_,       index_,          solves_, known_, as_of_, settings_->time_unit(), estimates, transform_.hedge(),
-          group_legs_, settings_.get(), &times_};
+void series::make_due_solve(fit_set& fits) {
+  ++solves_;
+  if (sink_->wants(solves_)) {
+    solve(fits, {});
+  } else {
+    fits.solve({}, alerts_.needed_fits());
+  }
+  alerts_.see_solve(fits.estimates(), now());
 }
 
-std::span<const estimate> series::solve(fit_set& fits, flag_set extra, estimate_sink& sink) {
-  const std::span<const estimate> estimates = fits.solve(extra);
-  sink.take(result_of(estimates));
-  return estimates;
+solve_result series::result_of(const fit_set& fits) const noexcept {
+  solve_result result = fits.result();
+  result.seq = solves_;
+  result.time = known_;
+  result.as_of = as_of_;
+  result.hedge = transform_.hedge();
+  result.times = &times_;
+  result.repeats = closing_ && as_of_ == told_as_of_;
+  return result;
 }
 
-void series::describe(estimate_sink& sink) {
-  if (fits_) sink.described(result_of(fits_->unsolved()));
+void series::solve(fit_set& fits, flag_set extra) {
+  fits.solve(extra);
+  sink_->take(result_of(fits));
+  told_as_of_ = as_of_;
 }
 
-void series::restate(estimate_sink& sink) {
-  if (fits_ && steps_ > 0) solve(*fits_, flag_set{flag::restored}, sink);
-  alerts_.restate({name_, known_, &sink});
+void series::describe() {
+  if (!fits_) return;
+  fits_->advance();
+  sink_->described(result_of(*fits_));
 }
 
-void series::finish(estimate_sink& sink) {
-  const auto emit = [&](const price_sample& sample) { take(sample, sink); };
+void series::keep_silent() noexcept {
+  static deaf_sink deaf;
+  silenced_sink_ = sink_;
+  sink_ = &deaf;
+}
+
+void series::restate() {
+  if (silenced_sink_ != nullptr) sink_ = silenced_sink_;
+  if (fits_ && steps_ > 0) solve(*fits_, flag_set{flag::restored});
+  alerts_.restate(now());
+}
+
+void series::finish() {
+  const auto emit = [this](const price_sample& sample) { take(sample); };
   if (aligner_) {
     aligner_->finish(emit);
   } else {
@@ -118,28 +142,35 @@ void series::finish(estimate_sink& sink) {
   if (steps_ == 0) return;
   ++solves_;
   if (fits_) {
-    solve(*fits_, flag_set{flag::closing}, sink);
+    solve(*fits_, flag_set{flag::closing});
     return;
   }
-  fit_set whole(*settings_, std::max(all_marks_.size(), min_samples), dimension_);
+  fit_set whole(*info_, std::max(all_marks_.size(), min_samples));
   whole.load(all_samples_, all_marks_);
-  solve(whole, flag_set{flag::closing}, sink);
+  solve(whole, flag_set{flag::closing});
 }
 
-void series_task::run(estimate_sink& sink) const {
+void series::retire() {
+  alerts_.end(now());
+  sink_->retired(info_->name, info_->index);
+}
+
+void series_task::run() const {
   switch (what) {
-  case action::tick: target->push(leg, time, price, known, sink); break;
+  case action::tick: target->push(leg, time, price, known); break;
   case action::mark_gap: target->mark_gap(); break;
   case action::rewind: target->rewind(); break;
-  case action::restate: target->restate(sink); break;
-  case action::describe: target->describe(sink); break;
+  case action::restate: target->restate(); break;
+  case action::describe: target->describe(); break;
   case action::begin_closing: target->begin_closing(); break;
-  case action::finish: target->finish(sink); break;
-  case action::retire:
-    const std::unique_ptr<series> gone(target);
-    gone->end_alerts(sink);
-    sink.retired(gone->name(), gone->index());
+  case action::finish: target->finish(); break;
+  case action::retire: std::unique_ptr<series>(target)->retire(); break;
+  case action::discard: abandon(); break;
   }
+}
+
+void series_task::abandon() const noexcept {
+  if (what == action::retire || what == action::discard) delete target;
 }
 
 }  // namespace tickfit

@@ -17,14 +17,11 @@ namespace tickfit {
 /// each may run on its own thread, with its own sink.
 class series {
 public:
-  /// `legs` is null for one symbol; whatever owns `settings` must own it too.
-  series(std::string name, std::size_t index, std::shared_ptr<const series_settings> settings,
-         const composite_settings* legs);
+  /// The sink must outlive it, or be the `owned_sink`.
+  series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink);
 
-  // The router's thread may call these four while another runs the rest.
-  [[nodiscard]] const std::string& name() const noexcept { return name_; }
-  [[nodiscard]] std::size_t index() const noexcept { return index_; }
-  [[nodiscard]] bool is_made_as(const series_settings& settings, const composite_settings* legs) const;
+  // The engine's thread may call these two while another runs the rest.
+  [[nodiscard]] const series_info& info() const noexcept { return *info_; }
   [[nodiscard]] bool admits(const tick& next, tick_counts& counts) {
     if (needs_positive_ && next.price <= 0) [[unlikely]] {
       ++counts.nonpositive;
@@ -35,9 +32,9 @@ public:
     return true;
   }
 
-  void push(std::size_t leg, timestamp time, double price, timestamp known, estimate_sink& sink) {
+  void push(std::size_t leg, timestamp time, double price, timestamp known) {
     known_ = std::max(known_, known);
-    const auto emit = [&](const price_sample& sample) { take(sample, sink); };
+    const auto emit = [&](const price_sample& sample) { take(sample); };
     if (aligner_) {
       aligner_->push(leg, time, price, emit);
     } else {
@@ -51,10 +48,13 @@ public:
 
   /// From now on no solve falls due: only the closing one is left.
   void begin_closing() noexcept { closing_ = true; }
-  void finish(estimate_sink& sink);
-  void restate(estimate_sink& sink);
-  void describe(estimate_sink& sink);
-  void end_alerts(estimate_sink& sink) { alerts_.end({name_, known_, &sink}); }
+  void finish();
+  /// Its sink hears nothing until `restate`.
+  void keep_silent() noexcept;
+  void restate();
+  void describe();
+  /// Turns its alerts off, and tells its sink that it is going.
+  void retire();
 
 private:
   /// Samples close after their ticks, so each has its own place in the calendar.
@@ -63,11 +63,13 @@ private:
     session_filter samples;
   };
 
-  void take(const price_sample& prices, estimate_sink& sink);
+  void take(const price_sample& prices);
   void keep(std::span<const double> sample, sample_marks marks);
   [[nodiscard]] bool solve_due(timestamp sample_time) noexcept;
-  [[nodiscard]] solve_result result_of(std::span<const estimate> estimates) const noexcept;
-  std::span<const estimate> solve(fit_set& fits, flag_set extra, estimate_sink& sink);
+  void make_due_solve(fit_set& fits);
+  void solve(fit_set& fits, flag_set extra);
+  [[nodiscard]] solve_result result_of(const fit_set& fits) const noexcept;
+  [[nodiscard]] alert_watch::occasion now() const noexcept { return {info_->name, known_, sink_}; }
 
   price_sampler sampler_;
   std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
@@ -78,8 +80,11 @@ private:
   bool closing_ = false;
   timestamp known_ = timestamp::min();
 
-  std::shared_ptr<const series_settings> settings_;
-  const composite_settings* legs_;
+  std::shared_ptr<const series_info> info_;
+  const series_settings* settings_;
+  estimate_sink* sink_;
+  estimate_sink* silenced_sink_ = nullptr;
+  std::unique_ptr<estimate_sink> owned_sink_;
   sample_transform transform_;
   sample_times times_;
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
@@ -87,15 +92,12 @@ private:
   std::vector<double> all_samples_;
   std::vector<sample_marks> all_marks_;
 
-  std::span<const std::string> group_legs_;
-  std::size_t dimension_;
-  std::string name_;
-  std::size_t index_;
   std::int64_t solve_offset_;
   std::int64_t none_due_before_ = INT64_MIN;
   std::int64_t steps_ = 0;
   std::uint64_t solves_ = 0;
   timestamp as_of_;
+  timestamp told_as_of_ = timestamp::min();  // of the last solve that the sink took
 };
 
 }  // namespace tickfit

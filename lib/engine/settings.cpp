@@ -71,14 +71,6 @@ void composite_settings::check() const {
   settings.check(dimension());
 }
 
-bool symbol_choice::has_series(std::string_view symbol) const noexcept {
-  return std::ranges::any_of(patterns, [symbol](const std::string& pattern) { return glob_matches(pattern, symbol); });
-}
-
-bool symbol_choice::uses(std::string_view symbol) const noexcept {
-  return has_series(symbol) || std::ranges::count(legs, symbol) > 0;
-}
-
 const series_settings& engine_settings::settings_for(std::string_view symbol) const noexcept {
   auto rule = std::ranges::find(rules, symbol, &symbol_rule::pattern);
   if (rule == rules.end())

@@ -19,6 +19,7 @@ namespace tickfit {
 /// If a short burst of wild times does get through, it goes back once the true ones have resumed.
 class time_gate {
 public:
+  time_gate() = default;
   explicit time_gate(const series_settings& settings) noexcept
       : max_gap_(settings.max_gap), learns_(!settings.step), drops_repeats_(settings.bars),
         leap_(span_of(max_gap_, settings.step.value_or(std::chrono::seconds{1}))) {}
@@ -116,10 +117,10 @@ private:
 
   static constexpr std::uint64_t max_burst = 64;
 
-  std::size_t max_gap_;
-  bool learns_;
-  bool drops_repeats_;  // two trades may be alike, but not two bars
-  duration leap_;
+  std::size_t max_gap_ = 1;
+  bool learns_ = false;
+  bool drops_repeats_ = false;  // two trades may be alike, but not two bars
+  duration leap_{};
   duration longest_silence_{};
   timestamp newest_ = before_all;
   timestamp before_leap_ = before_all;

@@ -16,14 +16,15 @@ timestamp time_of(std::size_t row) noexcept {
 /// Levels are their own samples, so they go into the ring in bulk.
 tick_counts fit_levels(const series_settings& settings, std::span<const double> prices, estimate_sink& sink) {
   settings.check();
-  fit_set fits(settings, std::max(prices.size(), min_samples), 1);
+  const auto series = std::make_shared<const series_info>(std::string(series_name), 0,
+                                                          std::make_shared<const series_settings>(settings), nullptr);
+  fit_set fits(*series, std::max(prices.size(), min_samples));
   const std::size_t used = fits.load(prices);
-  solve_result solve;
-  solve.series = series_name;
+  fits.solve(flag_set{flag::closing});
+  solve_result solve = fits.result();
   solve.seq = 1;
-  solve.time = solve.as_of = time_of(prices.size() - 1);
-  solve.unit = settings.time_unit();
-  solve.estimates = fits.solve(flag_set{flag::closing});
+  solve.time = time_of(prices.size() - 1);
+  solve.as_of = solve.time;
   if (used > 0) sink.take(solve);
   return {.ticks = prices.size(), .invalid = prices.size() - used};
 }

@@ -40,6 +40,10 @@ std::size_t thread_pool::size() const noexcept {
   return state_->threads.size();
 }
 
+std::unique_ptr<thread_pool> make_pool(std::size_t threads) {
+  return threads > 1 ? std::make_unique<thread_pool>(threads) : nullptr;
+}
+
 struct early_job::state {
   explicit state(std::function<void()> job) : work(std::move(job)), done(work.get_future()) {}
   /// True for the first caller alone.

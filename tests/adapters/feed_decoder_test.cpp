@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 struct feed {
   static constexpr timestamp received{1'800'000'000s};
 
-  feed_event send(std::string_view message) { return decoder.decode(message, std::nullopt, received, ticks); }
+  feed_notice send(std::string_view message) { return decoder.decode(message, std::nullopt, received, ticks); }
 
   symbol_table symbols{100};
   feed_decoder decoder{"feed", native_layout(), symbols};
@@ -75,14 +75,14 @@ TEST_CASE_FIXTURE(feed, "both wire forms give back the ticks, to the bit, and a 
   encoder.add_symbol("a %b");
   encoder.add_symbol("é");
   for (const tick& each : sent) send(encoder.json(each));
-  CHECK(send(encoder.batch(sent)) == feed_event::none);
+  CHECK(send(encoder.batch(sent)) == feed_notice::none);
   REQUIRE(ticks.size() == 6);
   for (std::size_t i = 0; i < ticks.size(); ++i) {
     CHECK((ticks[i].time == sent[i % 3].time && ticks[i].price == sent[i % 3].price &&
            ticks[i].symbol == sent[i % 3].symbol));
   }
   static_cast<void>(encoder.batch(sent));
-  CHECK(send(encoder.batch(sent)) == feed_event::gap);
+  CHECK(send(encoder.batch(sent)) == feed_notice::gap);
   CHECK(decoder.counts().missing == 3);
 }
 

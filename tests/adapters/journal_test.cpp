@@ -13,7 +13,11 @@ namespace {
 using namespace tickfit;
 using namespace std::chrono_literals;
 namespace fs = std::filesystem;
-using kind = journal_record::kind;
+using kind = event::kind;
+
+name_list names_of(std::vector<std::string> names) {
+  return std::make_shared<const std::vector<std::string>>(std::move(names));
+}
 
 struct scratch_journal {
   fs::path folder = fs::temp_directory_path() / ("tickfit-journal-" + std::to_string(getpid()));
@@ -30,7 +34,8 @@ struct scratch_journal {
 };
 
 bool same(const journal_record& first, const journal_record& second) {
-  return first.names == second.names && std::ranges::equal(first.ticks, second.ticks, [](const tick& a, const tick& b) {
+  return *first.names == *second.names &&
+         std::ranges::equal(first.ticks, second.ticks, [](const tick& a, const tick& b) {
            return a.time == b.time && a.price == b.price && a.symbol == b.symbol && a.after_gap == b.after_gap;
          });
 }
@@ -59,9 +64,9 @@ TEST_CASE("a journal cut at any byte, or with any bit flipped, loses only that b
   scratch_journal journal;
   std::mt19937_64 random(1);
   std::vector<journal_record> written(3);
-  std::vector<std::size_t> ends{journal.writer->write({.what = kind::restart, .settings = "x"}, 0)};
+  std::vector<std::size_t> ends{journal.writer->write({{kind::restart}, "x"}, 0)};
   for (journal_record& record : written) {
-    record.names = {"A", "a b"};
+    record.names = names_of({"A", "a b"});
     for (symbol_id i = 0; i < 6; ++i)
       record.ticks.push_back({timestamp{duration{random()}}, static_cast<double>(random() % 1000) / 8, i % 2, i == 3});
     ends.push_back(ends.back() + journal.writer->write(record, 0));
@@ -100,13 +105,13 @@ TEST_CASE("a warm start reaches back two windows of samples, however long the ni
   settings.defaults.window = 250;
   // Blocks of 100 one-second ticks, an hour apart. OLD stops early, and GONE is retired.
   for (int block = 0; block < 20; ++block) {
-    journal_record record{.names = {"BUSY", block < 10 ? "OLD" : "BUSY"}};
-    if (block == 0) record.names = {"GONE", "GONE"};
+    journal_record record{{.names = names_of({"BUSY", block < 10 ? "OLD" : "BUSY"})}};
+    if (block == 0) record.names = names_of({"GONE", "GONE"});
     for (symbol_id i = 0; i < 200; ++i)
       record.ticks.push_back({timestamp{500'000h + block * 1h + i / 2 * 1s}, 1, i % 2});
     journal.writer->write(record, 0);
   }
-  journal.writer->write({.what = kind::retirement, .names = {"GONE"}}, 0);
+  journal.writer->write({{.what = kind::retirement, .names = names_of({"GONE"})}}, 0);
   const auto first_hour = [&] {
     record_reader reader(journal.folder, find_warm_start(journal.folder, settings).value_or(journal_end), journal_end);
     journal_record record;

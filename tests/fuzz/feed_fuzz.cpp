@@ -1,10 +1,9 @@
 // Any messages, one on each line, go through a feed's decoder and the engine to valid JSON.
 #include "adapters/bus/feed_config.hpp"
-#include "adapters/input/symbol_bridge.hpp"
-#include "adapters/output/estimate_table.hpp"
-#include "adapters/text/errors.hpp"
-#include "adapters/output/estimate_json.hpp"
 #include "adapters/bus/feed_decoder.hpp"
+#include "adapters/bus/message_reader.hpp"
+#include "adapters/output/messages.hpp"
+#include "adapters/text/errors.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace tickfit::fuzzing {
@@ -14,8 +13,9 @@ class json_check final : public estimate_sink {
 public:
   void take(const solve_result& solve) override {
     std::string payload;
-    append_estimate(payload, solve, solve.estimates.front(), false);
-    require(estimate_table{}.update(payload));
+    json_writer json(payload);
+    json.object([&] { write_estimate(json, solve, solve.estimates.front(), false); });
+    require(read_estimate(payload) != nullptr);
   }
 };
 
@@ -41,11 +41,11 @@ engine_settings small_engine() {
 
 void feed(std::string_view text) {
   static const std::vector<layout> layouts = feed_layouts();
-  symbol_table symbols(4);
-  feed_decoder decoder("feed", layouts[chosen(text.front(), layouts.size())], symbols);
   json_check sink;
-  engine estimator(small_engine(), sink);
-  symbol_bridge bridge(estimator);
+  engine_settings settings = small_engine();
+  settings.max_symbols = 4;
+  engine estimator(settings, sink);
+  feed_decoder decoder("feed", layouts[chosen(text.front(), layouts.size())], estimator.symbols());
   for (text.remove_prefix(1); !text.empty();) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
@@ -54,7 +54,7 @@ void feed(std::string_view text) {
     std::vector<tick> ticks;
     decoder.decode(first, split == std::string_view::npos ? std::nullopt : std::optional{line.substr(split + 1)},
                    timestamp{}, ticks);
-    bridge.push(ticks, symbols.names());
+    estimator.push(ticks);
   }
   estimator.finish();
 }

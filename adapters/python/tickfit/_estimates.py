@@ -1,7 +1,6 @@
 """One estimate, and the ways to get them one at a time."""
 
 import datetime
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
@@ -164,5 +163,5 @@ class Engine:
         estimates, alerts = self._engine.take()
         if self._on_alert is not None:
             for alert in alerts:
-                self._on_alert(json.loads(alert))
+                self._on_alert(alert)
         return [_estimate(raw, timed=True) for raw in estimates]

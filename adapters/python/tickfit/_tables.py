@@ -1,7 +1,6 @@
 """The parts of a backtest, joined into data frames in one order: by sweep setting, then as the input brought them."""
 
 import io
-import json
 from typing import Any
 
 import numpy as np
@@ -58,7 +57,7 @@ def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
 def alerts(parts: "list[_core.Part]") -> pd.DataFrame:
     found = [(table["variant"], *alert) for table in _tables(parts) for alert in table["alerts"]]
     found.sort(key=lambda alert: alert[:2])
-    frame = pd.DataFrame([json.loads(payload) for _, _, payload in found], columns=ALERT_COLUMNS)
+    frame = pd.DataFrame([members for _, _, members in found], columns=ALERT_COLUMNS)
     frame["time"] = pd.to_datetime(frame["time"], format="ISO8601", utc=True).dt.as_unit("ns")
     tags = _tag_columns(parts[0]["tags"], np.array([variant for variant, _, _ in found], np.int64))
     return frame.assign(**tags)[["series", *tags, *ALERT_COLUMNS[1:]]]

@@ -16,6 +16,8 @@ enum class status : std::uint8_t {
   outside_domain,  ///< the series does what the model cannot, such as going below zero
 };
 
+inline constexpr status last_status = status::outside_domain;
+
 enum class verdict : std::uint8_t {
   none,
   reverting,
@@ -27,6 +29,8 @@ enum class verdict : std::uint8_t {
   nonstationary,
   undecided,
 };
+
+inline constexpr verdict last_verdict = verdict::undecided;
 
 /// A caveat on an estimate; docs/estimates.md explains each.
 enum class flag : std::uint8_t {

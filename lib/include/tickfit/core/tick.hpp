@@ -12,6 +12,10 @@ using timestamp = std::chrono::sys_time<duration>;
 inline constexpr timestamp earliest_time = std::chrono::sys_days{std::chrono::year{1700} / 1 / 1};
 inline constexpr timestamp latest_time = std::chrono::sys_days{std::chrono::year{2250} / 1 / 1};
 
+[[nodiscard]] constexpr bool in_range(timestamp time) noexcept {
+  return time >= earliest_time && time < latest_time;
+}
+
 /// A symbol's number: 0, 1, ... in order of first appearance.
 using symbol_id = std::uint32_t;
 /// Stand-ins for a symbol past the limit, and for one that no series uses.

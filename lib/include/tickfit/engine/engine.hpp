@@ -1,10 +1,11 @@
 #pragma once
-#include "tickfit/engine/lanes.hpp"
+
+#include "tickfit/core/event.hpp"
+#include "tickfit/core/symbol_table.hpp"
+#include "tickfit/engine/scheduler.hpp"
 #include "tickfit/engine/settings.hpp"
 
-#include <memory>
-#include <span>
-#include <string_view>
+#include <map>
 
 namespace tickfit {
 
@@ -20,56 +21,88 @@ struct tick_counts {
   std::uint64_t closed = 0;       ///< outside a series' trading hours
   std::uint64_t unwanted = 0;     ///< of a symbol that no series uses
   std::uint64_t refused = 0;      ///< of a symbol past `max_symbols`
-
-  [[nodiscard]] tick_counts operator-(const tick_counts& earlier) const noexcept;
 };
 
-/// Turns one ordered stream of ticks into estimates: a router hands each tick to the series that use
-/// it, each samples it, and its fits accumulate and solve. It has no clock, so the same ticks give the
-/// same bytes however they are timed or batched. It allocates only when a symbol is new, or to keep a
-/// window of all samples. Not thread-safe.
+/// Turns one ordered stream of events into estimates. It hands each tick to the series that use it, each
+/// samples it, and its fits accumulate and solve. It has no clock, so the same events give the same bytes
+/// however they are timed or batched. It allocates only when a symbol is new, or to keep a window of all
+/// samples. Not thread-safe.
 class engine {
 public:
-  /// The sink, and any lanes, must outlive the engine. Throws std::invalid_argument if a setting is impossible.
-  engine(engine_settings settings, estimate_sink& sink, series_lanes* lanes = nullptr);
+  /// The sink or scheduler must outlive the engine. Throws std::invalid_argument if a setting is impossible.
+  engine(engine_settings settings, estimate_sink& sink);
+  engine(engine_settings settings, series_scheduler& scheduler);
   ~engine();
   engine(engine&&) noexcept;
   engine& operator=(engine&&) noexcept;
 
-  /// The number for ticks of this symbol, whose series is made on first sight.
-  /// It may be `no_symbol` or `unwanted_symbol`, whose ticks are only counted.
-  symbol_id symbol(std::string_view name);
+  /// Takes the next event. Each of the calls from `push` to `finish` does the same for one kind.
+  void apply(const event& next);
 
   void push(std::span<const tick> ticks);
   void push(const tick& one) { push({&one, 1}); }
-
   /// Notes that ticks of unknown symbols were lost; estimates are flagged while their windows span this.
   void mark_gap();
-
+  /// Forgets a symbol and its own series, which frees its number. Legs stay.
+  void retire(std::string_view symbol);
+  /// Series whose settings are unchanged keep their windows, and the others start afresh. A symbol keeps its number
+  /// while it is chosen. Throws std::invalid_argument, and changes nothing, if a setting is impossible.
+  void reconfigure(engine_settings settings);
   /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve,
   /// and tells again of its alerts that are on.
   void restate();
-
-  /// Shows a series to its sink's `described`, if it exists and has a window. No estimate is changed by this.
-  void describe(std::size_t series_index);
-
-  /// Forgets a symbol and its own series, which frees its place and its number. Legs stay.
-  void retire(std::string_view symbol);
-
-  /// Series whose settings are unchanged keep their windows; the others start afresh. Every symbol's number
-  /// must be asked for again. Throws std::invalid_argument, and changes nothing, if a setting is impossible.
-  void reconfigure(engine_settings settings);
-
   /// Ends the input: each series with a sample gives one closing estimate.
   void finish();
 
-  [[nodiscard]] tick_counts counts() const noexcept;
-  [[nodiscard]] std::size_t series_count() const noexcept;
+  /// The number for ticks of this symbol, whose series is made now if it is new.
+  /// It may be `no_symbol` or `unwanted_symbol`, whose ticks are only counted.
+  symbol_id symbol(std::string_view name);
+  /// A decoder may add names here, and must erase none. Their series are made at their first ticks.
+  [[nodiscard]] symbol_table& symbols() noexcept { return symbols_; }
+  /// Shows a series to its sink's `described`, if it exists and has a window. No estimate is changed by this.
+  void describe(std::size_t series_index);
+
+  /// The ticks of a restart's warm-up are left out, once it is over.
+  [[nodiscard]] tick_counts counts() const noexcept { return counts_; }
+  [[nodiscard]] std::size_t series_count() const noexcept { return series_.size(); }
+  /// Those that a series uses, sorted.
   [[nodiscard]] std::vector<std::string> symbol_names() const;
 
 private:
-  class router;
-  std::unique_ptr<router> router_;
+  struct route;
+  struct symbol_state;
+  /// A series, and the worker that runs its tasks.
+  struct placed_series {
+    std::unique_ptr<series> owned;
+    std::uint32_t worker = 0;
+  };
+
+  template <class Number> void push(std::span<const tick> ticks, Number number_of);
+  void push_named(const event& next);
+  void deliver(const symbol_state& symbol, const tick& passed, timestamp known);
+  void tell(series& target, std::uint32_t worker, series_task::action what);
+  void tell_all(series_task::action what);
+  void restart(const engine_settings& settings);
+
+  /// Returns `id` once its ticks have a series to go to, and otherwise the stand-in that they count as.
+  symbol_id activate(symbol_id id);
+  route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
+  void remove(placed_series gone, series_task::action how);
+  void set_aside_unchanged();
+
+  estimate_sink* sink_ = nullptr;  // one of these two
+  series_scheduler* scheduler_ = nullptr;
+  std::shared_ptr<const engine_settings> settings_;
+  symbol_table symbols_;
+  std::vector<symbol_state> states_;  // by symbol
+  std::size_t active_symbols_ = 0;
+  name_list event_names_;  // of the last event, with the number of each that has been looked up
+  std::vector<symbol_id> event_symbols_;
+  std::map<std::size_t, placed_series> series_;                  // by index
+  std::map<std::string, placed_series, std::less<>> set_aside_;  // only while it is reconfigured
+  std::size_t series_made_ = 0;
+  tick_counts counts_;
+  std::optional<tick_counts> counts_at_restart_;  // only during a warm-up
 };
 
 }  // namespace tickfit

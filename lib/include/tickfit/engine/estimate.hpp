@@ -1,15 +1,41 @@
 #pragma once
-#include "tickfit/engine/alert.hpp"
-#include "tickfit/fits/fit.hpp"
+#include "tickfit/engine/settings.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <string_view>
 
 namespace tickfit {
 
 class sample_times;
-struct series_settings;
+
+/// What stays the same for as long as a series lives. It is always held by a shared pointer.
+struct series_info : std::enable_shared_from_this<series_info> {
+  series_info() = default;
+  /// `legs` is null for one symbol; whatever owns `made_with` must own it too.
+  series_info(std::string series, std::size_t number, std::shared_ptr<const series_settings> made_with,
+              const composite_settings* legs);
+
+  [[nodiscard]] std::size_t dimension() const noexcept { return composite != nullptr ? composite->dimension() : 1; }
+
+  std::string name;
+  std::size_t index = 0;  ///< 0, 1, ... in order of making
+  std::shared_ptr<const series_settings> settings;
+  const composite_settings* composite = nullptr;
+  std::vector<const fit_declaration*> fits;
+  std::vector<std::vector<parameter_declaration>> parameters;  ///< by fit
+};
+
+/// A table of named columns of one length.
+struct curve {
+  struct column {
+    std::string_view name;
+    std::vector<double> values;
+  };
+  std::string_view name;
+  std::vector<column> columns;
+};
 
 /// What one solve of one fit gives.
 struct estimate : outcome {
@@ -19,6 +45,7 @@ struct estimate : outcome {
 
   const tickfit::fit* solver = nullptr;
   const sample_ring* ring = nullptr;
+  std::span<const curve> curves = {};  ///< only in a `solve_record`
 
   /// Empty if the parameter is absent, or the fit has none of that name.
   [[nodiscard]] parameter operator[](std::string_view name) const {
@@ -37,7 +64,8 @@ struct hedge_ratios {
   double offset = 0;
 };
 
-/// The estimates of all fits of one series at one sample. It is valid only during the call that gets it.
+/// The estimates of all fits of one series at one sample. It is valid only during the call that gets it;
+/// a `solve_record` keeps it.
 struct solve_result {
   std::string_view series;
   std::size_t series_index = 0;  ///< 0, 1, ... in order of making
@@ -50,6 +78,13 @@ struct solve_result {
   std::span<const std::string> legs;  ///< of a group: its coordinates, in order
   const series_settings* settings = nullptr;
   const sample_times* times = nullptr;  ///< of the samples in the estimates' ring
+  const series_info* info = nullptr;
+  std::optional<double> last;  ///< the newest sample, unless the series is a group
+  std::uint64_t samples = 0;   ///< so far
+  std::size_t window = 0;
+  bool repeats = false;  ///< it is a closing solve, on the same sample as the solve before
+
+  [[nodiscard]] bool has(flag which) const noexcept { return estimates.front().flags.has(which); }
 };
 
 class estimate_sink {

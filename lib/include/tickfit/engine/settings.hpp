@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/core/symbol_table.hpp"
 #include "tickfit/engine/alert.hpp"
 #include "tickfit/fits/fit.hpp"
 
@@ -65,7 +66,7 @@ struct series_settings {
   /// Outside its sessions there are no samples, and each begins with a break. Null for all hours.
   shared_calendar hours;
 
-  bool reversion_alert = true;   ///< from the first of `ou`, `cir` and `pearson` among the fits
+  bool reversion_alert = true;   ///< from the first fit that gives a verdict
   bool volatility_alert = true;  ///< and `thin`; not for groups
   std::vector<alert_rule> alert_rules;
 
@@ -110,15 +111,6 @@ struct composite_settings {
   /// Throws std::invalid_argument, naming the series, if it cannot be made.
   void check() const;
   bool operator==(const composite_settings&) const = default;
-};
-
-/// Which symbols an engine uses.
-struct symbol_choice {
-  std::vector<std::string> patterns{"*"};  ///< those that get a series of their own
-  std::vector<std::string> legs;
-
-  [[nodiscard]] bool has_series(std::string_view symbol) const noexcept;
-  [[nodiscard]] bool uses(std::string_view symbol) const noexcept;
 };
 
 inline constexpr std::size_t default_max_symbols = 10'000;

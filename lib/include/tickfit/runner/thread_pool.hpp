@@ -26,6 +26,9 @@ private:
   std::unique_ptr<state> state_;
 };
 
+/// Null for one thread, which is then the caller's own.
+[[nodiscard]] std::unique_ptr<thread_pool> make_pool(std::size_t threads);
+
 /// Work that a pool may do before it is needed. If no thread has begun it by then, `finish` does it, so a job of
 /// the pool may itself wait for one.
 class early_job {

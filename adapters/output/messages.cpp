@@ -1,0 +1,122 @@
+#include "adapters/output/messages.hpp"
+
+#include "adapters/output/topics.hpp"
+#include "adapters/text/percent_escape.hpp"
+
+#include <fmt/format.h>
+
+namespace tickfit {
+namespace {
+
+std::string text_of_rule(const alert& change, const alert_rule& rule) {
+  if (!change.value) return fmt::format("{}.{} has no value any more", rule.fit, rule.parameter);
+  return fmt::format("{}.{} is {:.4g}, {} {}{} {}", rule.fit, rule.parameter, *change.value,
+                     rule.absolute ? "with a size" : "which is", change.on ? "" : "no longer ",
+                     rule.above ? "above" : "below", change.on ? rule.on : rule.off);
+}
+
+void write_hedge(json_writer& json, const hedge_ratios& hedge) {
+  json.object([&] {
+    json.key("ratios").object([&] {
+      for (std::size_t i = 0; i < hedge.legs.size(); ++i) json.member(hedge.legs[i], hedge.ratios[i]);
+    });
+    json.member("offset", hedge.offset);
+  });
+}
+
+void write_curves(json_writer& json, std::span<const curve> curves) {
+  json.object([&] {
+    for (const curve& each : curves) {
+      json.key(each.name).object([&] {
+        for (const auto& [column, values] : each.columns) json.key(column).values(values);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::optional<std::string_view> direction_of(const alert& change) {
+  if (change.kind != alert_kind::volatility || !change.on) return std::nullopt;
+  return change.value.value_or(0) > 1 ? "up" : "down";
+}
+
+std::string alert_text(const alert& change) {
+  if (change.rule != nullptr) return text_of_rule(change, *change.rule);
+  const double value = change.value.value_or(0);
+  switch (change.kind) {
+  case alert_kind::reversion:
+    if (!change.value) return "mean reversion can no longer be measured";
+    return fmt::format("mean reversion has {} (score {:.1f})", change.on ? "appeared" : "vanished", value);
+  case alert_kind::volatility:
+    if (!change.on) return "volatility is like the window's again";
+    return fmt::format("volatility is {}: recent moves are {:.2f} times the window's",
+                       direction_of(change).value_or(""), value);
+  case alert_kind::thin:
+    if (!change.on) return "no longer too thin for the volatility test";
+    return fmt::format("too thin for the volatility test: {:.0f}% of steps are zero; try a longer --step", 100 * value);
+  case alert_kind::stale: return change.on ? "no tick has come lately; its estimates are old" : "no longer stale";
+  default: return change.on ? "the feed has fallen silent" : "the feed is live again";
+  }
+}
+
+void append_alert_topic(std::string& out, const alert& change) {
+  out.append(topics::alert).append(change.name()).append(1, '.');
+  append_percent_escaped(out, change.series);
+  out += ' ';
+}
+
+void append_estimate_topic(std::string& out, std::string_view fit, std::string_view series) {
+  out.append(topics::estimate).append(fit).append(1, '.');
+  append_percent_escaped(out, series);
+  out += ' ';
+}
+
+void write_alert(json_writer& json, const alert& change) {
+  json.member("v", 1);
+  json.member("series", change.series);
+  json.member("kind", change.name());
+  json.member("state", change.on ? "on" : "off");
+  json.member("direction", direction_of(change));
+  json.member("time", change.time);
+  json.member("value", change.value);
+  if (change.restored) json.member("restored", true);
+  json.member("text", alert_text(change));
+}
+
+void write_quantity(json_writer& json, const quantity& number) {
+  json.object([&] {
+    json.member("value", number.value);
+    json.member("se", number.se);
+    json.member("low", number.low);
+    json.member("high", number.high);
+  });
+}
+
+void write_flags(json_writer& json, flag_set flags) {
+  json.array([&] { flags.for_each([&json](flag raised) { json.value(name(raised)); }); });
+}
+
+void write_estimate(json_writer& json, const solve_result& solve, const estimate& result, bool with_curves) {
+  json.member("v", 1);
+  json.member("series", solve.series);
+  if (!solve.legs.empty()) json.key("legs").values(solve.legs);
+  json.member("fit", result.fit->name);
+  json.member("seq", solve.seq);
+  json.member("time", solve.time);
+  json.member("as_of", solve.as_of);
+  json.member("status", name(result.status));
+  if (result.verdict != verdict::none) json.member("verdict", name(result.verdict));
+  json.member("n", result.n);
+  json.member("unit", solve.unit);
+  write_flags(json.key("flags"), result.flags);
+  json.key("params").object([&] {
+    for (std::size_t i = 0; i < result.parameters.size(); ++i) {
+      if (const parameter& number = result.parameters[i]) write_quantity(json.key(result.declared[i].name), *number);
+    }
+  });
+  if (!solve.hedge.legs.empty()) write_hedge(json.key("hedge"), solve.hedge);
+  if (with_curves) write_curves(json.key("curves"), result.curves);
+}
+
+}  // namespace tickfit

@@ -1,0 +1,127 @@
+#include "daemon/live/publisher.hpp"
+
+#include "adapters/output/messages.hpp"
+
+#include <algorithm>
+
+namespace tickfit {
+namespace {
+
+/// A solve may not take this last part of the dashboard's queue, since only solves can be made up for later.
+constexpr std::size_t room_kept_for_others = 8192;
+
+/// Appends the payload that `write_members` gives.
+template <class Write> void append_payload(std::string& out, bool is_snapshot, Write write_members) {
+  json_writer json(out);
+  json.object([&] {
+    write_members(json);
+    if (is_snapshot) json.member("snapshot", true);
+  });
+}
+
+/// Answers whether a reader has subscribed to a topic, or to some of its messages.
+class topic_filter {
+public:
+  explicit topic_filter(std::vector<std::string> prefixes) {
+    std::ranges::sort(prefixes);
+    for (std::string& prefix : prefixes) {
+      if (const std::size_t end = prefix.find(' '); end != std::string::npos) prefix.resize(end + 1);
+      if (shortest_.empty() || !prefix.starts_with(shortest_.back())) shortest_.push_back(std::move(prefix));
+    }
+  }
+  /// With no prefix inside another, only the last that sorts before a topic can match it.
+  [[nodiscard]] bool matches(const std::string& topic) const {
+    const auto after = std::ranges::upper_bound(shortest_, topic);
+    return after != shortest_.begin() && topic.starts_with(after[-1]);
+  }
+
+private:
+  std::vector<std::string> shortest_;
+};
+
+}  // namespace
+
+publisher::publisher(zmq::context_t& context, const live_settings& settings, web_link& web)
+    : socket(context, settings.publish, settings.publish_security), curves_(settings.curves), web_(&web) {}
+
+/// The text is a line for each message.
+void publisher::prepare(const solve_result& solve, result& made, std::string& text) const {
+  made.solve = std::make_shared<const solve_record>(solve, curves_);
+  for (const estimate& each : made.solve->estimates) {
+    append_estimate_topic(text, each.fit->name, solve.series);
+    append_payload(text, false, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
+    text += '\n';
+  }
+}
+
+void publisher::take(const result& made, std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view message = text.substr(0, text.find('\n'));
+    socket.send(message);
+    ++estimates_sent_;
+    text.remove_prefix(message.size() + 1);
+  }
+  if (made.alert) {
+    std::string message;
+    append_alert_topic(message, *made.alert);
+    append_payload(message, false, [&](json_writer& json) { write_alert(json, *made.alert); });
+    socket.send(message);
+  }
+  latest_.take(made);
+  if (!web_->http_url.empty()) show_on_dashboard(made);
+}
+
+void publisher::raise(alert_kind kind, std::string_view subject, bool on) {
+  const alert change{subject, kind, on, std::chrono::system_clock::now()};
+  take({.what = result::kind::alert, .alert = std::make_shared<const alert_record>(change)}, {});
+}
+
+void publisher::show_on_dashboard(const result& made) {
+  if (made.solve && web_->results.write_available() <= room_kept_for_others) {
+    dashboard_owed_.insert(made.series->index);
+  } else {
+    web_->results.push(made);
+  }
+}
+
+void publisher::heartbeat() {
+  snapshots_sent_ = false;
+  while (!dashboard_owed_.empty() && web_->results.write_available() > room_kept_for_others) {
+    const std::size_t index = dashboard_owed_.extract(dashboard_owed_.begin()).value();
+    if (const auto solve = latest_.find(index))
+      web_->results.push({.series = solve->info->shared_from_this(), .solve = solve});
+  }
+}
+
+void publisher::service() {
+  socket.service();
+  if (!socket.has_subscriptions() || snapshots_sent_) return;
+  snapshots_sent_ = true;
+  send_snapshots(socket.take_subscriptions());
+  socket.service();
+}
+
+void publisher::send_snapshots(std::vector<std::string> prefixes) {
+  const topic_filter wanted(std::move(prefixes));
+  std::string message;
+  const auto send_if_wanted = [&](auto write_members) {
+    if (wanted.matches(message)) {
+      append_payload(message, true, write_members);
+      socket.send_if_possible(message);
+    }
+    message.clear();
+  };
+  for (const auto& [series, index] : latest_.indexes()) {
+    const latest_state::shared_solve solve = latest_.find(index);
+    for (const estimate& each : solve->estimates) {
+      append_estimate_topic(message, each.fit->name, series);
+      send_if_wanted([&](json_writer& json) { write_estimate(json, *solve, each, curves_); });
+    }
+  }
+  for (const auto& active : latest_.active_alerts()) {
+    append_alert_topic(message, *active.second);
+    send_if_wanted([&](json_writer& json) { write_alert(json, *active.second); });
+  }
+}
+
+}  // namespace tickfit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "adapters/bus/estimate_socket.hpp"
+#include "adapters/output/latest_state.hpp"
+#include "daemon/live/live_settings.hpp"
+#include "daemon/live/web_link.hpp"
+
+#include <set>
+
+namespace tickfit {
+
+/// Sends the daemon's results to its readers and its dashboard, and keeps the latest for those who come late.
+class publisher final : public result_consumer {
+public:
+  publisher(zmq::context_t& context, const live_settings& settings, web_link& web);
+
+  void prepare(const solve_result& solve, result& made, std::string& text) const override;
+  void take(const result& made, std::string_view text) override;
+  /// For an alert that goes by the wall clock.
+  void raise(alert_kind kind, std::string_view subject, bool on);
+
+  /// Sends what has been waiting, and the latest state to new subscribers.
+  void service();
+  /// Call it ten times a second.
+  void heartbeat();
+
+  [[nodiscard]] std::uint64_t estimates_sent() const noexcept { return estimates_sent_; }
+  [[nodiscard]] std::uint64_t alerts_sent() const noexcept { return latest_.alerts_taken(); }
+
+  estimate_socket socket;
+
+private:
+  void send_snapshots(std::vector<std::string> prefixes);
+  void show_on_dashboard(const result& made);
+
+  bool curves_;
+  web_link* web_;
+  latest_state latest_{0};
+  std::uint64_t estimates_sent_ = 0;
+  bool snapshots_sent_ = false;           // since the last heartbeat
+  std::set<std::size_t> dashboard_owed_;  // the series whose latest solve found its queue full
+};
+
+}  // namespace tickfit

@@ -1,0 +1,90 @@
+#include "daemon/live/symbol_health.hpp"
+
+#include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
+#include "daemon/live/live_log.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tickfit {
+
+std::vector<symbol_id> symbol_health::check() {
+  constexpr int usual_silences = 10;
+  constexpr int memory = 16;
+  const steady::time_point now = steady::now();
+  const duration elapsed = now - checked_;
+  checked_ = now;
+  const std::vector<std::string>& names = symbols_->names();
+  states_.resize(names.size());
+  ticked_.resize(names.size());
+  std::vector<symbol_id> gone_stale;
+  std::vector<symbol_id> live_again;
+  std::vector<symbol_id> idle;
+  for (symbol_id id = 0; id < names.size(); ++id) {
+    if (names[id].empty()) continue;
+    state& symbol = states_[id];
+    const duration patience = std::max(settings_->stale_after, usual_silences * symbol.usual_silence);
+    if (ticked_[id] != 0) {
+      if (symbol.stale) live_again.push_back(id);
+      // A halt counts only up to the patience, so that it teaches little.
+      const duration change = (std::min(symbol.silence, patience) - symbol.usual_silence) / memory;
+      symbol = {.usual_silence = symbol.usual_silence + change};
+      ticked_[id] = 0;
+      continue;
+    }
+    symbol.silence += elapsed;
+    if (symbol.silence >= settings_->retire_after && !std::ranges::binary_search(symbols_->choice().legs, names[id])) {
+      idle.push_back(id);
+    } else if (symbol.silence >= patience && !symbol.stale) {
+      symbol.stale = true;
+      gone_stale.push_back(id);
+    }
+  }
+  announce(gone_stale, true);
+  announce(live_again, false);
+  if (!gone_stale.empty() || !live_again.empty()) check_composites();
+  if (!idle.empty())
+    log_line(fmt::format("retired after {} with no tick: {}", format_duration(settings_->retire_after), some_of(idle)));
+  return idle;
+}
+
+void symbol_health::announce(std::span<const symbol_id> ids, bool stale) {
+  if (!ids.empty()) log_line((stale ? "stale: " : "live again: ") + some_of(ids));
+  for (const symbol_id id : ids) alerts_->raise(alert_kind::stale, symbols_->names()[id], stale);
+}
+
+std::string symbol_health::some_of(std::span<const symbol_id> ids) const {
+  const std::string first = printable(symbols_->names()[ids.front()]);
+  return ids.size() == 1 ? first : fmt::format("{} and {}", first, counted(ids.size() - 1, "other symbol"));
+}
+
+void symbol_health::check_composites() {
+  std::set<std::string> stale;
+  for (const composite_settings& each : settings_->engine.composites) {
+    if (std::ranges::none_of(each.legs, [this](const auto& leg) { return is_stale(symbols_->find(leg)); })) continue;
+    stale.insert(each.name);
+    if (!stale_composites_.contains(each.name)) alerts_->raise(alert_kind::stale, each.name, true);
+  }
+  for (const std::string& name : stale_composites_) {
+    if (!stale.contains(name)) alerts_->raise(alert_kind::stale, name, false);
+  }
+  stale_composites_ = std::move(stale);
+}
+
+void symbol_health::forget(symbol_id id, std::string_view name) {
+  if (is_stale(id)) alerts_->raise(alert_kind::stale, name, false);
+  if (id < states_.size()) states_[id] = {};
+  if (id < ticked_.size()) ticked_[id] = 0;
+}
+
+void symbol_health::describe(daemon_status& status) const {
+  constexpr std::size_t most_named = 100;
+  for (symbol_id id = 0; id < states_.size(); ++id) {
+    if (!states_[id].stale) continue;
+    ++status.stale;
+    if (status.stale <= most_named) status.stale_symbols.push_back(symbols_->names()[id]);
+  }
+}
+
+}  // namespace tickfit

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "daemon/web/page_json.hpp"
+
+namespace tickfit {
+
+/// What the dashboard remembers: the latest state, each series' history, and what has changed. Not thread-safe.
+class dashboard_state {
+public:
+  void take(const result& made, timestamp now);
+
+  [[nodiscard]] const latest_state& latest() const noexcept { return latest_; }
+  /// Empty if the series has no solve, or is retired.
+  [[nodiscard]] std::string page(std::size_t series_index, const series_view& view) const;
+
+  // These write members of an object.
+  /// "rows", with every series.
+  void write_rows(json_writer& json) const;
+  /// "gone" and "rows", with what has changed since `forget_changes`.
+  void write_changes(json_writer& json) const;
+  void forget_changes() noexcept;
+
+private:
+  static constexpr std::size_t remembered_alerts = 10'000;
+
+  struct past {
+    solve_history history;
+    timestamp received;
+    bool changed = false;
+  };
+
+  void add_to_history(const solve_record& solve, timestamp now);
+  void mark_changed(std::size_t index);
+  void write_row_of(json_writer& json, std::size_t index) const;
+
+  latest_state latest_{remembered_alerts};
+  std::unordered_map<std::size_t, past> series_;  // by index
+  std::size_t history_bytes_ = SIZE_MAX;          // for each series
+  std::vector<std::size_t> changed_;
+  std::vector<std::string> gone_;
+};
+
+}  // namespace tickfit

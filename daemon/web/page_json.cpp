@@ -1,0 +1,136 @@
+#include "daemon/web/page_json.hpp"
+
+#include "adapters/output/glossary.hpp"
+#include "adapters/output/messages.hpp"
+#include "adapters/settings/series_config.hpp"
+
+#include <ranges>
+
+namespace tickfit {
+namespace {
+
+void write_parameter(json_writer& json, const estimate& of, std::string_view name) {
+  if (const parameter number = of[name]) write_quantity(json.key(name), *number);
+}
+
+void write_one_estimate(json_writer& json, const solve_record& solve, const estimate& fitted) {
+  json.object([&] { write_estimate(json, solve, fitted, solve.has_curves()); });
+}
+
+/// The first `most` of the alerts, or of those of one series.
+template <class Alerts>
+void write_alert_list(json_writer& json, const Alerts& alerts, std::size_t most, std::string_view series = {}) {
+  json.array([&] {
+    std::size_t written = 0;
+    for (const latest_state::shared_alert& each : alerts) {
+      if (written == most) break;
+      if (!series.empty() && each->series != series) continue;
+      json.object([&] { write_alert(json, *each); });
+      ++written;
+    }
+  });
+}
+
+void write_samples(json_writer& json, const series_view& view) {
+  json.member("window", view.window_size);
+  json.key("time").array(view.times, [&](timestamp time) { json.value(milliseconds_of(time)); });
+  json.key("values").array(view.samples, [&](const auto& values) { write_drawn(json, values); });
+  json.key("breaks").values(view.after_breaks);
+}
+
+void write_drawn_curves(json_writer& json, std::span<const curve> curves) {
+  for (const curve& each : curves) {
+    json.key(each.name).object([&] {
+      for (const auto& [name, values] : each.columns) write_drawn(json.key(name), values);
+    });
+  }
+}
+
+void write_fits(json_writer& json, const solve_record& solve, const solve_history& history, const series_view& view) {
+  std::size_t parameter_place = 0;
+  for (std::size_t i = 0; i < solve.estimates.size(); ++i) {
+    const estimate& fitted = solve.estimates[i];
+    json.object([&] {
+      json.member("name", fitted.fit->name);
+      json.member("summary", fitted.fit->summary);
+      json.key("headline").values(fitted.fit->headline);
+      json.key("roles").array(fitted.fit->roles, [&](role each) { json.value(name(each)); });
+      json.key("curve_names").values(fitted.fit->curves);
+      write_one_estimate(json.key("estimate"), solve, fitted);
+      json.key("curves").object([&] { write_drawn_curves(json, view.curves[i]); });
+      history.write_states(json.key("states"), i);
+      json.key("parameters").array(fitted.declared, [&](const parameter_declaration& each) {
+        json.object([&] {
+          json.member("name", each.name);
+          json.member("unit", each.unit);
+          json.member("meaning", each.meaning);
+          history.write_parameter(json.key("history"), parameter_place);
+        });
+        ++parameter_place;
+      });
+    });
+  }
+}
+
+}  // namespace
+
+void write_row(json_writer& json, const shown_series& series) {
+  const solve_record& solve = *series.solve;
+  const estimate& leading = solve.estimates[best_for(role::half_life, solve.info->fits).value_or(0)];
+  json.object([&] {
+    json.member("series", solve.series);
+    json.member("last", solve.last.value_or(NAN));
+    if (series.received) json.member("received", milliseconds_of(*series.received));
+    json.key("alerts").values(series.latest->active_kinds(solve.info->name));
+    json.member("fit", leading.fit->name);
+    json.member("as_of", solve.as_of);
+    json.member("status", name(leading.status));
+    if (leading.verdict != verdict::none) json.member("verdict", name(leading.verdict));
+    json.member("n", leading.n);
+    json.member("unit", solve.unit);
+    write_flags(json.key("flags"), leading.flags);
+    if (!solve.legs.empty()) json.key("legs").values(solve.legs);
+    for (const std::string_view name : {"half_life", "z", "realized_vol"}) write_parameter(json, leading, name);
+    if (const auto rough = best_for(role::roughness, solve.info->fits))
+      write_parameter(json, solve.estimates[*rough], "hurst");
+  });
+}
+
+void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view) {
+  constexpr std::size_t most_alerts = 200;
+  const solve_record& solve = *series.solve;
+  json.object([&] {
+    write_row(json.key("row"), series);
+    json.member("transform", transform_names[static_cast<std::size_t>(solve.settings->transform)]);
+    json.member("dt", solve.settings->step_length());
+    json.key("samples").object([&] { write_samples(json, view); });
+    history.write_times(json.key("solves"));
+    json.key("fits").array([&] { write_fits(json, solve, history, view); });
+    write_alert_list(json.key("alerts"), series.latest->recent_alerts(), most_alerts, solve.series);
+  });
+}
+
+void write_estimates(json_writer& json, const solve_record& solve) {
+  for (const estimate& each : solve.estimates) write_one_estimate(json, solve, each);
+}
+
+void write_alerts(json_writer& json, const latest_state& latest, std::size_t most) {
+  json.object([&] {
+    write_alert_list(json.key("active"), std::views::values(latest.active_alerts()), most);
+    write_alert_list(json.key("recent"), latest.recent_alerts(), most);
+    json.member("active_count", latest.active_alerts().size());
+    json.member("sent", latest.alerts_taken());
+    json.key("fired").object([&] {
+      for (const auto& [kind, count] : latest.alerts_fired()) json.member(kind, count);
+    });
+  });
+}
+
+void write_preamble(json_writer& json) {
+  json.member("version", TICKFIT_VERSION);
+  json.key("glossary").object([&] {
+    for (const auto& [word, meaning] : glossary) json.member(word, meaning);
+  });
+}
+
+}  // namespace tickfit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "tickfit/engine/estimate.hpp"
+
+#include <memory>
+#include <vector>
+
+/// Copies of what a sink is shown, which own their data. They never change, so any thread may keep and read them.
+namespace tickfit {
+
+/// A solve that outlives its call. It has no `times`, and its estimates have no `ring` or `solver`.
+class solve_record : public solve_result {
+public:
+  /// `with_curves` fills the estimates' `curves`, and needs a solve that is no record itself.
+  solve_record(const solve_result& solve, bool with_curves);
+  solve_record(const solve_record&) = delete;
+  solve_record& operator=(const solve_record&) = delete;
+
+  [[nodiscard]] bool has_curves() const noexcept { return !curves_.empty(); }
+
+private:
+  std::shared_ptr<const series_info> info_;
+  std::vector<estimate> estimates_;
+  std::vector<parameter> parameters_;
+  std::vector<double> ratios_;
+  std::vector<std::vector<curve>> curves_;  // by fit
+};
+
+/// An alert that outlives its call.
+class alert_record : public alert {
+public:
+  explicit alert_record(const alert& change);
+  alert_record(const alert_record&) = delete;
+  alert_record& operator=(const alert_record&) = delete;
+
+private:
+  std::string series_;
+  alert_rule rule_;
+};
+
+/// A series' samples, curves and grids at one moment, for drawing.
+struct series_view {
+  /// The solve must be no record.
+  explicit series_view(const solve_result& solve);
+
+  std::size_t window_size = 0;
+  std::vector<timestamp> times;
+  std::vector<std::vector<double>> samples;  ///< by coordinate
+  std::vector<std::size_t> after_breaks;     ///< places in `times`
+  std::vector<std::vector<curve>> curves;    ///< by fit
+};
+
+}  // namespace tickfit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "tickfit/engine/estimate.hpp"
+
+#include <memory>
+
+namespace tickfit {
+
+class series;
+
+/// One step of one series' work, which may be done on another thread.
+struct series_task {
+  enum class action : std::uint8_t {
+    tick,
+    mark_gap,
+    rewind,
+    restate,
+    describe,
+    begin_closing,
+    finish,
+    retire,   ///< ends its alerts, says that it is gone, and destroys it
+    discard,  ///< destroys it in silence
+  };
+  series* target = nullptr;
+  action what = action::tick;
+  std::uint32_t leg = 0;
+  timestamp time = {};
+  timestamp known = {};  ///< when the tick became known, which is later than its time if the gate held it
+  double price = 0;
+
+  // Each task must be either run or abandoned, exactly once.
+  void run() const;
+  void abandon() const noexcept;
+};
+
+/// Decides where an engine's series do their work. Series share nothing, so each may have a thread of its own.
+/// A series' tasks must be run in order, and none after the engine is destroyed.
+class series_scheduler {
+public:
+  /// The worker that stands for the engine's own thread. Its tasks are run at once, and never posted.
+  static constexpr std::uint32_t at_once = UINT32_MAX;
+
+  struct placement {
+    std::uint32_t worker = at_once;
+    std::unique_ptr<estimate_sink> sink;  ///< for this series alone, which owns it
+  };
+
+  virtual ~series_scheduler() = default;
+  [[nodiscard]] virtual placement place(const series_info& made) = 0;
+  virtual void post(std::uint32_t worker, const series_task& task) = 0;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "tickfit/engine/estimate.hpp"
+
+#include <array>
+#include <deque>
+
+namespace tickfit {
+
+inline constexpr std::array scored_levels{0.01, 0.05, 0.5, 0.95, 0.99};
+using by_level = std::array<double, scored_levels.size()>;
+
+/// What one solve foretold of a series' change, and what then happened.
+struct forecast {
+  timestamp made;
+  std::uint64_t origin = 0;  ///< the number of the newest sample
+  double level = 0;          ///< its value
+  double step_variance = 0;  ///< of the last 250 samples' steps, which is all that the baseline knows
+  std::size_t steps = 1;     ///< how far ahead it looks
+  std::optional<by_level> quantiles = {};
+  std::optional<double> variance = {};
+  std::optional<double> expected_change = {};
+  double change = 0;  ///< once it is due
+};
+
+/// Keeps what one series' estimates foretell until the samples have come. It reads the window, so it works on the
+/// series' own thread.
+class forecaster {
+public:
+  /// `horizon` is in steps.
+  forecaster(std::size_t horizon, bool needs_full_window) : horizon_(horizon), ready_(!needs_full_window) {}
+
+  /// The earlier forecasts that are now due, or nothing until forecasts have begun.
+  [[nodiscard]] std::optional<std::vector<forecast>> see(const solve_result& solve);
+
+private:
+  void foretell(const solve_result& solve);
+
+  std::size_t horizon_;
+  bool ready_;
+  std::optional<forecast> of_next_;
+  std::deque<forecast> of_horizon_;
+};
+
+}  // namespace tickfit

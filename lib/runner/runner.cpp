@@ -1,0 +1,325 @@
+#include "tickfit/runner/runner.hpp"
+
+#include "runner/worker.hpp"
+
+#include <algorithm>
+
+namespace tickfit {
+namespace {
+
+/// More workers than threads let the pool even out unequal series. Live, that would only add wake-ups.
+constexpr std::size_t workers_per_thread = 3;
+constexpr std::size_t replay_batch_bytes = std::size_t{1} << 20U;
+constexpr std::size_t live_batch_bytes = std::size_t{256} << 10U;
+/// Past this many bytes of results that wait for their turn, only the worker whose turn it is goes on.
+constexpr std::size_t most_held_bytes = std::size_t{32} << 20U;
+/// In a sweep a variant keeps its series in the cache for a whole round.
+constexpr std::size_t events_per_sweep_round = 8;
+/// The worker of series that another process works on.
+constexpr std::uint32_t elsewhere = series_scheduler::at_once - 1;
+
+/// The events that are applied together.
+struct input_round {
+  void read(event_source& source) {
+    count = 0;
+    while (count < events.size() && source.read(events[count])) ++count;
+    is_last = count < events.size();
+    progress = is_last ? 1.0 : source.progress();
+    if (!is_last) return;
+    events[count] = {event::kind::end};
+    ++count;
+  }
+
+  std::vector<event> events;
+  std::size_t count = 0;
+  bool is_last = false;
+  std::optional<double> progress = {};
+};
+
+}  // namespace
+
+struct runner::workers {
+  workers() = default;
+  workers(const workers&) = delete;
+  workers& operator=(const workers&) = delete;
+  ~workers() { signal.stopping.store(true, std::memory_order_relaxed); }
+
+  job_signal signal;
+  std::optional<thread_pool> slow_pool;
+  workspace own;                             // of the series on the caller's thread
+  std::vector<std::unique_ptr<worker>> all;  // the ordinary ones, then the slow
+  std::size_t ordinary = 0;
+  std::size_t ordinary_series = 0;
+  std::size_t slow_series = 0;
+  std::vector<std::pair<const result_batch*, const result_batch::entry*>> ready;  // scratch
+};
+
+/// Turns what one series says into results, on that series' thread.
+class runner::series_sink final : public estimate_sink {
+public:
+  series_sink(runner& owner, workspace& space, const series_info& series, std::size_t variant)
+      : owner_(&owner), space_(&space), series_(&series), variant_(variant),
+        on_caller_(&space == &owner.workers_->own) {
+    if (owner.options_.scores != nullptr) forecaster_ = owner.options_.scores->make_forecaster(series);
+  }
+
+  [[nodiscard]] bool wants(std::uint64_t seq) override {
+    constexpr std::uint64_t few_keeps_one_in = 16;
+    const solve_policy policy = space_->policy;
+    const bool skips = policy == solve_policy::none || (policy == solve_policy::few && seq % few_keeps_one_in != 0);
+    if (!skips) return true;
+    ++space_->skipped.solves;
+    space_->skipped.estimates += series_->fits.size();
+    return false;
+  }
+  void take(const solve_result& solve) override {
+    const std::size_t text_begin = space_->results.text.size();
+    result made = begin(result::kind::solve);
+    made.time = solve.time;
+    if (forecaster_) made.due_forecasts = forecaster_->see(solve);
+    owner_->consumer_->prepare(solve, made, space_->results.text);
+    add(std::move(made), text_begin);
+  }
+  void alerted(const alert& change) override {
+    result made = begin(result::kind::alert);
+    made.alert = std::make_shared<const alert_record>(change);
+    add(std::move(made), space_->results.text.size());
+  }
+  void described(const solve_result& series) override {
+    result made = begin(result::kind::view);
+    made.view = std::make_shared<const series_view>(series);
+    add(std::move(made), space_->results.text.size());
+  }
+  void retired(std::string_view /*series*/, std::size_t /*series_index*/) override {
+    add(begin(result::kind::retirement), space_->results.text.size());
+  }
+
+private:
+  [[nodiscard]] result begin(result::kind what) const {
+    return {what, series_->shared_from_this(), variant_, space_->position};
+  }
+  void add(result made, std::size_t text_begin) {
+    result_batch& batch = space_->results;
+    if (on_caller_ && !owner_->options_.wake) {
+      owner_->deliver(made, batch.text);
+      batch.clear();
+    } else {
+      batch.entries.push_back({std::move(made), text_begin, batch.text.size()});
+    }
+  }
+
+  runner* owner_;
+  workspace* space_;
+  const series_info* series_;
+  std::size_t variant_;
+  bool on_caller_;
+  std::optional<forecaster> forecaster_;
+};
+
+/// Deals one engine's series out to the workers.
+class runner::variant_scheduler final : public series_scheduler {
+public:
+  variant_scheduler(runner& owner, std::size_t variant)
+      : owner_(&owner), workers_(owner.workers_.get()), variant_(variant) {}
+
+  [[nodiscard]] placement place(const series_info& made) override {
+    const std::uint32_t chosen = choose_worker(made);
+    workspace& space = chosen < workers_->all.size() ? workers_->all[chosen]->space : workers_->own;
+    return {chosen, std::make_unique<series_sink>(*owner_, space, made, variant_)};
+  }
+
+  void post(std::uint32_t to, const series_task& task) override {
+    ++owner_->position_;
+    if (to < workers_->all.size()) [[likely]] {
+      workers_->all[to]->post(task, owner_->position_);
+      ++owner_->queued_;
+    } else if (to == elsewhere) {
+      task.abandon();
+    } else {
+      workers_->own.position = owner_->position_;
+      task.run();
+    }
+  }
+
+private:
+  [[nodiscard]] std::uint32_t choose_worker(const series_info& made) {
+    const runner_options& options = owner_->options_;
+    if (made.index % options.shares != options.share) return elsewhere;
+    if (options.wake && std::ranges::any_of(made.fits, &fit_declaration::slow)) return slow_worker();
+    if (workers_->ordinary == 0) return options.shares > 1 ? 0 : at_once;  // Only posted tasks get a position.
+    ++workers_->ordinary_series;
+    return static_cast<std::uint32_t>(workers_->ordinary_series % workers_->ordinary);
+  }
+
+  /// Each hands over every result at once, since the next solve may take long.
+  [[nodiscard]] std::uint32_t slow_worker() {
+    const std::size_t threads = std::max<std::size_t>(1, workers_->ordinary);
+    if (!workers_->slow_pool) workers_->slow_pool.emplace(threads, thread_pool::priority::low);
+    const std::size_t chosen = workers_->ordinary + workers_->slow_series % threads;
+    ++workers_->slow_series;
+    if (chosen == workers_->all.size())
+      workers_->all.push_back(std::make_unique<worker>(*workers_->slow_pool, workers_->signal, 1, true));
+    return static_cast<std::uint32_t>(chosen);
+  }
+
+  runner* owner_;
+  workers* workers_;
+  std::size_t variant_;
+};
+
+runner::runner(std::span<const engine_settings> variants, result_consumer& consumer, runner_options options)
+    : consumer_(&consumer), options_(std::move(options)), workers_(std::make_unique<workers>()) {
+  workers_->signal.wake = options_.wake;
+  if (options_.pool != nullptr) workers_->ordinary = options_.pool->size() * (options_.wake ? 1 : workers_per_thread);
+  const std::size_t batch_bytes = options_.wake ? live_batch_bytes : replay_batch_bytes;
+  while (workers_->all.size() < workers_->ordinary)
+    workers_->all.push_back(std::make_unique<worker>(*options_.pool, workers_->signal, batch_bytes, false));
+  engines_.reserve(variants.size());
+  for (const engine_settings& settings : variants) {
+    schedulers_.push_back(std::make_unique<variant_scheduler>(*this, schedulers_.size()));
+    engines_.emplace_back(settings, *schedulers_.back());
+  }
+}
+
+runner::~runner() = default;
+
+void runner::run(event_source& source) {
+  input_round current{std::vector<event>(engines_.size() > 1 ? events_per_sweep_round : 1)};
+  input_round next = current;
+  current.read(source);
+  while (!current.is_last) {
+    early_job reading(options_.pool, [&] { next.read(source); });
+    apply_round(current.events, current.progress);
+    try {
+      reading.finish();
+    } catch (...) {
+      drain();  // What came before a fault in the input is written, whatever the threads.
+      throw;
+    }
+    std::swap(current, next);
+  }
+  apply_round(std::span{current.events}.first(current.count), current.progress);
+  drain();
+}
+
+void runner::apply_round(std::span<const event> events, std::optional<double> progress) {
+  // Enough for each thread to have a variant's round, or some series of a file that is grouped by symbol.
+  constexpr std::size_t queued_per_thread = std::size_t{1} << 17U;
+  constexpr std::size_t most_threads_fed = 16;
+  const std::size_t threads = options_.pool != nullptr ? std::min(options_.pool->size(), most_threads_fed) : 0;
+  for (engine& variant : engines_) {
+    for (const event& each : events) variant.apply(each);
+    if (&variant == &engines_.back()) round_ends_.push_back({position_, progress, first_engine().counts().ticks});
+    wait_until_queued(threads * queued_per_thread);
+  }
+}
+
+void runner::drain() {
+  wait_until_queued(0);
+}
+
+void runner::wait_until_queued(std::size_t most) {
+  constexpr std::chrono::milliseconds longest_wait{100};
+  for (collect(); queued_ > most; collect()) {
+    {
+      std::unique_lock lock(workers_->signal.mutex);
+      workers_->signal.ended.wait_for(lock, longest_wait,
+                                      [this] { return std::ranges::any_of(workers_->all, &worker::job_ended); });
+    }
+    consumer_->while_waiting();
+  }
+}
+
+void runner::collect(bool start_slow) {
+  std::size_t held_bytes = 0;
+  std::uint64_t turn = worker::no_position;
+  for (const auto& each : workers_->all) {
+    const std::size_t done = each->finish();
+    queued_ -= done;
+    start_slow = start_slow || (each->slow && done > 0);
+    for (const result_batch& batch : each->finished) held_bytes += batch.bytes();
+    turn = std::min(turn, each->next_position());
+  }
+  // The threads go on while this one delivers.
+  for (const auto& each : workers_->all) {
+    const bool worth_waking = !each->slow || start_slow || each->queued() >= worker::block_tasks;
+    if (worth_waking && (options_.wake || held_bytes < most_held_bytes || each->next_position() == turn))
+      each->start(policy_);
+  }
+  if (!options_.wake) {
+    deliver_in_order(turn);
+    return;
+  }
+  const auto deliver_all = [this](const result_batch& batch) {
+    for (const result_batch::entry& each : batch.entries) deliver(each.made, batch.text_of(each));
+  };
+  deliver_all(workers_->own.results);
+  workers_->own.results.clear();
+  for (const auto& each : workers_->all) {
+    for (; !each->finished.empty(); each->drop_finished_batch()) deliver_all(each->finished.front());
+    if (each->failure) std::rethrow_exception(each->failure);
+  }
+}
+
+/// Delivers the results of all tasks before `turn`, the first that is not done.
+void runner::deliver_in_order(std::uint64_t turn) {
+  auto& ready = workers_->ready;
+  ready.clear();
+  for (const auto& each : workers_->all) {
+    const auto merged = std::ssize(ready);
+    for (result_batch& batch : each->finished) {
+      for (; batch.delivered < batch.entries.size() && batch.entries[batch.delivered].made.position < turn;
+           ++batch.delivered)
+        ready.emplace_back(&batch, &batch.entries[batch.delivered]);
+    }
+    std::ranges::inplace_merge(ready, ready.begin() + merged, {},
+                               [](const auto& item) { return item.second->made.position; });
+  }
+  for (const auto& [batch, entry] : ready) {
+    end_rounds_before(entry->made.position);
+    deliver(entry->made, batch->text_of(*entry));
+  }
+  end_rounds_before(turn);
+  for (const auto& each : workers_->all) {
+    while (!each->finished.empty() && each->finished.front().delivered == each->finished.front().entries.size())
+      each->drop_finished_batch();
+    if (each->failure && each->next_position() == turn) std::rethrow_exception(each->failure);
+  }
+}
+
+void runner::end_rounds_before(std::uint64_t position) {
+  for (; !round_ends_.empty() && round_ends_.front().position < position; round_ends_.pop_front()) {
+    if (options_.scores != nullptr) options_.scores->align();
+    consumer_->end_round(round_ends_.front().progress, round_ends_.front().ticks);
+  }
+}
+
+void runner::deliver(const result& made, std::string_view text) {
+  if (made.due_forecasts) options_.scores->take(made.variant, made.series->name, made.time, *made.due_forecasts);
+  consumer_->take(made, text);
+}
+
+void runner::set_policy(solve_policy policy) noexcept {
+  policy_ = policy;
+  workers_->own.policy = policy;
+}
+
+bool runner::has_results() const noexcept {
+  return !workers_->own.results.entries.empty();
+}
+
+bool runner::full() const noexcept {
+  return queued_ >= worker::most_queued &&
+         std::ranges::any_of(workers_->all, [](const auto& each) { return each->queued() >= worker::most_queued; });
+}
+
+skipped_work runner::skipped() const noexcept {
+  skipped_work total = workers_->own.skipped;
+  for (const auto& each : workers_->all) {
+    total.solves += each->skipped.solves;
+    total.estimates += each->skipped.estimates;
+  }
+  return total;
+}
+
+}  // namespace tickfit

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "tickfit/runner/runner.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+namespace tickfit {
+
+/// Results in the order of their making, with their texts.
+struct result_batch {
+  struct entry {
+    result made;
+    std::size_t text_begin;
+    std::size_t text_end;
+  };
+
+  [[nodiscard]] std::string_view text_of(const entry& each) const noexcept {
+    return {text.data() + each.text_begin, each.text_end - each.text_begin};
+  }
+  /// Roughly, with the records that the entries keep.
+  [[nodiscard]] std::size_t bytes() const noexcept {
+    constexpr std::size_t per_entry = 512;
+    return text.size() + per_entry * entries.size();
+  }
+  void clear() noexcept {
+    entries.clear();
+    text.clear();
+    delivered = 0;
+  }
+
+  std::vector<entry> entries;
+  std::string text;
+  std::size_t delivered = 0;  ///< how many of the entries
+};
+
+/// What a worker's series read and write while they run.
+struct workspace {
+  solve_policy policy = solve_policy::lossless;
+  std::uint64_t position = 0;  ///< of the task in hand
+  result_batch results;
+  skipped_work skipped;
+};
+
+/// Tells the runner's thread that a job has ended.
+struct job_signal {
+  std::mutex mutex;
+  std::condition_variable ended;
+  std::function<void()> wake;
+  std::atomic<bool> stopping = false;
+};
+
+/// The queue of some series' tasks, which one job at a time runs on a pool. Every call is for the runner's thread.
+/// The job shares nothing with it: `start` hands over the tasks and the workspace, and `finish` takes them back.
+class worker {
+public:
+  static constexpr std::size_t most_queued = std::size_t{1} << 18U;
+  static constexpr std::size_t block_tasks = 2048;
+  static constexpr std::uint64_t no_position = UINT64_MAX;
+  static constexpr std::size_t cache_line = 64;
+
+  /// A job ends early once it has `batch_bytes` of results. Both references must outlive it.
+  worker(thread_pool& pool, job_signal& signal, std::size_t batch_bytes, bool is_slow)
+      : slow(is_slow), pool_(&pool), signal_(&signal), batch_bytes_(batch_bytes) {}
+  /// `stopping` must be set. It waits for the job in hand.
+  ~worker();
+  worker(const worker&) = delete;
+  worker& operator=(const worker&) = delete;
+
+  void post(const series_task& task, std::uint64_t position) {
+    if (waiting_.empty() || waiting_.back().tasks.size() == block_tasks) [[unlikely]]
+      add_block();
+    waiting_.back().tasks.push_back({task, position});
+    ++queued_;
+  }
+  /// Starts a job, unless one is in hand, there is nothing to do, or a series has failed.
+  void start(solve_policy policy);
+  [[nodiscard]] bool job_ended() const noexcept { return ended_.load(std::memory_order_acquire); }
+  /// If the job has ended, adds its results to `finished`. Returns how many tasks it did.
+  std::size_t finish();
+  /// Keeps the room of the oldest finished batch for a later job.
+  void drop_finished_batch();
+
+  [[nodiscard]] std::size_t queued() const noexcept { return queued_; }
+  /// Of the first task whose results are not in `finished`.
+  [[nodiscard]] std::uint64_t next_position() const noexcept;
+
+  const bool slow;
+  alignas(cache_line) workspace space;  ///< the job's, while there is one
+  alignas(cache_line) std::deque<result_batch> finished;
+  skipped_work skipped;
+  std::exception_ptr failure;  ///< what the task at `next_position` threw
+
+private:
+  using steady = std::chrono::steady_clock;
+  struct queued_task {
+    series_task task;
+    std::uint64_t position;
+  };
+  struct task_block {
+    std::vector<queued_task> tasks;
+    steady::time_point begun;
+    std::size_t next = 0;
+  };
+
+  void add_block();
+  [[nodiscard]] solve_policy policy_under_load(solve_policy asked) const noexcept;
+  void run_job() noexcept;
+  void run_tasks();
+
+  thread_pool* pool_;
+  job_signal* signal_;
+  std::size_t batch_bytes_;
+  std::deque<task_block> waiting_;
+  std::vector<std::vector<queued_task>> spare_blocks_;
+  result_batch spare_batch_;
+  std::size_t queued_ = 0;
+  bool busy_ = false;
+  std::uint64_t job_position_ = no_position;
+
+  // The job's, until it sets `ended_`.
+  alignas(cache_line) std::deque<task_block> running_;
+  std::exception_ptr job_failure_;
+  std::size_t job_tasks_ = 0;
+  std::atomic<bool> ended_ = false;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,82 @@
+#include "tickfit/scoring/forecaster.hpp"
+
+#include <utility>
+
+namespace tickfit {
+namespace {
+
+constexpr auto quantile_names = std::to_array<std::string_view>({"q01", "q05", "q50", "q95", "q99"});
+
+double recent_step_variance(const sample_ring& ring) noexcept {
+  constexpr std::size_t partial_sums = 4;  // separate sums, which need not wait for each other
+  std::array<double, partial_sums> squares{};
+  std::size_t steps = 0;
+  for (std::uint64_t first = ring.head() - min_samples + 1; first < ring.head(); first += block_size) {
+    const double* const before = ring.values(first - 1);
+    const std::uint16_t* const runs = ring.runs(first);
+    const std::size_t count = std::min<std::uint64_t>(block_size, ring.head() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double step = runs[i] > 0 ? before[i + 1] - before[i] : 0;
+      squares[i % partial_sums] += step * step;
+      steps += std::size_t{runs[i] > 0};
+    }
+  }
+  return (squares[0] + squares[1] + squares[2] + squares[3]) / static_cast<double>(std::max<std::size_t>(steps, 1));
+}
+
+/// Adds it to `due`, unless a break lies between or the sample has left the window.
+void add_outcome(forecast past, const sample_ring& ring, std::vector<forecast>& due) {
+  const std::uint64_t target = past.origin + past.steps;
+  if (target < ring.first() || *ring.runs(target) < past.steps) return;
+  past.change = *ring.values(target) - past.level;
+  due.push_back(past);
+}
+
+bool declares(const estimate& result, std::string_view name) {
+  return std::ranges::count(result.declared, name, &parameter_declaration::name) > 0;
+}
+
+}  // namespace
+
+std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) {
+  const sample_ring& ring = *solve.estimates.front().ring;
+  ready_ = ready_ || ring.size() == ring.window();
+  if (!ready_) return std::nullopt;
+  const auto has_come = [&ring](const forecast& past) { return past.origin + past.steps < ring.head(); };
+  std::vector<forecast> due;
+  if (of_next_ && has_come(*of_next_)) add_outcome(*of_next_, ring, due);
+  of_next_.reset();
+  while (!of_horizon_.empty() && has_come(of_horizon_.front())) {
+    add_outcome(of_horizon_.front(), ring, due);
+    of_horizon_.pop_front();
+  }
+  if (ring.size() >= min_samples && !solve.has(flag::closing)) foretell(solve);
+  return due;
+}
+
+void forecaster::foretell(const solve_result& solve) {
+  const sample_ring& ring = *solve.estimates.front().ring;
+  const forecast basis{solve.time, ring.head() - 1, ring.newest(), recent_step_variance(ring)};
+  const double span = static_cast<double>(horizon_) * solve.settings->step_length();
+  forecast ahead = basis;
+  ahead.steps = horizon_;
+  for (const estimate& result : solve.estimates) {
+    if (result.fit->has(role::forecast)) {
+      by_level quantiles;
+      std::ranges::transform(quantile_names, quantiles.begin(), [&](std::string_view name) {
+        return result[name].value_or(quantity{NAN}).value - basis.level;
+      });
+      if (std::ranges::all_of(quantiles, usable)) of_next_.emplace(basis).quantiles = quantiles;
+    }
+    if (const parameter volatility = result["realized_vol"]; volatility && !ahead.variance)
+      ahead.variance = volatility->value * volatility->value * span;
+    if (ahead.expected_change || !declares(result, "half_life") || !declares(result, "mean")) continue;
+    const parameter kappa = result["kappa"];
+    const parameter mean = result["mean"];
+    const bool reverts = result["half_life"] && kappa && mean;
+    ahead.expected_change = reverts ? (basis.level - mean->value) * std::expm1(-kappa->value * span) : 0;
+  }
+  if (ahead.variance || ahead.expected_change) of_horizon_.push_back(ahead);
+}
+
+}  // namespace tickfit

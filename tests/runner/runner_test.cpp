@@ -1,0 +1,118 @@
+#include "tests/support/recorder.hpp"
+#include "tickfit/runner/runner.hpp"
+#include "tickfit/simulate/paths.hpp"
+
+#include <doctest/doctest.h>
+
+namespace tickfit::testing {
+namespace {
+
+/// Blocks of interleaved ticks of five symbols, with a gap and a retirement among them.
+class scripted_market final : public event_source {
+public:
+  explicit scripted_market(std::size_t events, std::size_t fails_at = SIZE_MAX)
+      : events_(events), fails_at_(fails_at) {}
+
+  bool read(event& next) override {
+    ++given_;
+    if (given_ == fails_at_) throw std::runtime_error("damaged input");
+    next = {event::kind::ticks, {}, names_};
+    if (given_ == 4) next.what = event::kind::gap;
+    if (given_ == 7) next = {event::kind::retirement, {}, std::make_shared<const std::vector<std::string>>(1, "B")};
+    for (symbol_id i = 0; i < 500 && next.what == event::kind::ticks; ++i) {
+      ++ticks_;
+      next.ticks.push_back({at(ticks_ / 4), prices_.next(), i % 5});
+    }
+    return given_ <= events_;
+  }
+
+private:
+  name_list names_ =
+      std::make_shared<const std::vector<std::string>>(std::vector<std::string>{"A", "B", "C", "D", "E"});
+  ou_path prices_{{.kappa = 0.05}, 1, 3};
+  std::size_t events_;
+  std::size_t fails_at_;
+  std::size_t given_ = 0;
+  double ticks_ = 0;
+};
+
+/// Writes down everything that it is given. `padding` makes each solve's text large.
+struct transcript final : result_consumer {
+  void prepare(const solve_result& solve, result& made, std::string& text) const override {
+    if (solve.series == "C" && solve.seq == fails_at_seq) throw std::length_error("a series failed");
+    made.solve = std::make_shared<const solve_record>(solve, false);
+    text += std::to_string(solve.seq) + std::string(padding, ' ');
+  }
+  void take(const result& made, std::string_view text) override {
+    std::ostringstream line;
+    line << made.variant << made.series->name << static_cast<int>(made.what) << text.substr(0, text.find(' '));
+    if (made.solve) line << std::hexfloat << made.solve->estimates.front()["sigma"].value_or(quantity{}).value;
+    lines.push_back(line.str());
+  }
+  void end_round(std::optional<double> /*progress*/, std::uint64_t ticks) override {
+    lines.push_back("round " + std::to_string(ticks));
+  }
+
+  std::size_t padding = 0;
+  std::uint64_t fails_at_seq = 0;
+  std::vector<std::string> lines;
+};
+
+void run_on(std::size_t threads, scripted_market market, transcript& out) {
+  std::vector<engine_settings> variants(2);
+  for (engine_settings& each : variants) {
+    each.defaults.fits = {"ou"};
+    each.defaults.window = 250;
+    each.defaults.every = &each == variants.data() ? 3 : 7;
+    each.composites.push_back({"CD", {"C", "D"}, each.defaults, composite::spread, {1, -1}});
+  }
+  const std::unique_ptr<thread_pool> pool = make_pool(threads);
+  runner(variants, out, {pool.get()}).run(market);
+}
+
+TEST_CASE("results come in the order of one thread, also when they are too large to hold") {
+  transcript alone;
+  run_on(1, scripted_market(20), alone);
+  REQUIRE(alone.lines.size() > 5000);
+  for (const std::size_t threads : {2U, 7U}) {
+    transcript shared;
+    shared.padding = threads == 2 ? 30'000 : 0;
+    run_on(threads, scripted_market(20), shared);
+    CHECK(shared.lines == alone.lines);
+  }
+}
+
+TEST_CASE("a failure of the input or of a series ends every run at the same result") {
+  for (const bool of_input : {true, false}) {
+    std::vector<std::vector<std::string>> runs;
+    for (const std::size_t threads : {1U, 3U}) {
+      transcript out;
+      out.fails_at_seq = of_input ? 0 : 400;
+      CHECK_THROWS_WITH(run_on(threads, scripted_market(20, of_input ? 19 : 0), out),
+                        doctest::String(of_input ? "damaged input" : "a series failed"));
+      runs.push_back(out.lines);
+    }
+    CHECK(runs[0].size() > 1000);
+    CHECK(runs[0] == runs[1]);
+  }
+}
+
+TEST_CASE("a record outlives its engine") {
+  struct keeper final : estimate_sink {
+    void take(const solve_result& solve) override { last = std::make_unique<solve_record>(solve, true); }
+    std::unique_ptr<solve_record> last;
+  } sink;
+  {
+    engine estimator(every_sample(), sink);
+    const symbol_id symbol = estimator.symbol("a name too long for a short string");
+    for (int i = 0; i <= 300; ++i) estimator.push({at(i), static_cast<double>(i % 17), symbol});
+    estimator.finish();
+  }
+  CHECK(sink.last->series == "a name too long for a short string");
+  CHECK(sink.last->last == 300 % 17);
+  CHECK(sink.last->estimates.front()["q50"].value_or(quantity{}).value == doctest::Approx(8).epsilon(0.05));
+  CHECK(sink.last->estimates.front().curves.front().columns.front().values.size() > 50);
+}
+
+}  // namespace
+}  // namespace tickfit::testing
