@@ -8,19 +8,23 @@ find_package(tomlplusplus REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner FOLDERS text settings)
+tickfit_add_headers(tickfit_headers <charconv> <condition_variable> <deque> <filesystem> <mutex> <set> <thread>
+  <variant> <fmt/format.h>)
+target_link_libraries(tickfit_headers PRIVATE fmt::fmt)
+
+tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner HEADERS tickfit_headers FOLDERS text settings COLD settings)
 target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simdjson ${CCTZ_LIBRARY}
   PRIVATE FastFloat::fast_float muparser::muparser tomlplusplus::tomlplusplus)
 
 # In a large unit GCC stops inlining, which slows the loops over rows by up to a third.
-tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text FOLDERS input output journal
+tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text HEADERS tickfit_headers FOLDERS input output journal
   APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/text_reader.cpp)
 target_link_libraries(tickfit_files PRIVATE LibArchive::LibArchive ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS input/layouts/*.toml)
 tickfit_embed_text(tickfit_files built_in_layouts.inc NAME_WE ${layouts})
 
-tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files FOLDERS backtest)
+tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files HEADERS tickfit_headers FOLDERS backtest)
 
 add_library(tickfit_adapters STATIC)
 target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest)
@@ -28,6 +32,6 @@ target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit
 # The bus stands apart, so that the Python module needs no ZeroMQ.
 if(TICKFIT_DAEMON)
   find_package(cppzmq REQUIRED)
-  tickfit_add_layer(tickfit_bus STATIC ABOVE tickfit_adapters FOLDERS bus)
+  tickfit_add_layer(tickfit_bus STATIC ABOVE tickfit_adapters HEADERS tickfit_headers FOLDERS bus)
   target_link_libraries(tickfit_bus PUBLIC cppzmq)
 endif()

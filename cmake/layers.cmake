@@ -6,27 +6,56 @@ endfunction()
 
 # Adds the C++ files of some folders to a target. Most of a small file's compile goes on library headers, so each
 # folder is compiled as one unit, and private names must be unique within it. Files named after APART stay alone.
+# Folders, and files that stay alone, are optimised less if they are named after COLD.
 function(tickfit_add_folders target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" APART)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TICKFIT_UNITY} UNITY_BUILD_MODE GROUP)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "APART;COLD")
+  set(cheaply $<$<CONFIG:Release>:-O1>)
+  list(TRANSFORM arg_APART PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   foreach(folder IN LISTS arg_UNPARSED_ARGUMENTS)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    target_sources(${target} PRIVATE ${sources})
     get_filename_component(path ${folder} ABSOLUTE)
-    get_filename_component(unit ${path} NAME)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+    file(GLOB sources CONFIGURE_DEPENDS ${path}/*.cpp)
+    set(joined ${sources})
+    list(REMOVE_ITEM joined ${arg_APART})
+    if(TICKFIT_UNITY AND joined)
+      get_filename_component(name ${path} NAME)
+      set(unit ${CMAKE_CURRENT_BINARY_DIR}/units/${name}.cpp)
+      list(JOIN joined "\"\n#include \"" includes)
+      file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"@includes@\"\n" @ONLY)
+      list(REMOVE_ITEM sources ${joined})
+      list(PREPEND sources ${unit})
+    endif()
+    target_sources(${target} PRIVATE ${sources})
+    if(folder IN_LIST arg_COLD)
+      set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS ${cheaply})
+    endif()
   endforeach()
-  set_source_files_properties(${arg_APART} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_property(SOURCE ${arg_COLD} PROPERTY COMPILE_OPTIONS ${cheaply})
 endfunction()
 
-# Makes a layer: a library of the given type from FOLDERS, on top of the layers named after ABOVE.
+# Makes a target that precompiles the commonest standard headers, and any that are named. Those that reuse it must
+# have its compiler options.
+function(tickfit_add_headers target)
+  file(CONFIGURE OUTPUT units/empty.cpp CONTENT "")
+  add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/units/empty.cpp)
+  tickfit_make_relocatable(${target})
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <cmath> <functional> <map> <memory>
+    <numeric> <optional> <span> <string> <unordered_map> <vector> ${ARGN})
+endfunction()
+
+# Makes a layer: a library of the given type from FOLDERS, on top of the layers named after ABOVE. HEADERS names the
+# target whose precompiled headers it uses.
 function(tickfit_add_layer target type)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FOLDERS;ABOVE;APART")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" HEADERS "FOLDERS;ABOVE;APART;COLD")
   add_library(${target} ${type})
-  tickfit_add_folders(${target} ${arg_FOLDERS} APART ${arg_APART})
+  set_property(GLOBAL APPEND PROPERTY TICKFIT_LAYERS ${target})
+  tickfit_add_folders(${target} ${arg_FOLDERS} APART ${arg_APART} COLD ${arg_COLD})
   tickfit_make_relocatable(${target})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PUBLIC ${arg_ABOVE})
+  if(arg_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${arg_HEADERS})
+  endif()
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
 endfunction()

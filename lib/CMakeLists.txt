@@ -1,12 +1,16 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/tools/minima.hpp REQUIRED)
 
+tickfit_add_headers(tickfit_eigen_headers <Eigen/Core> <random>)
+target_link_libraries(tickfit_eigen_headers PRIVATE Eigen3::Eigen)
+
 # GCC fuses the complex products of the FFT despite the flag below, and which ones depends on what else is in its unit.
-tickfit_add_layer(tickfit_core OBJECT FOLDERS core numeric window
-  APART numeric/eigensystem.cpp numeric/fractional_noise.cpp)
-tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core FOLDERS density diffusion fractional long_memory simulate)
-tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators FOLDERS fits)
-tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits FOLDERS engine)
+tickfit_add_layer(tickfit_core OBJECT HEADERS tickfit_eigen_headers
+  FOLDERS core numeric window APART numeric/fractional_noise.cpp)
+tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core HEADERS tickfit_eigen_headers
+  FOLDERS density diffusion fractional long_memory simulate)
+tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators HEADERS tickfit_eigen_headers FOLDERS fits)
+tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits HEADERS tickfit_eigen_headers FOLDERS engine)
 set(layers tickfit_core tickfit_estimators tickfit_fits tickfit_engine)
 
 # Both are headers that no public one includes, so the installed library needs neither.
@@ -15,7 +19,7 @@ target_link_libraries(tickfit_core PUBLIC Eigen3::Eigen)
 
 # Eviction must recompute the integers that binning did, so no call site may fuse a multiply and an add on its own.
 # The other two flags let loops vectorise, and change no result.
-foreach(layer IN LISTS layers)
+foreach(layer tickfit_eigen_headers ${layers})
   target_compile_options(${layer} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 endforeach()
 
