@@ -1,4 +1,4 @@
-"""The daemon under load, by `tickfit latency` and bench/flood.cpp. These parts need no peers."""
+"""The daemon under load, by `tickfit latency` and bench/flood. These parts need no peers."""
 
 import json
 import math

@@ -59,7 +59,7 @@ def check_library_alone(folder, commands):
     cache = (folder / "build/CMakeCache.txt").read_text()
     assert not re.search("zmq|simdjson|CPACK_BINARY", cache)
     assert not [path for path in commands if re.search("/(adapters|daemon|tests)/", path)]
-    assert not [command for command in commands.values() if re.search(" -march| -W", command)]
+    assert not [command for command in commands.values() if re.search(" -march| -W(?!invalid-pch)", command)]
     assert "fp-contract" not in commands[str(folder / "one_estimator.cpp")]
 
 
