@@ -53,4 +53,12 @@ quantity quantity::positive(double value, double log_se) noexcept {
   return {value, value * log_se, value / factor, value * factor};
 }
 
+void drop_non_finite(parameter& value) noexcept {
+  if (!value) return;
+  for (std::optional<double>* part : {&value->se, &value->low, &value->high}) {
+    if (!std::isfinite(part->value_or(0))) part->reset();
+  }
+  if (!std::isfinite(value->value)) value.reset();
+}
+
 }  // namespace tickfit

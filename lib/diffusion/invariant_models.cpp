@@ -65,8 +65,11 @@ public:
   [[nodiscard]] std::vector<reported_name> reported() const override {
     std::vector<reported_name> names;
     const auto for_each_coordinate = [&](std::string_view name, std::string_view unit, bool positive) {
-      for (std::size_t c = 1; c <= dimension_; ++c)
-        names.push_back({std::string(name) + (dimension_ > 1 ? "_" + std::to_string(c) : ""), unit, positive});
+      for (std::size_t c = 1; c <= dimension_; ++c) {
+        std::string numbered(name);
+        if (dimension_ > 1) numbered.append("_").append(std::to_string(c));
+        names.push_back({std::move(numbered), unit, positive});
+      }
     };
     if (!known_.mean) for_each_coordinate("mean", "X", false);
     for_each_coordinate("variance", "X²", true);

@@ -81,7 +81,11 @@ struct regression {
 
 template <class Value> void fill(linear_estimate::matrix& target, Index size, Value value) noexcept {
   for (Index i = 0; i < size; ++i) {
-    for (Index j = 0; j < size; ++j) target[static_cast<std::size_t>(i)][static_cast<std::size_t>(j)] = value(i, j);
+    for (Index j = 0; j < size; ++j) {
+      parameter& entry = target[static_cast<std::size_t>(i)][static_cast<std::size_t>(j)];
+      entry = value(i, j);
+      drop_non_finite(entry);
+    }
   }
 }
 
@@ -194,7 +198,7 @@ linear_estimate linear_estimator::solve(const sample_ring& ring) const noexcept 
       quantity::symmetric(-std::log(persistence) / span, fit->error_of(fastest) / (persistence * span));
   const double score = fit->score_of(fastest);
   result.kappa = kappa;
-  result.score = quantity{score};
+  if (std::isfinite(score)) result.score = quantity{score};  // an exact path has no error to divide by
   result.lag = quantity{lag};
   result.verdict =
       score < -std::sqrt(critical_squared_scores[options_.dimension - 1]) ? verdict::reverting : verdict::no_evidence;

@@ -70,6 +70,7 @@ ou_estimate ou_estimator::solve(const sample_ring& ring) const noexcept {
   const quantity sigma = noise_scale(choice, options_.dt);
   result.sigma = sigma;
   if (result.kappa && result.mean) result.z = z_score(ring.newest(), *result.kappa, *result.mean, sigma);
+  drop_non_finite(result.z);  // the deviation of tiny samples underflows
   return result;
 }
 

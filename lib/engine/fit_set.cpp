@@ -3,18 +3,6 @@
 #include <cmath>
 
 namespace tickfit {
-namespace {
-
-/// The last guard of the promise that no output is NaN or infinite.
-void drop_non_finite(parameter& value) noexcept {
-  if (!value) return;
-  for (std::optional<double>* part : {&value->se, &value->low, &value->high}) {
-    if (!std::isfinite(part->value_or(0))) part->reset();
-  }
-  if (!std::isfinite(value->value)) value.reset();
-}
-
-}  // namespace
 
 series_info::series_info(std::string series, std::size_t number, std::shared_ptr<const series_settings> made_with,
                          const composite_settings* legs)

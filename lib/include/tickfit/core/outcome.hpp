@@ -103,6 +103,9 @@ struct quantity {
 /// A parameter of a fit; empty where it does not apply.
 using parameter = std::optional<quantity>;
 
+/// Leaves out a value, error or bound that is NaN or infinite.
+void drop_non_finite(parameter& value) noexcept;
+
 /// What every solve reports beside its parameters.
 struct outcome {
   tickfit::status status = status::warming;
