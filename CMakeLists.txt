@@ -21,6 +21,14 @@ if(TICKFIT_NATIVE)
   add_compile_options(-march=native)
 endif()
 
+# Where there is memory to spare, GCC is a tenth faster for collecting its own garbage less often.
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR megabytes_a_job "${megabytes} / (${cores} + 2)")
+if(PROJECT_IS_TOP_LEVEL AND megabytes_a_job GREATER 2500)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+endif()
+
 find_program(TICKFIT_CCACHE ccache)
 if(PROJECT_IS_TOP_LEVEL AND TICKFIT_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   # By default ccache leaves out whatever uses a precompiled header.

@@ -6,10 +6,9 @@ endfunction()
 
 # Adds the C++ files of some folders to a target. Most of a small file's compile goes on library headers, so each
 # folder is compiled as one unit, and private names must be unique within it. Files named after APART stay alone.
-# Folders, and files that stay alone, are optimised less if they are named after COLD.
+# Folders named after COLD hold no hot path, and are optimised less.
 function(tickfit_add_folders target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "APART;COLD")
-  set(cheaply $<$<CONFIG:Release>:-O1>)
   list(TRANSFORM arg_APART PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   foreach(folder IN LISTS arg_UNPARSED_ARGUMENTS)
     get_filename_component(path ${folder} ABSOLUTE)
@@ -26,10 +25,9 @@ function(tickfit_add_folders target)
     endif()
     target_sources(${target} PRIVATE ${sources})
     if(folder IN_LIST arg_COLD)
-      set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS ${cheaply})
+      set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
     endif()
   endforeach()
-  set_property(SOURCE ${arg_COLD} PROPERTY COMPILE_OPTIONS ${cheaply})
 endfunction()
 
 # Makes a target that precompiles the commonest standard headers, and any that are named. Those that reuse it must
