@@ -44,7 +44,9 @@ std::vector<parameter_declaration> linear_parameters(const fit_context& context)
   std::vector<parameter_declaration> declared;
   const auto add = [&declared](std::string name, std::size_t row, std::size_t column, std::string_view unit,
                                std::string_view meaning, const parameter&) {
-    for (const std::size_t index : {row, column}) name += index > 0 ? "_" + std::to_string(index) : "";
+    for (const std::size_t index : {row, column}) {
+      if (index > 0) name.append("_").append(std::to_string(index));
+    }
     declared.push_back({std::move(name), unit, meaning});
   };
   for_each_parameter({}, context.window.dimension, add);
