@@ -20,7 +20,7 @@ void read_file(benchmark::State& state, const std::filesystem::path& path) {
   }
 }
 
-[[maybe_unused]] const bool registered = [] {
+[[maybe_unused]] const bool readers_registered = [] {
   const char* const folder = std::getenv("TICKFIT_BENCH_FILES");  // NOLINT(concurrency-mt-unsafe): before main
   if (folder == nullptr) return false;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {

@@ -6,11 +6,11 @@
 namespace tickfit::study {
 namespace {
 
-constexpr std::size_t length = 4096;
-constexpr std::uint64_t runs = 300;
+constexpr std::size_t fractional_length = 4096;
+constexpr std::uint64_t fractional_runs = 300;
 constexpr std::array exponents{0.1, 0.3, 0.5, 0.7, 0.9};
 
-struct setting {
+struct fractional_setting {
   std::string name;
   fit_options options = {};
   market_noise noise = {};  ///< in deviations of one step
@@ -32,8 +32,8 @@ std::vector<std::vector<path>> draw_paths(double kappa, double dt) {
   std::vector<std::vector<path>> paths;
   for (const double hurst : exponents) {
     paths.emplace_back();
-    for (std::uint64_t seed = 0; seed < runs; ++seed)
-      paths.back().push_back({fou_path({hurst, kappa}, dt, length, seed)});
+    for (std::uint64_t seed = 0; seed < fractional_runs; ++seed)
+      paths.back().push_back({fou_path({hurst, kappa}, dt, fractional_length, seed)});
   }
   return paths;
 }
@@ -43,7 +43,7 @@ void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
   out.text("Fractional Brownian motion with unit steps, n = 4,096, 300 runs. Each cell is the bias, RMSE and coverage "
            "of H.");
   header(out, "");
-  for (const setting& each : std::vector<setting>{
+  for (const fractional_setting& each : std::vector<fractional_setting>{
            {"default"},
            {"default, bounce ±1", {}, {.bounce = 1}},
            {"default, 0.5% of prints ±50", {}, {.bad_print_share = 0.005, .bad_print_size = 50}},
@@ -56,7 +56,7 @@ void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
     std::vector<std::string> cells{each.name};
     for (std::size_t i = 0; i < exponents.size(); ++i) {
       tally hurst(exponents[i]);
-      for (std::uint64_t seed = 0; seed < runs; ++seed)
+      for (std::uint64_t seed = 0; seed < fractional_runs; ++seed)
         hurst.add(run_engine(with_noise(motions[i][seed], each.noise, seed), {"hurst", each.options}), "hurst");
       cells.push_back(cell(hurst));
     }
@@ -64,13 +64,13 @@ void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
   }
 }
 
-std::string fou_cell(const setting& each, double hurst, double dt, const std::vector<path>& paths) {
+std::string fou_cell(const fractional_setting& each, double hurst, double dt, const std::vector<path>& paths) {
   fit_options options = each.options;
   if (each.known) options.insert({{"fou.hurst", std::to_string(hurst)}, {"fou.mean", "0"}});
   const market_noise noise{.bounce = each.noise.bounce * std::pow(dt, hurst)};
   tally kappa(1);
   tally log_kappa(0);
-  for (std::uint64_t seed = 0; seed < runs; ++seed) {
+  for (std::uint64_t seed = 0; seed < fractional_runs; ++seed) {
     const fitted estimate = run_engine(with_noise(paths[seed], noise, seed), {"fou", options, dt});
     kappa.add(estimate, "kappa");
     if (estimate.parameters.contains("kappa")) log_kappa.add(std::log(estimate.parameters.at("kappa").value));
@@ -88,7 +88,7 @@ void study_fou(page& out, const std::vector<std::vector<path>>& motions) {
            "is 0.140.");
   header(out, "");
   const auto paths = draw_paths(1, dt);
-  for (const setting& each : std::vector<setting>{
+  for (const fractional_setting& each : std::vector<fractional_setting>{
            {"joint"},
            {"joint, bounce of half a step", {}, {.bounce = 0.5}},
            {"`ergodic`, known", {{"fou.method", "ergodic"}, {"fou.sigma", "1"}}, {}, true},
@@ -103,7 +103,7 @@ void study_fou(page& out, const std::vector<std::vector<path>>& motions) {
   std::vector<std::string> cells{"joint: paths with no reversion called reverting"};
   for (const std::vector<path>& walks : motions) {
     const auto called = [](const path& walk) { return run_engine(walk, {"fou"}).verdict == verdict::reverting; };
-    cells.push_back(percent(static_cast<double>(std::ranges::count_if(walks, called)) / runs));
+    cells.push_back(percent(static_cast<double>(std::ranges::count_if(walks, called)) / fractional_runs));
   }
   out.row(cells);
 }

@@ -10,8 +10,8 @@
 namespace tickfit::study {
 namespace {
 
-using values = std::vector<double>;
-using source = std::function<values(std::size_t count, std::uint64_t seed)>;
+using memory_values = std::vector<double>;
+using source = std::function<memory_values(std::size_t count, std::uint64_t seed)>;
 
 /// Seeds for draws that must not repeat those of the path.
 std::mt19937_64 other_random(std::uint64_t seed) {
@@ -27,7 +27,7 @@ template <class Change> source changed(double d, Change change) {
   return [=](std::size_t count, std::uint64_t seed) {
     const double deviation = std::sqrt(std::tgamma(1 - 2 * d)) / std::tgamma(1 - d);
     std::mt19937_64 random = other_random(seed);
-    values series = arfima_noise(d, count, seed);
+    memory_values series = arfima_noise(d, count, seed);
     for (double& value : series) value = change(value / deviation, random);
     return series;
   };
@@ -38,9 +38,9 @@ template <class Law> source linear(double d, Law law) {
   return [=](std::size_t count, std::uint64_t seed) {
     constexpr std::size_t terms = 3000;
     std::mt19937_64 random(seed);
-    values shocks(count + terms);
+    memory_values shocks(count + terms);
     std::ranges::generate(shocks, [&, draw = law]() mutable { return draw(random); });
-    values series(count);
+    memory_values series(count);
     double weight = 1;
     for (std::size_t j = 0; j < terms; ++j) {
       for (std::size_t i = 0; i < count; ++i) series[i] += weight * shocks[terms + i - j];
@@ -53,10 +53,10 @@ template <class Law> source linear(double d, Law law) {
 source arma(double ar, double ma, double d = 0) {
   return [=](std::size_t count, std::uint64_t seed) {
     constexpr std::ptrdiff_t run_in = 500;
-    const values shocks = arfima_noise(d, count + run_in, seed);
-    values series(shocks.size());
+    const memory_values shocks = arfima_noise(d, count + run_in, seed);
+    memory_values series(shocks.size());
     for (std::size_t i = 1; i < series.size(); ++i) series[i] = ar * series[i - 1] + shocks[i] + ma * shocks[i - 1];
-    return values(series.begin() + run_in, series.end());
+    return memory_values(series.begin() + run_in, series.end());
   };
 }
 
@@ -64,7 +64,7 @@ double volatile_return(double volatility, std::mt19937_64& random) {
   return std::exp(0.6 * volatility) * std::normal_distribution<double>{}(random);
 }
 
-struct setting {
+struct memory_setting {
   std::string name;
   source draw;
   double truth = 0;
@@ -77,7 +77,7 @@ std::string errors(const tally& of) {
   return fmt::format("{:+.3f} ({:.3f})", of.bias(), of.rmse());
 }
 
-void accuracy_row(page& out, const setting& each) {
+void accuracy_row(page& out, const memory_setting& each) {
   const std::uint64_t runs = each.n > 1000 ? 250 : 500;
   tally ours(each.truth);
   tally paper(each.truth);
@@ -107,7 +107,7 @@ void study_accuracy(page& out) {
   };
   const auto magnitude = [](double x, auto& random) { return std::abs(volatile_return(x, random)); };
   const auto fgn = [](std::size_t count, std::uint64_t seed) { return fractional_noise(0.7, count, seed); };
-  const std::vector<setting> settings{
+  const std::vector<memory_setting> settings{
       {"d = 0.3, exp", changed(0.3, [](double x, auto&) { return std::exp(x); }), 0.3},
       {"d = 0.3, rounded to 1σ", changed(0.3, [](double x, auto&) { return std::round(x); }), 0.3},
       {"d = 0.3, signs with 80% zeros",
@@ -122,14 +122,14 @@ void study_accuracy(page& out) {
       {"`ar1`, 0.9", arma(0.9, 0), 0.9, 1000, "ar1", "phi"},
       {"`ma1`, 0.5", arma(0, 0.5), 0.5, 1000, "ma1", "theta"},
   };
-  for (const setting& each : settings) accuracy_row(out, each);
+  for (const memory_setting& each : settings) accuracy_row(out, each);
 }
 
 void study_verdicts(page& out) {
   constexpr std::uint64_t runs = 100;
   out.text("The share called `long`, and in brackets `nonstationary`, over 100 runs.");
   out.header({"", "n = 1,000", "n = 4,096"});
-  const std::vector<setting> settings{
+  const std::vector<memory_setting> settings{
       {"white noise", arfima(0)},
       {"AR(1) 0.2", arma(0.2, 0)},
       {"AR(1) 0.5", arma(0.5, 0)},
@@ -142,7 +142,7 @@ void study_verdicts(page& out) {
       {"d = 0.2", arfima(0.2)},
       {"d = 0.4", arfima(0.4)},
   };
-  for (const setting& each : settings) {
+  for (const memory_setting& each : settings) {
     std::vector<std::string> cells{each.name};
     cells.reserve(3);
     for (const std::size_t n : {1000U, 4096U}) {

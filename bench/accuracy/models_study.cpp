@@ -7,8 +7,8 @@
 namespace tickfit::study {
 namespace {
 
-constexpr std::size_t length = 10'000;
-constexpr std::uint64_t runs = 400;
+constexpr std::size_t model_length = 10'000;
+constexpr std::uint64_t model_runs = 400;
 
 /// A path as the regressions see it.
 struct regression_data {
@@ -44,8 +44,8 @@ struct compared {
 void study_cir(page& out, double kappa, double feller, double bad_share) {
   const double sigma = std::sqrt(2 * kappa / feller);
   std::vector<compared> all{{"kappa", kappa}, {"mean", 1}, {"sigma", sigma}};
-  for (std::uint64_t seed = 0; seed < runs; ++seed) {
-    const path samples = with_noise(draw(cir_path(kappa, 1, sigma, 1, seed), length),
+  for (std::uint64_t seed = 0; seed < model_runs; ++seed) {
+    const path samples = with_noise(draw(cir_path(kappa, 1, sigma, 1, seed), model_length),
                                     {.bad_print_share = bad_share, .bad_print_size = 10 * sigma}, seed);
     const fitted estimate = run_engine(samples, {"cir"});
     for (compared& each : all) each.ours.add(estimate, each.name);
@@ -63,8 +63,8 @@ void study_pearson(page& out, double kappa, double lambda_over_kappa) {
   const pearson_parameters truth{kappa, 0, std::sqrt(kappa), lambda_over_kappa * kappa, 1};
   std::vector<compared> all{
       {"kappa", kappa}, {"lambda", truth.lambda}, {"p0", kappa + truth.lambda}, {"p1", -2 * truth.lambda}};
-  for (std::uint64_t seed = 0; seed < runs; ++seed) {
-    const path samples = draw(pearson_path(truth, 1, seed), length);
+  for (std::uint64_t seed = 0; seed < model_runs; ++seed) {
+    const path samples = draw(pearson_path(truth, 1, seed), model_length);
     const fitted estimate = run_engine(samples, {"pearson"});
     for (compared& each : all) each.ours.add(estimate, each.name);
     const regression_data data(samples[0]);
@@ -80,7 +80,7 @@ void study_pearson(page& out, double kappa, double lambda_over_kappa) {
 double classical_squared_error(const path& samples, std::span<const double> drift) {
   const std::size_t size = samples.size();
   path regressors = samples;
-  regressors.emplace_back(length, 1);
+  regressors.emplace_back(model_length, 1);
   std::vector<std::vector<double>> slope;
   for (const auto& coordinate : samples) slope.push_back(least_squares(regression_data(coordinate).steps, regressors));
   double squared_error = 0;
@@ -108,7 +108,7 @@ void study_linear(page& out, std::size_t size, double bad_share) {
   for (std::uint64_t seed = 0; seed < linear_runs; ++seed) {
     const market_noise noise{.bad_print_share = bad_share / static_cast<double>(size), .bad_print_size = 10};
     const path samples =
-        with_noise(draw(linear_path(std::vector<double>(size), drift, 1, 1, seed), length), noise, seed);
+        with_noise(draw(linear_path(std::vector<double>(size), drift, 1, 1, seed), model_length), noise, seed);
     fitted estimate = run_engine(samples, {"linear"});
     kappa.add(estimate, "kappa");
     for (auto& [name, value] : estimate.parameters) {
@@ -124,7 +124,8 @@ void study_linear(page& out, std::size_t size, double bad_share) {
     }
     classical += classical_squared_error(samples, drift) / linear_runs;
     path walks;
-    while (walks.size() < size) walks.push_back(draw(ou_path({0, 0, 1}, 1, seed * size + walks.size()), length)[0]);
+    while (walks.size() < size)
+      walks.push_back(draw(ou_path({0, 0, 1}, 1, seed * size + walks.size()), model_length)[0]);
     false_verdicts +=
         run_engine(with_noise(walks, noise, seed), {"linear"}).verdict == verdict::reverting ? 1.0 / linear_runs : 0;
   }

@@ -6,7 +6,7 @@
 namespace tickfit::study {
 namespace {
 
-struct setting {
+struct ou_setting {
   std::string name;
   market_noise noise = {};
   std::size_t window = 10'000;
@@ -14,7 +14,7 @@ struct setting {
 };
 
 /// The window slides on by half its length before it is solved.
-fitted fit_one(const setting& each, double kappa, std::uint64_t seed) {
+fitted fit_one(const ou_setting& each, double kappa, std::uint64_t seed) {
   const path clean = draw(ou_path({kappa, 0, 1}, 1, seed), each.window * 3 / 2);
   return run_engine(with_noise(clean, each.noise, seed), {.fit = "ou", .bars = false, .window = each.window});
 }
@@ -29,7 +29,7 @@ void study_ou(page& out) {
            "estimate over the truth, with its RMSE in brackets. The last column is the share of random walks called "
            "reverting.");
   out.header({"", "kappa", "least squares", "sigma", "coverage: kappa", "sigma", "mean", "false verdicts"});
-  const std::vector<setting> settings{
+  const std::vector<ou_setting> settings{
       {"clean"},
       {"1% of prints ±10", {.bad_print_share = 0.01, .bad_print_size = 10}},
       {"5% of prints ±10", {.bad_print_share = 0.05, .bad_print_size = 10}},
@@ -41,7 +41,7 @@ void study_ou(page& out) {
       {"window 1,000, kappa 0.05", {}, 1000, 0.05},
       {"window 1,000, kappa 0.5", {}, 1000, 0.5},
   };
-  for (const setting& each : settings) {
+  for (const ou_setting& each : settings) {
     tally kappa(each.kappa);
     tally classical(each.kappa);
     tally sigma(1);

@@ -125,7 +125,7 @@ double error_of(const line& density, double dt) {
   return error;
 }
 
-plot consistency() {
+plot velocity_consistency() {
   constexpr double dt = 0.01;
   constexpr std::uint64_t runs = 30;
   plot figure{"The error falls as the observed span grows",
@@ -165,7 +165,7 @@ void study_second_order(page& out) {
   out.text("The paper's main theorem is consistency, as the span grows and the step shrinks. Here the step is fixed, "
            "which leaves\n"
            "each estimator a floor. Each point is of 30 runs.");
-  out.figure("transition-consistency", consistency());
+  out.figure("transition-consistency", velocity_consistency());
 }
 
 }  // namespace tickfit::study
