@@ -32,6 +32,6 @@ target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit
 # The bus stands apart, so that the Python module needs no ZeroMQ.
 if(TICKFIT_DAEMON)
   find_package(cppzmq REQUIRED)
-  tickfit_add_layer(tickfit_bus STATIC ABOVE tickfit_adapters HEADERS tickfit_headers FOLDERS bus)
+  tickfit_add_layer(tickfit_bus OBJECT ABOVE tickfit_files HEADERS tickfit_headers FOLDERS bus)
   target_link_libraries(tickfit_bus PUBLIC cppzmq)
 endif()

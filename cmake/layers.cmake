@@ -41,6 +41,27 @@ function(tickfit_add_headers target)
     <numeric> <optional> <span> <string> <unordered_map> <vector> ${ARGN})
 endfunction()
 
+# Gives a layer, and those on top of it, an include root that holds links to its own folders alone. That is why no layer
+# can include one above it.
+function(tickfit_add_include_root target)
+  set(root ${PROJECT_BINARY_DIR}/layers/${target})
+  file(REMOVE_RECURSE ${root})
+  file(RELATIVE_PATH top ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  file(MAKE_DIRECTORY ${root}/${top})
+  foreach(folder IN LISTS ARGN)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${root}/${top}/${folder} SYMBOLIC)
+  endforeach()
+  # The library's private headers are included as FOLDER/FILE, and its public ones as tickfit/FOLDER/FILE.
+  if(top STREQUAL "lib")
+    string(APPEND root /lib)
+    file(MAKE_DIRECTORY ${root}/tickfit)
+    foreach(folder IN LISTS ARGN)
+      file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/tickfit/${folder} ${root}/tickfit/${folder} SYMBOLIC)
+    endforeach()
+  endif()
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>)
+endfunction()
+
 # Makes a layer: a library of the given type from FOLDERS, on top of the layers named after ABOVE. HEADERS names the
 # target whose precompiled headers it uses.
 function(tickfit_add_layer target type)
@@ -54,8 +75,7 @@ function(tickfit_add_layer target type)
   if(arg_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${arg_HEADERS})
   endif()
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
+  tickfit_add_include_root(${target} ${arg_FOLDERS})
 endfunction()
 
 # Compiles files into a target as text: `output` gets a {name, text} for each. `name_part` is NAME or NAME_WE.

@@ -24,11 +24,8 @@ foreach(layer tickfit_eigen_headers ${layers})
 endforeach()
 
 # Scoring evicts nothing, so it is compiled without those flags.
-file(GLOB scoring CONFIGURE_DEPENDS scoring/*.cpp)
-if(scoring)
-  tickfit_add_layer(tickfit_scoring OBJECT ABOVE tickfit_engine FOLDERS scoring)
-  list(APPEND layers tickfit_scoring)
-endif()
+tickfit_add_layer(tickfit_scoring OBJECT ABOVE tickfit_engine FOLDERS scoring)
+list(APPEND layers tickfit_scoring)
 
 add_library(tickfit_library)
 add_library(tickfit::tickfit ALIAS tickfit_library)

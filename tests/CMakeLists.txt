@@ -35,8 +35,9 @@ add_test(NAME adapters COMMAND adapter_tests)
 
 set(TICKFIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, pytest-xdist, pyzmq and selenium")
 set(pytest ${TICKFIT_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
+add_test(NAME layers COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/structure)
 add_test(NAME install COMMAND ${pytest} -m "not slow" ${CMAKE_CURRENT_SOURCE_DIR}/install)
-set_tests_properties(install PROPERTIES ENVIRONMENT
+set_tests_properties(layers install PROPERTIES ENVIRONMENT
   "TICKFIT_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}")
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   set(selection -m "not browser")
