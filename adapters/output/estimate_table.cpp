@@ -164,7 +164,7 @@ std::string estimates_as_table(std::span<const latest_state::shared_solve> solve
   const auto render = [&fits](bool with_intervals, std::size_t max_series) {
     std::string text;
     for (const auto& [fit, series] : fits)
-      text += (text.empty() ? "" : "\n") + fit_table(*fit, series, with_intervals, max_series);
+      text.append(text.empty() ? "" : "\n").append(fit_table(*fit, series, with_intervals, max_series));
     return text;
   };
   for (const bool with_intervals : {true, false}) {
