@@ -7,6 +7,7 @@ pybind11_add_module(tickfit_python MODULE NO_EXTRAS)
 tickfit_add_folders(tickfit_python .)
 target_compile_definitions(tickfit_python PRIVATE TICKFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tickfit_python PRIVATE tickfit_adapters)
+tickfit_add_include_root(tickfit_python .)
 # It exports only its entry point, and loads only the libraries that it calls.
 target_link_options(tickfit_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 
