@@ -12,7 +12,7 @@ tickfit_add_headers(tickfit_headers <charconv> <condition_variable> <deque> <fil
   <variant> <fmt/format.h>)
 target_link_libraries(tickfit_headers PRIVATE fmt::fmt)
 
-tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner HEADERS tickfit_headers FOLDERS text settings COLD settings)
+tickfit_add_layer(tickfit_text OBJECT ABOVE tickfit::runner HEADERS tickfit_headers FOLDERS text settings)
 target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simdjson ${CCTZ_LIBRARY}
   PRIVATE FastFloat::fast_float muparser::muparser tomlplusplus::tomlplusplus)
 

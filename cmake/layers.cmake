@@ -6,9 +6,8 @@ endfunction()
 
 # Adds the C++ files of some folders to a target. Most of a small file's compile goes on library headers, so each
 # folder is compiled as one unit, and private names must be unique within it. Files named after APART stay alone.
-# Folders named after COLD hold no hot path, and are optimised less.
 function(tickfit_add_folders target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "APART;COLD")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" APART)
   list(TRANSFORM arg_APART PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   foreach(folder IN LISTS arg_UNPARSED_ARGUMENTS)
     get_filename_component(path ${folder} ABSOLUTE)
@@ -24,9 +23,6 @@ function(tickfit_add_folders target)
       list(PREPEND sources ${unit})
     endif()
     target_sources(${target} PRIVATE ${sources})
-    if(folder IN_LIST arg_COLD)
-      set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-    endif()
   endforeach()
 endfunction()
 
@@ -67,10 +63,10 @@ endfunction()
 # Makes a layer: a library of the given type from FOLDERS, on top of the layers named after ABOVE. HEADERS names the
 # target whose precompiled headers it uses.
 function(tickfit_add_layer target type)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" HEADERS "FOLDERS;ABOVE;APART;COLD")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" HEADERS "FOLDERS;ABOVE;APART")
   add_library(${target} ${type})
   set_property(GLOBAL APPEND PROPERTY TICKFIT_LAYERS ${target})
-  tickfit_add_folders(${target} ${arg_FOLDERS} APART ${arg_APART} COLD ${arg_COLD})
+  tickfit_add_folders(${target} ${arg_FOLDERS} APART ${arg_APART})
   tickfit_make_relocatable(${target})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PUBLIC ${arg_ABOVE})

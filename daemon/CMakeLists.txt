@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 tickfit_add_layer(tickfit_daemon STATIC ABOVE tickfit_adapters tickfit_bus HEADERS tickfit_headers
-  FOLDERS live web latency commands COLD web commands)
+  FOLDERS live web latency commands)
 target_compile_definitions(tickfit_daemon PUBLIC TICKFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tickfit_daemon PUBLIC CLI11::CLI11)
 

@@ -10,7 +10,9 @@ tickfit_add_layer(tickfit_core OBJECT HEADERS tickfit_eigen_headers
 tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core HEADERS tickfit_eigen_headers
   FOLDERS density diffusion fractional long_memory simulate)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators HEADERS tickfit_eigen_headers FOLDERS fits)
-tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits HEADERS tickfit_eigen_headers FOLDERS engine)
+# In a large unit GCC stops inlining, which slows the way of a sample through its series.
+tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits HEADERS tickfit_eigen_headers
+  FOLDERS engine APART engine/hedge_estimator.cpp engine/series.cpp)
 set(layers tickfit_core tickfit_estimators tickfit_fits tickfit_engine)
 
 # Both are headers that no public one includes, so the installed library needs neither.
