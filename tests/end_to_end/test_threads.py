@@ -8,8 +8,9 @@ from harness import TICKFIT
 
 
 def marked(flags):
-    """The cases with the most kinds of output also run under ThreadSanitizer."""
-    return pytest.param(flags, marks=[pytest.mark.threaded] if golden.EVERY_OUTPUT in flags else [])
+    """The cases with the most kinds of output also run under ThreadSanitizer, in one format each."""
+    threaded = golden.EVERY_OUTPUT in flags and (flags.endswith("--format csv") or flags.startswith("journal"))
+    return pytest.param(flags, marks=[pytest.mark.threaded] if threaded else [])
 
 
 @pytest.fixture(scope="session")

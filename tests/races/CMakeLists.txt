@@ -10,7 +10,8 @@ foreach(layer IN LISTS layers)
   target_include_directories(tickfit_races PRIVATE $<TARGET_PROPERTY:${layer},INCLUDE_DIRECTORIES>)
   target_compile_definitions(tickfit_races PRIVATE $<TARGET_PROPERTY:${layer},COMPILE_DEFINITIONS>)
 endforeach()
-target_precompile_headers(tickfit_races PRIVATE $<TARGET_PROPERTY:tickfit_headers,PRECOMPILE_HEADERS>)
+# GCC 12 cannot compile the vector intrinsics unoptimised after a precompiled header, so Eigen brings them into it.
+target_precompile_headers(tickfit_races PRIVATE $<TARGET_PROPERTY:tickfit_headers,PRECOMPILE_HEADERS> <Eigen/Core>)
 target_compile_options(tickfit_races PRIVATE -O0 -g1 -w -ffp-contract=off -fsanitize=thread)
 target_link_options(tickfit_races PRIVATE -fsanitize=thread)
 # The linker takes from these archives only what is not defined above.
