@@ -26,7 +26,7 @@ def files_of(unit: Path) -> list[Path]:
 def flags_of(command: str) -> list[str]:
     words = shlex.split(command)
     first = next(place for place, word in enumerate(words) if word.startswith("-"))
-    return words[first : words.index("-o")]
+    return [word for word in words[first : words.index("-o")] if not word.startswith("--param")]  # those are GCC's
 
 
 def join(files: list[Path], unit: Path) -> list[str]:
