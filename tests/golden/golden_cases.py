@@ -88,7 +88,7 @@ FITS = [
 ]
 
 REPLAYS = [
-    *(f"{fit} --window 1000 --every 500 {format}" for fit in FITS for format in FORMATS),
+    *(f"{fit} --window 1000 --every 500 --format jsonl" for fit in FITS),
     *(f"{MARKET} {format}" for format in FORMATS),
     f"{MARKET} --format jsonl --curves --every 200",
     f"{MARKET} {ALERT} {EVERY_OUTPUT} -o estimates.csv",
@@ -164,6 +164,7 @@ SIMULATED_CASES = [
         for format in ["", "--format json"]
     ),
     *(f"replay {flags}" for flags in REPLAYS),
+    *(f"replay {fit} --window 1000 --every 500 --format {format}" for fit in FITS for format in ["table", "csv"]),
     *MISTAKES,
 ]
 
