@@ -1,6 +1,7 @@
-"""Runs clang-tidy on the translation units that hold the named files, or on all.
+"""Runs clang-tidy on the units that hold the named files, or on all.
 
-The build's unit for a folder includes its files. Some checks look only at the main file, so here their text is joined.
+Nearly all of its time goes on library headers, so the text of a target's files is joined into one unit. If private
+names clash between its folders, the build's own units are checked instead.
 """
 
 import json
@@ -10,11 +11,14 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/tidy"  # .ci/run configures it
+COMPILER = ["clang++-19", "-fsyntax-only", "-Werror=shadow"]
+TIDY = ["clang-tidy-19", "--quiet"]
 
 
 def files_of(unit: Path) -> list[Path]:
@@ -44,24 +48,41 @@ def join(files: list[Path], unit: Path) -> list[str]:
     return places
 
 
-def passes(files: list[Path], flags: list[str]) -> bool:
+def findings(tool: list[str], files: list[Path], arguments: list[str]) -> str:
+    """What the tool says of the joined files. It is empty if they pass."""
     with tempfile.NamedTemporaryFile(dir=BUILD, suffix=".cpp") as scratch:
         places = join(files, Path(scratch.name))
-        command = ["clang-tidy-19", "--quiet", scratch.name, "--", *flags]
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    if done.returncode != 0:
-        print(re.sub(rf"{re.escape(scratch.name)}:(\d+)", lambda at: places[int(at[1]) - 1], done.stdout), flush=True)
-    return done.returncode == 0
+        done = subprocess.run([*tool, scratch.name, *arguments], capture_output=True, text=True, check=False)
+    if done.returncode == 0:
+        return ""
+    output = f"{done.stdout}{done.stderr}{tool[0]} failed\n"
+    return re.sub(rf"{re.escape(scratch.name)}:(\d+)", lambda at: places[int(at[1]) - 1], output)
+
+
+def passes(target: str, units: list[list[Path]], flags: list[str]) -> bool:
+    if len(units) > 1:
+        files = sorted(file for unit in units for file in unit)
+        if clashes := findings(COMPILER, files, flags):
+            print(f"{target} is checked in parts, which is slower, because of this:\n{clashes}", flush=True)
+        else:
+            units = [files]
+    found = "".join(findings(TIDY, unit, ["--", *flags]) for unit in units)
+    print(found, end="", flush=True)
+    return not found
 
 
 def main() -> int:
     named = {Path(name).resolve() for name in sys.argv[1:]}
-    checks = []
+    units: dict[str, list[list[Path]]] = defaultdict(list)
+    flags = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        files = files_of(Path(entry["file"]))
+        if files and (not named or named.intersection(files)):
+            [target] = re.findall(r"-o \S*CMakeFiles/(\w+)\.dir/", entry["command"])
+            units[target].append(files)
+            flags[target] = flags_of(entry["command"])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-            files = files_of(Path(entry["file"]))
-            if files and (not named or named.intersection(files)):
-                checks.append(pool.submit(passes, files, flags_of(entry["command"])))
+        checks = [pool.submit(passes, target, units[target], flags[target]) for target in units]
     return 0 if checks and all(each.result() for each in checks) else 1
 
 

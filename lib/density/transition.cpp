@@ -9,7 +9,7 @@ namespace tickfit {
 namespace {
 
 /// Fewer pairs than this give no law of moves, and no point of a curve.
-constexpr double min_pairs = 10;
+constexpr double min_law_pairs = 10;
 
 /// The drift and diffusion under `weights` on the level nodes, if enough pairs lie there.
 std::optional<coefficient_curves::point> coefficients_under(const node_array& weights, const transition_table& table,
@@ -32,7 +32,7 @@ std::optional<coefficient_curves::point> coefficients_under(const node_array& we
     fourth += weight * static_cast<double>(sums[transition_table::fourth_power]);
   }
   const double per_pair = table.grid().node_positions();
-  if (total < min_pairs * per_pair || second <= 0) return std::nullopt;
+  if (total < min_law_pairs * per_pair || second <= 0) return std::nullopt;
   const double pairs = total * total / squared_weights / per_pair;
   const double mean = first / total;
   const double mean_square = second / total;
@@ -51,7 +51,7 @@ outcome transition_estimator::assess(const sample_ring& ring) const noexcept {
   if (result.status != status::ok) return result;
   const double off_grid = static_cast<double>(table_.moves_from(0) + table_.moves_from(transition_table::nodes - 1)) /
                           table_.grid().node_positions();
-  if (table_.price_step() == 0 || table_.moves() - off_grid < min_pairs) {
+  if (table_.price_step() == 0 || table_.moves() - off_grid < min_law_pairs) {
     result.status = status::unresolved;
   }
   result.n = table_.samples(ring);

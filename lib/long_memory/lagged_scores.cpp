@@ -110,7 +110,7 @@ bool irreversible(const window_copy& window, std::span<const float> scores) noex
 
 bool blank_lone_extremes(const window_copy& window, std::span<float> scores, const lag_array& correlations) noexcept {
   constexpr float extreme = 2.5F;
-  constexpr double critical_score = 2.33;
+  constexpr double shortfall_score = 2.33;
   constexpr double least_shortfall = 0.3;  // as a share of what is expected
   const double slope = correlations[1];
   double shortfall = 0;
@@ -122,7 +122,7 @@ bool blank_lone_extremes(const window_copy& window, std::span<float> scores, con
     squares += z * z;
   }
   const double neighbours_variance = (1 + correlations[2]) / 2 - slope * slope;
-  const double needed = std::max(critical_score * std::sqrt(squares * std::abs(neighbours_variance)),
+  const double needed = std::max(shortfall_score * std::sqrt(squares * std::abs(neighbours_variance)),
                                  least_shortfall * std::abs(slope) * squares);
   if (!(std::copysign(1, slope) * shortfall > needed)) return false;
   for (float& score : scores.first(window.size())) score = std::abs(score) < extreme ? score : 0;

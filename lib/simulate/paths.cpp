@@ -27,8 +27,8 @@ double noisy_tape::print(double price) {
   if (bad_print_(random_)) price += either_way(noise_.bad_print_size);
   if (noise_.price_step <= 0) return price;
   // Dividing by 100 rather than multiplying by 0.01 gives the double nearest to the decimal.
-  const double steps_per_unit = 1 / noise_.price_step;
-  return std::round(price * steps_per_unit) / steps_per_unit;
+  const double prices_per_unit = 1 / noise_.price_step;
+  return std::round(price * prices_per_unit) / prices_per_unit;
 }
 
 }  // namespace tickfit

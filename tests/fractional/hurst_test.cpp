@@ -9,16 +9,16 @@
 namespace tickfit {
 namespace {
 
-constexpr std::size_t length = 4096;
+constexpr std::size_t hurst_length = 4096;
 
-hurst_estimate fit(std::span<const double> samples, const window_options& window = {length}) {
+hurst_estimate fit(std::span<const double> samples, const window_options& window = {hurst_length}) {
   windowed<hurst_estimator> estimator(window);
   estimator.append(samples);
   return estimator.solve();
 }
 
 std::vector<double> motion(double hurst, std::uint64_t seed, const market_noise& noise = {}) {
-  std::vector<double> samples = fou_path({hurst, 0}, 1, 2 * length, seed);
+  std::vector<double> samples = fou_path({hurst, 0}, 1, 2 * hurst_length, seed);
   noisy_tape tape(noise, seed);
   for (double& sample : samples) sample = tape.print(sample);
   return samples;
@@ -68,14 +68,14 @@ TEST_CASE("sigma follows the prices' scale and the step's length") {
   std::vector<double> samples = motion(0.3, 5);
   const hurst_estimate plain = fit(samples);
   for (double& sample : samples) sample = 1e-7 * (sample + 1000);
-  const hurst_estimate scaled = fit(samples, {.window = length, .dt = 60});
+  const hurst_estimate scaled = fit(samples, {.window = hurst_length, .dt = 60});
   CHECK(value_of(plain.sigma) == doctest::Approx(1).epsilon(0.04));
   CHECK(value_of(scaled.hurst) == doctest::Approx(value_of(plain.hurst)));
   CHECK(value_of(scaled.sigma) * 1e7 * std::pow(60, value_of(plain.hurst)) == doctest::Approx(value_of(plain.sigma)));
 }
 
 TEST_CASE("increments and white noise are called so") {
-  const hurst_estimate white = fit(fractional_noise(0.5, length, 2));
+  const hurst_estimate white = fit(fractional_noise(0.5, hurst_length, 2));
   CHECK(white.flags.has(flag::looks_like_increments));
   CHECK(!white.hurst);
   CHECK(!fit(motion(0.1, 2)).flags.has(flag::looks_like_increments));
@@ -84,8 +84,8 @@ TEST_CASE("increments and white noise are called so") {
 TEST_CASE("no difference spans a break") {
   const std::vector<double> samples = motion(0.5, 3);
   const auto with_shift = [&](double shift) {
-    windowed<hurst_estimator> estimator({length}, hurst_options{hurst_method::regression});
-    for (std::size_t i = 0; i < length; ++i) estimator.push(samples[i] + (i < 2000 ? 0 : shift), {i == 2000});
+    windowed<hurst_estimator> estimator({hurst_length}, hurst_options{hurst_method::regression});
+    for (std::size_t i = 0; i < hurst_length; ++i) estimator.push(samples[i] + (i < 2000 ? 0 : shift), {i == 2000});
     return value_of(estimator.solve().hurst);
   };
   CHECK(with_shift(500) == doctest::Approx(with_shift(0)));
@@ -93,8 +93,8 @@ TEST_CASE("no difference spans a break") {
 
 TEST_CASE("the means of a random walk over each step still read as one half") {
   constexpr std::size_t parts = 8;
-  const std::vector<double> fine = fou_path({0.5, 0}, 1, 4 * length * parts, 4);
-  std::vector<double> means(4 * length);
+  const std::vector<double> fine = fou_path({0.5, 0}, 1, 4 * hurst_length * parts, 4);
+  std::vector<double> means(4 * hurst_length);
   for (std::size_t i = 0; i < fine.size(); ++i) means[i / parts] += fine[i] / parts;
   CHECK(std::abs(value_of(fit(means, {.window = means.size(), .averaged = true}).hurst) - 0.5) < 0.025);
 }
