@@ -42,6 +42,7 @@ inline constexpr key_group record{"record", of_input | records_table};
 inline constexpr key_group layout{"layout", of_input};
 inline constexpr key_group file{"file", inputs_table};
 inline constexpr key_group span{"span", config | python_replay};
+inline constexpr key_group actions{"actions", config | python_replay | restart};
 inline constexpr key_group feed{"feed", config | layout_file | feeds_table | restart};
 inline constexpr key_group threads{"threads", of_daemon | python_replay};
 inline constexpr key_group run{"run", of_daemon};
@@ -260,6 +261,7 @@ struct key_table {
   text_key ask{{fields, "ask", "COL", "See --bid"}};
   text_key name{{fields, "name", "SYMBOL", "Read every row as this symbol"}, short_name};
   text_key venue{{fields, "venue", "COL", "A column whose text is added to the symbol, such as the exchange"}};
+  text_key contract{{fields, "contract", "COL", "A column that names each row's futures contract; they are joined"}};
   text_key suffix{{fields, "suffix", "TEXT", "Add this to every symbol"}, short_name};
   any_key layout{{input, "layout", "NAME|FILE", "A vendor's layout; `tickfit layouts` lists them"}};
   choice_key stamp{{input, "stamp", "start|end", "The rows are bars, and their times mark this end of them"},
@@ -349,6 +351,7 @@ struct key_table {
   count_key journal_limit{
       {run, "journal_limit", "16GiB", "Delete the journal's oldest segments to keep within this ({})", "16GiB"},
       [](const setting& text) { return text.bytes(64U << 10U); }};
+  any_key actions{{groups::actions.with(list), "actions", "FILE", "Splits, as a CSV of date,symbol,ratio"}};
   any_key from{{span, "from", "TIME", "Leave out the ticks before this date or time"}};
   any_key to{{span, "to", "TIME", "Leave out the ticks at or after this date or time"}};
 

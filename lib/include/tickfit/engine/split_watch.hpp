@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tickfit/core/tick.hpp"
+
+#include <optional>
+
+namespace tickfit {
+
+/// Notices overnight moves of one symbol that have the size of a split. Prices alone cannot tell one from a crash, so
+/// it only names them. docs/splits.md gives the rule.
+class split_watch {
+public:
+  /// Takes the next price. If it looks like the first after a split, returns the likeliest ratio: 4 for four-for-one.
+  [[nodiscard]] std::optional<double> see(timestamp time, double price) noexcept {
+    constexpr duration shortest_night = std::chrono::hours{6};
+    const bool overnight = time >= time_ + shortest_night;
+    const double before = price_;
+    time_ = time;
+    price_ = price;
+    return overnight ? judge(before, price) : std::nullopt;
+  }
+  /// Replaces the last price, so that a known split or roll is no move.
+  void rebase(double price) noexcept { price_ = price; }
+  /// Zero before the first.
+  [[nodiscard]] double last_price() const noexcept { return price_; }
+
+private:
+  [[nodiscard]] std::optional<double> judge(double before, double after) noexcept;
+
+  timestamp time_ = earliest_time;
+  double price_ = 0;
+  float usual_move_ = 0.02F;  // the recent mean size of overnight changes in the logarithm
+  std::uint32_t nights_ = 1;
+};
+
+}  // namespace tickfit
