@@ -1,5 +1,6 @@
 #include "adapters/backtest/backtest_input.hpp"
 
+#include "adapters/input/actions.hpp"
 #include "adapters/input/input_config.hpp"
 #include "adapters/input/tick_spacing.hpp"
 #include "adapters/journal/journal_events.hpp"
@@ -9,8 +10,10 @@
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
+#include <deque>
 #include <fmt/core.h>
 #include <thread>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -23,7 +26,24 @@ void refuse_overwriting(std::span<const file_input> inputs, const setting_list& 
       if (std::error_code absent; std::filesystem::equivalent(input.path, output.value, absent))
         output.refuse("would replace an input");
     }
+    for (const setting& actions : given.all(keys().actions)) {
+      if (std::error_code absent; std::filesystem::equivalent(actions.path(), output.value, absent))
+        output.refuse("would replace a file of --actions");
+    }
   }
+}
+
+/// Whether there are enough ticks of each symbol to show how far apart they are.
+bool shows_spacing(std::span<const tick> ticks) {
+  constexpr std::size_t ticks_per_symbol = 8;
+  std::size_t prices = 0;
+  std::size_t symbols = 1;
+  for (const tick& each : ticks) {
+    if (each.symbol >= unwanted_symbol || !each.has_price()) continue;
+    ++prices;
+    symbols = std::max(symbols, std::size_t{each.symbol} + 1);
+  }
+  return prices >= ticks_per_symbol * symbols;
 }
 
 class file_events final : public backtest_input {
@@ -33,14 +53,17 @@ public:
                                          resolve_span(settings), pool.get()) {
     description = files_.in_words();
     const bool bars = holds_bars();
-    files_.read(first_ticks_);
-    traits = traits_of(first_ticks_, bars);
+    traits = traits_of(read_first_ticks(bars), bars);
+    traits.daily = traits.daily || std::ranges::any_of(files_.files(), is_daily);
   }
 
-  bool read(event& next) override {
-    next.ticks.clear();
-    if (!first_ticks_.empty()) next.ticks.swap(first_ticks_);
-    if (next.ticks.empty() && !files_.read(next.ticks)) return false;
+  bool read_input(event& next) override {
+    if (!first_blocks_.empty()) {
+      next.ticks = std::move(first_blocks_.front());
+      first_blocks_.pop_front();
+    } else if (!files_.read(next.ticks)) {
+      return false;
+    }
     if (!names_ || names_->size() != files_.symbols().size())
       names_ = std::make_shared<const std::vector<std::string>>(files_.symbols());
     next.names = names_;
@@ -50,6 +73,23 @@ public:
   [[nodiscard]] input_counts counts() const override { return files_.counts(); }
 
 private:
+  static bool is_daily(const std::unique_ptr<input_reader>& file) { return file->description().daily; }
+
+  /// Reads ahead until the ticks show their spacing, and bars a whole week.
+  std::vector<tick> read_first_ticks(bool bars) {
+    constexpr std::size_t most_blocks = 16;
+    const bool wants_week =
+        bars && std::ranges::all_of(files_.files(), [](const auto& file) { return file->description().timed; });
+    std::vector<tick> ticks;
+    for (std::vector<tick> block; first_blocks_.size() < most_blocks && files_.read(block);) {
+      ticks.insert(ticks.end(), block.begin(), block.end());
+      first_blocks_.push_back(block);
+      const bool lacks_week = wants_week && ticks.back().time < ticks.front().time + std::chrono::weeks{1};
+      if (shows_spacing(ticks) && !lacks_week) break;
+    }
+    return ticks;
+  }
+
   /// No one default suits both bars and ticks.
   [[nodiscard]] bool holds_bars() const {
     const auto files = files_.files();
@@ -57,14 +97,15 @@ private:
     const auto of_bars = std::ranges::find_if(files, is_bars);
     const auto of_ticks = std::ranges::find_if_not(files, is_bars);
     if (of_bars != files.end() && of_ticks != files.end() && !given.has(keys().step)) {
-      throw usage_error(fmt::format("{} holds bars and {} holds ticks; give a --step, or replay them apart",
-                                    (*of_bars)->description().path, (*of_ticks)->description().path));
+      throw usage_error(fmt::format("{} holds bars and {} holds ticks; give a --step{}, or replay them apart",
+                                    (*of_bars)->description().path, (*of_ticks)->description().path,
+                                    std::ranges::any_of(files, is_daily) ? ", such as --step session" : ""));
     }
     return of_ticks == files.end() && files_.journals().empty();
   }
 
   file_set files_;
-  std::vector<tick> first_ticks_;
+  std::deque<std::vector<tick>> first_blocks_;
   name_list names_;
 };
 
@@ -78,7 +119,7 @@ public:
                                                 : "with other settings than the daemon's")};
   }
 
-  bool read(event& next) override {
+  bool read_input(event& next) override {
     if (!events_.read(next)) return false;
     ticks_read_ += next.ticks.size();
     return true;
@@ -105,7 +146,7 @@ private:
   journal_events::mode choose_mode() {
     const setting_list stored = unpack_settings(index_.settings().front());
     given = over_stored(given, stored);
-    if (given.find(keys().sweep) != nullptr || resolve_engine(given) != resolve_engine(stored))
+    if (given.has(keys().sweep) || given.has(keys().actions) || resolve_engine(given) != resolve_engine(stored))
       return journal_events::mode::plain;
     for (const std::string& each : index_.settings()) daemon_settings.push_back(resolve_engine(unpack_settings(each)));
     return journal_events::mode::daemon;
@@ -119,7 +160,14 @@ private:
 }  // namespace
 
 backtest_input::backtest_input(const setting_list& config)
-    : pool(make_pool(resolve_threads(config, std::thread::hardware_concurrency()))), given(config) {}
+    : pool(make_pool(resolve_threads(config, std::thread::hardware_concurrency()))), given(config),
+      actions_(read_actions(config)) {}
+
+bool backtest_input::read(event& next) {
+  if (actions_.ticks.empty()) return read_input(next);
+  next = std::exchange(actions_, {});
+  return true;
+}
 
 std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
                                            std::span<data_frame* const> frames) {
@@ -132,8 +180,14 @@ std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<
 }
 
 input_traits traits_of(std::span<const tick> ticks, bool bars) {
-  const tick_spacing spacing = spacing_of(ticks.first(std::min(ticks.size(), ticks_per_block)));
-  return {bars, spacing.median, spacing.shortest_usual};
+  const std::span<const tick> block = ticks.first(std::min(ticks.size(), ticks_per_block));
+  const tick_spacing spacing = spacing_of(shows_spacing(block) ? block : ticks);
+  input_traits traits{bars, spacing.median, spacing.shortest_usual};
+  traits.daily = std::ranges::count(ticks, tick_kind::daily, &tick::kind) > 0;
+  // Weekly and monthly rows may be dated on any day.
+  traits.weekends = spacing.median <= std::chrono::days{1} && trades_at_weekends(ticks);
+  traits.session_length = session_length_of(ticks, bars);
+  return traits;
 }
 
 }  // namespace tickfit

@@ -21,12 +21,22 @@ public:
   /// If it repeats a daemon's run: every set of settings that its events may bring.
   std::vector<engine_settings> daemon_settings;
 
+  /// Gives the splits of --actions first.
+  bool read(event& next) final;
+
   [[nodiscard]] bool repeats_daemon() const noexcept { return !daemon_settings.empty(); }
   /// Once it has been read. The examples say what else the user should know.
   [[nodiscard]] virtual input_counts counts() const = 0;
+
+protected:
+  virtual bool read_input(event& next) = 0;
+
+private:
+  event actions_;  // has no ticks once it has been given
 };
 
-/// Opens files, or one journal. A journal repeats its daemon's run unless the settings differ from the daemon's.
+/// Opens files, or one journal. A journal repeats its daemon's run unless the settings differ from the daemon's,
+/// or there are --actions.
 /// A frame, unless it is null, is read in place of the path at its place.
 [[nodiscard]] std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
                                                          std::span<data_frame* const> frames = {});

@@ -36,13 +36,21 @@ struct column_batch {
   return bid > 0 && bid <= ask && usable(ask);
 }
 
+/// Whether a price may be that of the row before it in time, so that its volume matters. `stride` places in `prices`
+/// lie between the rows of one symbol; 0 if that is not known.
+[[nodiscard]] inline bool may_repeat(std::span<const double> prices, std::size_t at, std::size_t stride) noexcept {
+  if (at < stride || at + stride >= prices.size()) return true;
+  const auto differs = [price = prices[at]](double other) { return other < price || other > price; };
+  return !differs(prices[at - stride]) || !differs(prices[at + stride]);
+}
+
 /// Whether a row holds no more than a batch does: a time, a symbol, and a price or a quote for each kind of record.
 [[nodiscard]] inline bool suits_batches(const layout& rows) {
   const record_layout& first = rows.records.front();
   const auto is_plain = [&first](const record_layout& record) {
     return record.time == first.time && record.symbol == first.symbol && record.price.empty() == first.price.empty() &&
            record.where.empty() && record.date.empty() && record.seq.empty() && record.venue.empty() &&
-           record.utc_offset.empty() && record.suffix.empty();
+           record.utc_offset.empty() && record.suffix.empty() && record.contract.empty();
   };
   return rows.format == record_format::delimited && rows.comments.empty() && rows.topic_separators.empty() &&
          rows.price_divisor == 1 && std::ranges::all_of(rows.records, is_plain);

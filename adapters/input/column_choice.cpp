@@ -1,5 +1,6 @@
 #include "adapters/input/column_choice.hpp"
 
+#include "adapters/input/split_ratio.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"
@@ -32,6 +33,7 @@ public:
                                    "marks, save the file with semicolons",
                                    place_, table_->names.size(), table_->min_columns));
     }
+    if (!wanted.contract.empty()) chosen_.contract = named(wanted.contract, "--contract");
     if (wanted.name.empty())
       chosen_.symbol = wanted.symbol.empty() ? best(column_role::symbol) : named(wanted.symbol, "--symbol");
     for (const std::string& name : price_names(wanted.price)) {
@@ -49,7 +51,10 @@ public:
     }
     if (!values_named) choose_values();
     if (chosen_.prices.size() > 1) name_prices_apart();
-    chosen_.is_close = !chosen_.prices.empty() && meanings_[chosen_.prices.front().column].role == column_role::close;
+    choose_companions();
+    const column_role role =
+        chosen_.prices.empty() ? column_role::unknown : meanings_[chosen_.prices.front().column].role;
+    chosen_.is_close = role == column_role::close || role == column_role::adjusted_close;
     chosen_.has_open = opens_vary();
     if (!chosen_.symbol && wanted.name.empty() && wanted.where.empty() && chosen_.prices.size() == 1)
       refuse_mixed_symbols();
@@ -82,8 +87,13 @@ private:
                                   printable(nearest(name, choices))));
   }
 
+  [[nodiscard]] bool repeats_contract(std::size_t each) const {
+    const auto same = [&](const table_shape::row& cells) { return cells[each] == cells[*chosen_.contract]; };
+    return chosen_.contract && std::ranges::all_of(table_->rows, same);
+  }
+
   [[nodiscard]] bool taken(std::size_t each) const {
-    return each == chosen_.time || each == chosen_.date || each == chosen_.symbol ||
+    return each == chosen_.time || each == chosen_.date || each == chosen_.symbol || repeats_contract(each) ||
            std::ranges::count(chosen_.prices, each, &column_choice::price_column::column) > 0;
   }
 
@@ -101,8 +111,12 @@ private:
   }
 
   [[nodiscard]] found_column first_of(cell_kind kind) const {
-    const auto found = std::ranges::find(table_->kinds, kind);
-    return found == table_->kinds.end() ? found_column{} : static_cast<std::size_t>(found - table_->kinds.begin());
+    for (std::size_t each = 0; each < names_.size(); ++each) {
+      // A split of 1:10 looks like a time, and a contract of 2024-03 like a date.
+      if (table_->kinds[each] == kind && meanings_[each].role != column_role::split && each != chosen_.contract)
+        return each;
+    }
+    return {};
   }
 
   [[nodiscard]] bool is_time_of_day(std::size_t each) const {
@@ -155,11 +169,54 @@ private:
     return tickers >= 2 && in_capitals(each) && names_[each].size() <= 4;
   }
 
+  /// One that holds numbers: yfinance adds an empty one for a symbol that it failed to fetch.
+  [[nodiscard]] found_column adjusted_close() const {
+    for (std::size_t each = 0; each < names_.size(); ++each) {
+      if (meanings_[each].role == column_role::adjusted_close && table_->kinds[each] == cell_kind::number) return each;
+    }
+    return {};
+  }
+
+  /// Splits are rare, unlike the values of a running factor.
+  [[nodiscard]] bool holds_splits(std::size_t each) const {
+    const auto marks_something = [](std::string_view cell) { return read_split_cell(cell) != 1.0; };
+    const auto marks = static_cast<std::size_t>(std::ranges::count_if(table_->values(each), marks_something));
+    return marks <= 1 + table_->rows.size() / 2;
+  }
+
+  /// The best column of a role under each ticker, which is empty if the header has none.
+  [[nodiscard]] std::map<std::string_view, found_column> best_by_ticker(column_role role) const {
+    std::map<std::string_view, found_column> found;
+    for (std::size_t each = 0; each < names_.size(); ++each) {
+      if (meanings_[each].role != role || taken(each) || (role == column_role::split && !holds_splits(each))) continue;
+      found_column& known = found[ticker_of(each)];
+      if (!known || meanings_[each].rank < meanings_[*known].rank) known = each;
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::string_view ticker_of(std::size_t each) const {
+    return each < table_->tickers.size() ? std::string_view{table_->tickers[each]} : std::string_view{};
+  }
+
+  /// Finds the volume and the splits that go with each price.
+  void choose_companions() {
+    auto volumes = best_by_ticker(column_role::volume);
+    auto splits = best_by_ticker(column_role::split);
+    if (adjusted_close()) splits.clear();
+    for (column_choice::price_column& price : chosen_.prices) {
+      if (chosen_.prices.size() > 1 && meanings_[price.column].role == column_role::unknown) continue;
+      price.volume = volumes[ticker_of(price.column)];
+      price.split = splits[ticker_of(price.column)];
+    }
+  }
+
   void choose_values() {
     found_column price = best(column_role::price);
     if (const found_column close = best(column_role::close);
         close && (!price || table_->kinds[*price] == cell_kind::missing))
       price = close;
+    if (const found_column adjusted = adjusted_close()) price = adjusted;
     const found_column bid = best(column_role::bid);
     const found_column ask = best(column_role::ask);
     if (bid && ask && (!price || best(column_role::action) || table_->kinds[*price] == cell_kind::missing)) {
@@ -167,6 +224,7 @@ private:
       chosen_.ask = ask;
       return;
     }
+    if (!price) price = best(column_role::adjusted_close);
     if (!price) price = best(column_role::last);
     if (!price) price = best(column_role::value);
     for (std::size_t each = 0; each < names_.size(); ++each) {
@@ -187,7 +245,7 @@ private:
 
   void name_prices_apart() {
     std::set<std::string> uses;
-    for (auto& [price, symbol] : chosen_.prices) {
+    for (auto& [price, symbol, volume, split] : chosen_.prices) {
       if (symbol.empty()) symbol = names_[price].empty() ? fmt::format("column {}", price + 1) : names_[price];
       if (uses.contains(symbol))
         throw data_error(

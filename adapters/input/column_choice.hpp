@@ -1,7 +1,7 @@
 #pragma once
 #include "adapters/input/column_names.hpp"
-#include "adapters/input/table_shape.hpp"
 #include "adapters/input/layout.hpp"
+#include "adapters/input/table_shape.hpp"
 
 namespace tickfit {
 
@@ -13,6 +13,8 @@ struct column_choice {
   struct price_column {
     std::size_t column;
     std::string symbol;
+    std::optional<std::size_t> volume = {};
+    std::optional<std::size_t> split = {};  ///< empty if the table has an adjusted close
   };
 
   column time;
@@ -23,6 +25,7 @@ struct column_choice {
   column ask;
   column venue;
   column seq;
+  column contract;
   std::vector<std::size_t> conditions;  ///< the field of each
   column_role time_role = column_role::unknown;
   bool has_open = false;  ///< so the rows are bars

@@ -24,8 +24,9 @@ constexpr auto usual_names = std::to_array<role_names>({
     {column_role::symbol,
      " symbol ticker sym symroot instrument productid product pair currencypair contract ric security asset "
      "coin stock series code isin market name instrumentid permno s "},
-    {column_role::close,
-     " close closelast closeprice closingprice adjclose adjustedclose settle settlement schlusskurs schluss c "},
+    {column_role::close, " close closelast closeprice closingprice settle settlement schlusskurs schluss c "},
+    {column_role::adjusted_close,
+     " adjclose adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjustedclosingprice "},
     {column_role::price, " price tradeprice px prc mid midprice midpoint kurs preis prix precio p "},
     {column_role::value, " value obsvalue rate level "},
     {column_role::last, " last lastprice pxlast ltp "},
@@ -33,10 +34,12 @@ constexpr auto usual_names = std::to_array<role_names>({
     {column_role::ask,
      " ask askprice askpx askpx00 bestask bestaskprice askprice1 ask1 askclose pxask offer ofr offerprice "},
     {column_role::open, " open openprice o "},
+    {column_role::volume, " tickvol tickvolume volume vol totalvolume v "},
+    {column_role::split, " stocksplits stocksplit splitcoefficient splitfactor splitratio splits split "},
     {column_role::action, " action "},
     {column_role::other,
-     " high low vol tickvol id index unnamed0 row seq sequence side exchange ex venue cond corr type flag flags "
-     "spread count trades change openinterest openint year month ignore h l v "},
+     " high low id index unnamed0 row seq sequence side exchange ex venue cond corr type flag flags "
+     "spread count trades change openinterest openint year month ignore h l "},
 });
 
 /// For names that are not in the table, such as "Time (Eastern)" or "bid_size".
@@ -58,6 +61,12 @@ std::string plain_name(std::string_view header) {
   std::string name = lower_case(header);
   std::erase_if(name, [](char c) { return !is_letter(c) && !is_digit(c); });
   return name;
+}
+
+bool names_a_contract(std::string_view header) {
+  constexpr std::string_view names = " contract contractcode contractid contractname contractsymbol contractmonth "
+                                     "frontcontract nearestcontract activecontract deliverymonth ";
+  return names.find(' ' + plain_name(header) + ' ') != std::string_view::npos;
 }
 
 column_meaning meaning_of(std::string_view header) {

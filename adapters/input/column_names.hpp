@@ -13,12 +13,15 @@ enum class column_role : std::uint8_t {
   bar_end,
   symbol,
   close,
+  adjusted_close,
   price,
   last,   ///< the last trade, which beside a quote is not the row's own price
   value,  ///< a word for the price only where there is no better
   bid,
   ask,
   open,
+  volume,
+  split,
   action,  ///< the rows are order-book events, whose `price` is that of an order
   other,   ///< known to be none of these
 };
@@ -31,6 +34,9 @@ struct column_meaning {
 /// Lower case, with only letters and digits, and without a bracketed unit: "<Adj Close> (USD)" is "adjclose".
 /// Of a JSON pointer only the last key counts.
 [[nodiscard]] std::string plain_name(std::string_view header);
+
+/// Whether the header is a usual one for the futures contract of each row.
+[[nodiscard]] bool names_a_contract(std::string_view header);
 
 /// What a column with this header usually holds.
 [[nodiscard]] column_meaning meaning_of(std::string_view header);

@@ -24,7 +24,7 @@ struct frame_column {
   /// For the other kinds. A time counts `unit` from 1970; a label is a place in `labels`, and missing if it is none.
   std::span<const std::int64_t> integers;
   duration unit{1};
-  std::vector<std::string> labels;
+  std::vector<std::string> labels;  ///< of `utc_times`: the name of their own zone, if they have one
 };
 
 /// A table of typed columns, which is read as it would be if it were saved as a CSV. It may come in several parts, of

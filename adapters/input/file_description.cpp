@@ -1,5 +1,6 @@
 #include "adapters/input/file_description.hpp"
 
+#include "adapters/input/contract_joiner.hpp"
 #include "adapters/input/format_detection.hpp"
 #include "adapters/input/record_decoder.hpp"
 #include "adapters/input/tick_spacing.hpp"
@@ -16,10 +17,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::vector<std::string> read_head(line_reader& lines) {
+std::vector<std::string> read_head(line_reader& lines, head_limits limits) {
   std::vector<std::string> head;
   lines.remember();
-  for (std::string_view line; head_limits::wants_more(head.size(), lines.remembered_bytes()) && lines.next(line);)
+  for (std::string_view line; limits.wants_more(head.size(), lines.remembered_bytes()) && lines.next(line);)
     head.emplace_back(line);
   lines.rewind();
   return head;
@@ -94,27 +95,39 @@ void decode_first_row(record_decoder& decoder, const table_shape::row& cells, st
   static_cast<void>(decoder.decode(row, ticks));
 }
 
-template <class Rows> std::vector<tick> first_ticks(const file_description& file, const Rows& rows) {
+/// The prices of an input's first rows.
+struct first_prices {
+  std::vector<tick> ticks;
+  time_spelling spelling;
+  contract_table contracts;
+};
+
+template <class Rows> first_prices decode_first_rows(layout read, const Rows& rows) {
+  for (record_layout& record : read.records) record.volume.clear();
   symbol_table symbols(default_max_symbols);
   input_counts ignored;
-  record_decoder decoder(file.layout, symbols, ignored);
-  std::vector<tick> ticks;
-  for (const auto& row : rows) decode_first_row(decoder, row, ticks);
-  std::erase_if(ticks, [](const tick& each) { return each.symbol == no_symbol; });
-  return ticks;
+  first_prices first;
+  record_decoder decoder(std::move(read), symbols, ignored, &first.contracts);
+  for (const auto& row : rows) decode_first_row(decoder, row, first.ticks);
+  std::erase_if(first.ticks, [](const tick& each) { return each.symbol == no_symbol || !each.has_price(); });
+  first.spelling = decoder.spelling();
+  return first;
 }
 
 /// Sees from the first ticks which way time runs, and whether they are bars.
-void describe_spacing(file_description& file, std::span<const tick> ticks, const column_choice& columns,
+void describe_spacing(file_description& file, const first_prices& first, const column_choice& columns,
                       const read_options& options) {
   constexpr duration nearly_a_day = 20h;
+  constexpr double most_conflicts = 0.25;
+  const std::span<const tick> ticks = first.ticks;
   if (!ticks.empty() && options.not_before && ticks[ticks.size() / 2].time < *options.not_before) {
     throw data_error(fmt::format("{}: this layout reads the time as {}, so it is not the file's", place_of_data(file),
                                  format_time(ticks.front().time)));
   }
   const tick_spacing spacing = spacing_of(ticks);
   const bool daily = spacing.median >= nearly_a_day;
-  if (daily && spacing.conflicting_share > 0.25 && options.fields.name.empty()) {
+  const bool conflicting = spacing.conflicting_share > most_conflicts;
+  if (daily && conflicting && options.fields.name.empty()) {
     throw data_error(
         place_of_data(file) +
         ": many rows give one symbol several prices for a day; name the column that tells them apart with --symbol "
@@ -122,12 +135,48 @@ void describe_spacing(file_description& file, std::span<const tick> ticks, const
   }
   const bool closes =
       columns.has_open || (columns.is_close && spacing.median > 0s && spacing.median == spacing.shortest_usual);
+  file.lacks_spacing = !ticks.empty() && spacing.median == 0s;
   file.layout.newest_first = spacing.newest_first;
-  file.bars = !file.timed || closes || daily || options.stamp;
-  // A daily bar keeps its date, unless that is called its opening time.
+  // A frame has no type for dates, so it holds them as midnights.
+  const bool only_dates =
+      first.spelling.bare_date || (file.in_memory && first.spelling.local && all_at_midnight(ticks));
+  file.daily = (daily || (spacing.median == 0s && only_dates)) && !conflicting;
+  file.bars = !file.timed || closes || daily || file.daily || options.stamp;
+  if (file.daily) return;
   const bool seems_start =
       columns.time_role == column_role::bar_start || (closes && !daily && columns.time_role != column_role::bar_end);
   if (options.stamp ? options.stamp == bar_stamp::start : seems_start) file.bar_length = spacing.shortest_usual;
+}
+
+/// Sees which date each daily row means. `typed_zone` is that of a frame's column of instants, or empty.
+template <class Rows>
+void describe_dates(file_description& file, const Rows& rows, const first_prices& first, const std::string& typed_zone,
+                    bool stamped_at_end) {
+  constexpr duration summer_time = 1h;
+  const bool written = typed_zone.empty() && (first.spelling.local || first.spelling.offset);
+  std::vector<tick> on_clock = first.ticks;
+  if (written) {
+    file.layout.wall_clock = true;
+    on_clock = decode_first_rows(file.layout, rows).ticks;
+  } else if (!all_at_midnight(first.ticks)) {
+    file.dates.zone = zone(typed_zone.empty() ? file.layout.zone : typed_zone);
+    for (tick& each : on_clock) each.time += file.dates.zone.offset_at(each.time);
+  }
+  const bool in_utc = !first.spelling.local && std::ranges::equal(on_clock, first.ticks, {}, &tick::time, &tick::time);
+  if (stamped_at_end && !first.spelling.bare_date) {
+    file.dates.shift = -1ns;
+  } else if (in_utc) {
+    file.dates.shift = shift_to_local_midnight(on_clock);
+  }
+  if (!written || !file.keep_stamps) return;
+  // The times stay in UTC, so the rule must lead back to the written dates.
+  file.layout.wall_clock = false;
+  if (first.spelling.local) {
+    file.dates.zone = zone(file.layout.zone);
+  } else if (!in_utc) {
+    file.dates.shift += on_clock.front().time - first.ticks.front().time;
+    if (all_at_midnight(on_clock)) file.dates.shift += stamped_at_end ? -summer_time : summer_time;
+  }
 }
 
 /// All that is known before the input is looked at.
@@ -135,6 +184,7 @@ file_description as_given(const std::string& path, const read_options& options) 
   file_description file;
   file.path = path;
   file.layout = options.base_layout;
+  file.keep_stamps = options.keep_stamps;
   layout& read = file.layout;
   read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
   read.date_order = options.date_order;
@@ -143,15 +193,58 @@ file_description as_given(const std::string& path, const read_options& options) 
   return file;
 }
 
+/// Returns the first prices. `table` is null if the layout leaves nothing to recognise.
 template <class Rows>
-void describe_rows(file_description& file, const Rows& rows, const column_choice& columns,
-                   const read_options& options) {
+first_prices describe_rows(file_description& file, const table_shape* table, const Rows& rows,
+                           const read_options& options) {
+  const column_choice columns = table != nullptr ? recognise_layout(file, *table, options) : column_choice{};
   file.timed = std::ranges::any_of(file.layout.records, [](const record_layout& each) { return !each.time.empty(); });
   describe_from_name(file, options);
-  describe_spacing(file, first_ticks(file, rows), columns, options);
+  first_prices first = decode_first_rows(file.layout, rows);
+  describe_spacing(file, first, columns, options);
+  if (file.daily) {
+    const bool typed = table != nullptr && columns.time && table->zones.contains(*columns.time);
+    const bool at_end = options.stamp ? options.stamp == bar_stamp::end : columns.time_role == column_role::bar_end;
+    describe_dates(file, rows, first, typed ? table->zones.at(*columns.time) : "", at_end);
+  } else {
+    file.dates.zone = zone(file.layout.zone);
+    for (record_layout& record : file.layout.records) record.volume.clear();
+  }
+  return first;
+}
+
+/// Reads a column that is named like one of contracts as such, if that shows them following each other.
+template <class Rows>
+bool describe_as_futures(file_description& file, const table_shape& table, const Rows& rows, read_options options) {
+  const auto name = std::ranges::find_if(table.names, names_a_contract);
+  if (name == table.names.end() || !options.fields.contract.empty()) return false;
+  options.fields.contract = *name;
+  file_description joined = file;
+  try {
+    const first_prices first = describe_rows(joined, &table, rows, options);
+    if (!contracts_follow(first.ticks, first.contracts)) return false;
+  } catch (const data_error&) {
+    return false;  // The plain reading may work, or will give its own cause.
+  }
+  file = std::move(joined);
+  file.contract_recognised = true;
+  return true;
+}
+
+template <class Rows>
+void recognise_rows(file_description& file, const table_shape& table, const Rows& rows, const read_options& options) {
+  if (!file.layout.records.empty()) {
+    describe_rows(file, nullptr, rows, options);
+  } else if (!describe_as_futures(file, table, rows, options)) {
+    describe_rows(file, &table, rows, options);
+  }
 }
 
 }  // namespace
+
+bool file_description::has_contracts() const {
+  return std::ranges::any_of(layout.records, [](const record_layout& each) { return !each.contract.empty(); });
+}
 
 std::string file_description::columns_in_words() const {
   constexpr std::size_t most_listed = 8;
@@ -164,6 +257,7 @@ std::string file_description::columns_in_words() const {
   std::vector<std::string> times;
   std::vector<std::string> symbols;
   std::vector<std::string> prices;
+  std::vector<std::string> extras;
   const auto add = [](std::vector<std::string>& list, const std::string& words) {
     if (list.size() <= most_listed && std::ranges::count(list, words) == 0)
       list.push_back(list.size() == most_listed ? "..." : words);
@@ -171,19 +265,23 @@ std::string file_description::columns_in_words() const {
   for (const record_layout& record : layout.records) {
     if (!record.symbol.empty()) add(symbols, name_of(record.symbol));
     if (!record.utc_offset.empty()) continue;
+    if (!record.split.empty()) add(extras, ", splits = " + name_of(record.split));
+    if (!record.contract.empty()) add(extras, ", contract = " + name_of(record.contract));
     add(times, record.time.empty()
                    ? "none"
                    : (record.date.empty() ? "" : name_of(record.date) + " and ") + name_of(record.time));
     add(prices, record.price.empty() ? fmt::format("mid of {} and {}", name_of(record.bid), name_of(record.ask))
                                      : name_of(record.price));
   }
-  return fmt::format("time = {}{}{}, price = {}", fmt::join(times, " | "),
-                     symbols.empty() ? "" : ", symbol = ", fmt::join(symbols, " | "), fmt::join(prices, " | "));
+  return fmt::format("time = {}{}{}, price = {}{}{}", fmt::join(times, " | "),
+                     symbols.empty() ? "" : ", symbol = ", fmt::join(symbols, " | "), fmt::join(prices, " | "),
+                     fmt::join(extras, ""),
+                     contract_recognised ? " (joined into one series; as --symbol it keeps them apart)" : "");
 }
 
 file_description describe_file(line_reader& lines, const read_options& options) {
   file_description file = as_given(lines.source().path(), options);
-  const std::vector<std::string> head = read_head(lines);
+  const std::vector<std::string> head = read_head(lines, {});
   if (std::ranges::all_of(head, [](const std::string& line) { return trimmed(line).empty(); }))
     throw data_error(file.path + ": the file is empty");
 
@@ -192,13 +290,16 @@ file_description describe_file(line_reader& lines, const read_options& options) 
   read.separator = options.separator.value_or(read.separator);
   if (read.records.empty() && !read.topic_separators.empty()) read.records.push_back(options.fields);
 
-  column_choice columns;
-  if (read.records.empty()) {
-    columns = recognise_layout(file, describe_table(file, head, options), options);
-  } else if (read.format == record_format::delimited && read.topic_separators.empty()) {
-    describe_table(file, head, options);
+  const bool is_table =
+      read.records.empty() || (read.format == record_format::delimited && read.topic_separators.empty());
+  const table_shape table = is_table ? describe_table(file, head, options) : table_shape{};
+  const file_description unrecognised = file;
+  recognise_rows(file, table, std::span{head}.subspan(file.lines_before_data), options);
+  if (file.lacks_spacing) {
+    const std::vector<std::string> more = read_head(lines, long_head);
+    file = unrecognised;
+    recognise_rows(file, table, std::span{more}.subspan(file.lines_before_data), options);
   }
-  describe_rows(file, std::span{head}.subspan(file.lines_before_data), columns, options);
   file.format_in_words =
       read.format == record_format::json
           ? "JSON lines"
@@ -216,9 +317,7 @@ file_description describe_frame(const std::string& path, const table_shape& tabl
   file.layout.separator = table.separator;
   file.layout.min_columns = table.names.size();
   file.layout.max_columns = table.names.size();
-  column_choice columns;
-  if (file.layout.records.empty()) columns = recognise_layout(file, table, options);
-  describe_rows(file, table.rows, columns, options);
+  recognise_rows(file, table, table.rows, options);
   file.format_in_words = "typed columns";
   return file;
 }

@@ -38,6 +38,14 @@ std::size_t chunks_ahead_for(const thread_pool* pool, std::size_t files) noexcep
   return pool == nullptr ? 0 : std::min(per_thread * pool->size(), most_in_all / files);
 }
 
+/// The first zone that any input is given.
+zone zone_of_days(std::span<const file_input> inputs) {
+  for (const file_input& input : inputs) {
+    if (const std::string& name = input.options.base_layout.zone; name != "UTC") return zone(name);
+  }
+  return zone();
+}
+
 }  // namespace
 
 file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, const symbol_choice& choice,
@@ -47,7 +55,7 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
   std::vector<tick_source*> sources;
-  const reader_context context{&symbols_, pool, chunks_ahead_for(pool, inputs.size())};
+  const reader_context context{&symbols_, pool, chunks_ahead_for(pool, inputs.size()), &contracts_};
   for (const file_input& input : inputs) {
     if (input.frame == nullptr && is_journal(input.path)) {
       journals_.push_back(std::make_unique<journal_ticks>(input.path, span, symbols_));
@@ -63,26 +71,30 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
     if (total_bytes_) *total_bytes_ += size;
   }
   refuse_namesakes();
-  merge_ = std::make_unique<time_merge>(sources);
+  const zone days = zone_of_days(inputs);
+  merge_ = std::make_unique<time_merge>(sources, days);
+  last_stage_ = merge_.get();
+  if (std::ranges::any_of(files_, [](const auto& file) { return file->description().has_contracts(); })) {
+    joiner_ = std::make_unique<contract_joiner>(*last_stage_, contracts_);
+    last_stage_ = joiner_.get();
+  }
   const auto may_be_grouped = [](const auto& file) {
     return !file->description().layout.records.back().symbol.empty();
   };
-  if (!choice.legs.empty() && std::ranges::any_of(files_, may_be_grouped))
-    sorter_ = std::make_unique<leg_sorter>(*merge_, symbols_, choice.legs);
+  if (!choice.legs.empty() && std::ranges::any_of(files_, may_be_grouped)) {
+    sorter_ = std::make_unique<leg_sorter>(*last_stage_, symbols_, choice.legs, days);
+    last_stage_ = sorter_.get();
+  }
 }
 
 file_set::~file_set() = default;
 
 bool file_set::read(std::vector<tick>& ticks) {
-  while (sorter_ ? sorter_->read(ticks) : merge_->read(ticks)) {
+  while (last_stage_->read(ticks)) {
     span_.cut(ticks);
     if (!ticks.empty()) return true;
   }
   return false;
-}
-
-void file_set::keep_written_times() noexcept {
-  for (const auto& file : files_) file->keep_written_times();
 }
 
 /// Files of one name in two folders may be two days of one symbol, or one day of two.
@@ -119,6 +131,7 @@ input_counts file_set::counts() const {
   for (const auto& file : files_) total += file->counts();
   for (const auto& journal : journals_) std::ranges::copy(journal->faults(), std::back_inserter(total.examples));
   total.overlapping = merge_->repeated();
+  if (joiner_) total.other_contract = joiner_->skipped();
   return total;
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include "adapters/input/contract_joiner.hpp"
 #include "adapters/input/input_reader.hpp"
 #include "adapters/input/leg_sorter.hpp"
 #include "adapters/text/time_span.hpp"
@@ -24,9 +25,6 @@ public:
 
   bool read(std::vector<tick>& ticks) override;
 
-  /// Leaves bars at the times in their files, rather than at their ends.
-  void keep_written_times() noexcept;
-
   [[nodiscard]] std::span<const std::unique_ptr<input_reader>> files() const noexcept { return files_; }
   [[nodiscard]] std::span<const std::unique_ptr<journal_ticks>> journals() const noexcept { return journals_; }
   [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
@@ -40,11 +38,14 @@ private:
   void refuse_namesakes() const;
 
   symbol_table symbols_;
+  contract_table contracts_;
   std::vector<std::unique_ptr<input_reader>> files_;
   std::vector<std::unique_ptr<journal_ticks>> journals_;
   time_span span_;
   std::unique_ptr<time_merge> merge_;
+  std::unique_ptr<contract_joiner> joiner_;
   std::unique_ptr<leg_sorter> sorter_;
+  tick_source* last_stage_ = nullptr;  // of those three
   std::optional<std::uint64_t> total_bytes_ = 0;
 };
 

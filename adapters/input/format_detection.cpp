@@ -188,8 +188,11 @@ void recognise_records(file_description& file, const table_shape& table, const c
   for (std::size_t i = 0; i < record.where.size(); ++i) record.where[i].field = field_of(columns.conditions[i]);
   record.venue = field_of(columns.venue);
   record.seq = field_of(columns.seq);
+  record.contract = field_of(columns.contract);
   if (columns.prices.empty()) file.layout.records.push_back(record);
-  for (const auto& [column, symbol] : columns.prices) {
+  for (const auto& [column, symbol, volume, split] : columns.prices) {
+    record.volume = field_of(volume);
+    record.split = field_of(split);
     record.price = field_of(column);
     if (columns.prices.size() > 1 && columns.symbol) record.suffix = "." + symbol + given.suffix;
     if (given.name.empty() || columns.prices.size() > 1) record.name = symbol;

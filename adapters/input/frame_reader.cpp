@@ -57,18 +57,18 @@ std::string as_csv_line(const table_shape::row& cells) {
   return line;
 }
 
-file_description describe_first_rows(data_frame& frame, const file_input& input) {
+file_description describe_head(data_frame& frame, const file_input& input, head_limits limits) {
   const std::size_t width = frame.names.size();
   if (frame.rows == 0 || width == 0) throw data_error(input.path + ": the table is empty");
   if (width > max_row_columns)
     throw data_error(fmt::format("{}: a table has at most {} columns", input.path, max_row_columns));
   std::vector<frame_column> head;
   head.reserve(width);
-  const std::size_t most_rows = std::min(frame.rows, head_limits::most_lines - 1);
+  const std::size_t most_rows = std::min(frame.rows, limits.most_lines - 1);
   for (std::size_t place = 0; place < width; ++place) head.push_back(frame.column(place, most_rows));
 
   table_shape table{.rows = {}, .min_columns = width, .kinds = {}, .names = frame.names, .tickers = frame.tickers};
-  for (std::size_t row = 0, bytes = 0; row < most_rows && head_limits::wants_more(row, bytes); ++row) {
+  for (std::size_t row = 0, bytes = 0; row < most_rows && limits.wants_more(row, bytes); ++row) {
     table_shape::row& cells = table.rows.emplace_back();
     for (const frame_column& column : head) cells.push_back(text_at(column, row));
     bytes += as_csv_line(cells).size() + 1;
@@ -78,15 +78,22 @@ file_description describe_first_rows(data_frame& frame, const file_input& input)
   for (std::size_t place = 0; place < width; ++place) {
     if (holds_numbers(&head[place]) && meaning_of(frame.names[place]).role == column_role::unknown)
       table.kinds[place] = cell_kind::number;
+    if (head[place].holds == column_kind::utc_times)
+      table.zones[place] = head[place].labels.empty() ? input.options.base_layout.zone : head[place].labels.front();
   }
   return describe_frame(input.path, table, input.options);
+}
+
+file_description describe_first_rows(data_frame& frame, const file_input& input) {
+  const file_description usual = describe_head(frame, input, {});
+  return usual.lacks_spacing ? describe_head(frame, input, long_head) : usual;
 }
 
 class frame_reader final : public input_reader {
 public:
   frame_reader(std::shared_ptr<data_frame> frame, const file_input& input, const reader_context& context)
       : input_reader(describe_first_rows(*frame, input), context), frame_(std::move(frame)),
-        decoder_(description_.layout, *context.symbols, counts_), cells_(frame_->names.size()),
+        decoder_(description_.layout, *context.symbols, counts_, context.contracts), cells_(frame_->names.size()),
         general_(cells_.size()) {
     load_columns();
   }
@@ -119,9 +126,10 @@ private:
     for (const record_layout& record : records) {
       if (record.time != records.front().time || !record.date.empty()) time_unit_ = 0s;
       for (const auto& condition : record.where) load_text(condition.field);
-      for (const std::string& field : {record.symbol, record.date, record.seq, record.venue, record.utc_offset})
+      for (const std::string& field :
+           {record.symbol, record.date, record.seq, record.venue, record.utc_offset, record.contract, record.split})
         load_text(field);
-      for (const std::string& field : {record.price, record.bid, record.ask}) {
+      for (const std::string& field : {record.price, record.bid, record.ask, record.volume}) {
         if (!holds_numbers(load(field))) load_text(field);
       }
     }
@@ -143,7 +151,8 @@ private:
   }
 
   [[nodiscard]] bool has_local_times() const noexcept {
-    return times_ != nullptr && times_->holds == column_kind::local_times && description_.layout.zone != "UTC";
+    return times_ != nullptr && times_->holds == column_kind::local_times && description_.layout.zone != "UTC" &&
+           !description_.layout.wall_clock;
   }
 
   /// False if every row must be decoded alone.
@@ -153,10 +162,16 @@ private:
     prices_.clear();
     asks_.clear();
     labels_.clear();
+    splits_.clear();
+    volumes_.clear();
     symbols_ = load(rows.records.front().symbol);
     for (const record_layout& record : rows.records) {
       prices_.push_back(load(record.price.empty() ? record.bid : record.price));
       if (record.price.empty()) asks_.push_back(load(record.ask));
+      splits_.push_back(load(record.split));
+      volumes_.push_back(load(record.volume));
+      if (splits_.back() != nullptr && !holds_numbers(splits_.back())) return false;
+      if (volumes_.back() != nullptr && !holds_numbers(volumes_.back())) return false;
       if (symbols_ != nullptr) continue;
       if (!valid_symbol(record.name)) return false;
       labels_.push_back({record.name});
@@ -193,6 +208,21 @@ private:
       }
       const timestamp time = description_.timed ? time_at(first + row) : timestamp{};
       batch_.times[row] = plain ? time : column_batch::general_row;
+    }
+    for (std::size_t kind = 0; kind < kinds; ++kind) single_out_extras(first, kind);
+  }
+
+  /// Rows with a split, and days that may have had no trade, are decoded alone.
+  void single_out_extras(std::size_t first, std::size_t kind) {
+    const std::size_t kinds = prices_.size();
+    for (std::size_t row = 0; splits_[kind] != nullptr && row < batch_.times.size(); ++row) {
+      const double ratio = number_at(*splits_[kind], first + row);
+      if (ratio != 0 && ratio != 1 && !std::isnan(ratio)) batch_.times[row] = column_batch::general_row;
+    }
+    const std::size_t stride = symbols_ == nullptr ? kinds : 0;
+    for (std::size_t row = 0; volumes_[kind] != nullptr && row < batch_.times.size(); ++row) {
+      if (number_at(*volumes_[kind], first + row) == 0 && may_repeat(batch_.prices, row * kinds + kind, stride))
+        batch_.times[row] = column_batch::general_row;
     }
   }
 
@@ -255,6 +285,8 @@ private:
   const frame_column* symbols_ = nullptr;
   std::vector<const frame_column*> prices_;  // or bids; one for each kind of record
   std::vector<const frame_column*> asks_;
+  std::vector<const frame_column*> splits_;  // for each kind of record; null if it has none
+  std::vector<const frame_column*> volumes_;
   std::vector<column_batch::label> labels_;
   column_batch batch_;
 

@@ -3,6 +3,7 @@
 #include "adapters/input/layout_catalog.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/zone.hpp"
 #include "tickfit/core/glob.hpp"
 
 #include <filesystem>
@@ -50,6 +51,7 @@ record_layout resolve_fields(const setting_list& config) {
   fields.ask = config.get(keys().ask);
   fields.seq = config.get(keys().seq);
   fields.venue = config.get(keys().venue);
+  fields.contract = config.get(keys().contract);
   fields.utc_offset = config.get(keys().utc_offset);
   fields.name = config.get(keys().name);
   fields.suffix = config.get(keys().suffix);
@@ -153,6 +155,9 @@ time_span resolve_span(const setting_list& config) {
   if (const setting* const from = config.find(keys().from)) span.from = from->time(config.get(keys().zone));
   if (const setting* const to = config.find(keys().to)) span.to = to->time(config.get(keys().zone));
   if (span.from >= span.to) config.find(keys().to)->refuse("must be later than --from");
+  const zone clock(config.get(keys().zone));
+  if (config.has(keys().from)) span.from_offset = clock.offset_at(span.from);
+  if (config.has(keys().to)) span.to_offset = clock.offset_at(span.to);
   return span;
 }
 

@@ -10,6 +10,8 @@ input_counts& input_counts::operator+=(const input_counts& more) {
   records += more.records;
   malformed += more.malformed;
   no_price += more.no_price;
+  no_trades += more.no_trades;
+  other_contract += more.other_contract;
   other += more.other;
   crossed += more.crossed;
   untimed += more.untimed;
@@ -36,6 +38,8 @@ std::vector<named_count> irregular_counts(const input_counts& input, const tick_
       {"malformed", "malformed, skipped", input.malformed},
       {"other", "of a kind that the layout does not read, skipped", input.other},
       {"no_price", "with no price, skipped", input.no_price},
+      {"no_trades", "days with no volume that repeat the close, skipped", input.no_trades},
+      {"other_contract", "of a contract other than the front one, skipped", input.other_contract},
       {"crossed", "crossed quotes, used at their mid", input.crossed},
       {"untimed", "with no time, stamped on receipt", input.untimed},
       {"repeated", "repeated, skipped", input.overlapping + ticks.repeated},

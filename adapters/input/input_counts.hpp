@@ -13,6 +13,7 @@ struct symbol_counts {
   std::uint64_t malformed = 0;
   std::uint64_t no_price = 0;
   std::uint64_t crossed = 0;
+  bool seen = false;  ///< it has any
 };
 
 /// What became of rows and messages before the engine.
@@ -22,6 +23,8 @@ struct input_counts {
   std::uint64_t records = 0;  ///< rows or messages, but for blank rows and headers
   std::uint64_t malformed = 0;
   std::uint64_t no_price = 0;         ///< a missing-value mark, or a quote with one side only
+  std::uint64_t no_trades = 0;        ///< daily rows with no volume that repeat the close
+  std::uint64_t other_contract = 0;   ///< rows of a futures contract that is not the front one
   std::uint64_t other = 0;            ///< of a kind that the layout does not read
   std::uint64_t crossed = 0;          ///< quotes with the bid above the ask; their mid is used
   std::uint64_t untimed = 0;          ///< messages without their layout's time field, stamped on receipt

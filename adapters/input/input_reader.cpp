@@ -11,10 +11,16 @@ namespace tickfit {
 
 input_reader::input_reader(file_description description, const reader_context& context)
     : description_(std::move(description)), max_symbols_(context.symbols->max_symbols()),
-      delay_(description_.bar_length) {}
+      delay_(description_.keep_stamps ? duration::zero() : description_.bar_length) {
+  if (description_.daily) daily_.emplace(description_.dates, description_.keep_stamps);
+}
 
 bool input_reader::read(std::vector<tick>& ticks) {
-  return description_.layout.newest_first ? read_backwards(ticks) : read_forwards(ticks);
+  while (description_.layout.newest_first ? read_backwards(ticks) : read_forwards(ticks)) {
+    if (daily_) counts_.no_trades += daily_->apply(ticks);
+    if (!ticks.empty()) return true;
+  }
+  return false;
 }
 
 bool input_reader::read_forwards(std::vector<tick>& ticks) {

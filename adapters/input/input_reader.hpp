@@ -8,6 +8,7 @@
 
 namespace tickfit {
 
+class contract_table;
 class data_frame;
 class symbol_table;
 class thread_pool;
@@ -18,11 +19,12 @@ struct file_input {
   data_frame* frame = nullptr;  ///< read in place of the file, if there is one; it must outlive the reading
 };
 
-/// What the readers of one set of files share. The table and the pool must outlive them.
+/// What the readers of one set of files share. The tables and the pool must outlive them.
 struct reader_context {
   symbol_table* symbols = nullptr;
   thread_pool* pool = nullptr;
   std::size_t chunks_ahead = 0;  ///< how many chunks each reader may have on the pool
+  contract_table* contracts = nullptr;
 };
 
 /// The ticks of one input of any format, oldest first, in bounded memory. Malformed rows are counted and skipped; an
@@ -30,9 +32,6 @@ struct reader_context {
 class input_reader : public tick_source {
 public:
   bool read(std::vector<tick>& ticks) final;
-
-  /// Leaves bars at the times in the file, rather than at their ends.
-  void keep_written_times() noexcept { delay_ = {}; }
 
   [[nodiscard]] const file_description& description() const noexcept { return description_; }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
@@ -56,6 +55,7 @@ private:
 
   std::size_t max_symbols_;
   duration delay_;
+  std::optional<daily_rows> daily_;
   bool any_tick_ = false;
   std::optional<tick_spool> spool_;  // of a newest-first file
   std::vector<tick_spool::block> spooled_;

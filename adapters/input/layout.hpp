@@ -32,9 +32,12 @@ struct record_layout {
   /// With this the record gives no tick, but the seconds by which later times are ahead of UTC; and its
   /// symbol is that of later records that have none.
   std::string utc_offset;
-  std::string venue;   ///< its text is added to the symbol, after a dot
-  std::string name;    ///< the symbol, if no field gives it
-  std::string suffix;  ///< added to the symbol
+  std::string venue;     ///< its text is added to the symbol, after a dot
+  std::string name;      ///< the symbol, if no field gives it
+  std::string suffix;    ///< added to the symbol
+  std::string contract;  ///< names the futures contract
+  std::string split;     ///< how many shares one has become with this row
+  std::string volume;    ///< of a daily row
 };
 
 /// How records become ticks, the same for a file's lines and a feed's messages.

@@ -23,8 +23,8 @@ bool leg_sorter::parked_stream::read(std::vector<tick>& ticks) {
   return !ticks.empty();
 }
 
-leg_sorter::leg_sorter(tick_source& source, const symbol_table& symbols, std::vector<std::string> legs)
-    : source_(&source), symbols_(&symbols), legs_(std::move(legs)) {}
+leg_sorter::leg_sorter(tick_source& source, const symbol_table& symbols, std::vector<std::string> legs, zone days)
+    : source_(&source), symbols_(&symbols), legs_(std::move(legs)), days_(std::move(days)) {}
 
 bool leg_sorter::read(std::vector<tick>& ticks) {
   if (!merge_) park_all(ticks);
@@ -43,7 +43,7 @@ void leg_sorter::park_all(std::vector<tick>& scratch) {
   std::vector<tick_source*> sources;
   sources.reserve(streams_.size());
   for (parked_stream& stream : streams_) sources.push_back(&stream);
-  merge_ = std::make_unique<time_merge>(sources);
+  merge_ = std::make_unique<time_merge>(sources, days_);
 }
 
 }  // namespace tickfit

@@ -12,8 +12,8 @@ namespace tickfit {
 /// whole input in a temporary file first: a stream for each leg, and one for all other symbols.
 class leg_sorter final : public tick_source {
 public:
-  /// `source` and `symbols` must outlive it. `legs` is sorted.
-  leg_sorter(tick_source& source, const symbol_table& symbols, std::vector<std::string> legs);
+  /// `source` and `symbols` must outlive it. `legs` is sorted. Dates end by the clock of `days`.
+  leg_sorter(tick_source& source, const symbol_table& symbols, std::vector<std::string> legs, zone days);
 
   bool read(std::vector<tick>& ticks) override;
 
@@ -35,6 +35,7 @@ private:
   tick_source* source_;
   const symbol_table* symbols_;
   std::vector<std::string> legs_;
+  zone days_;
   tick_spool spool_;
   std::deque<parked_stream> streams_;
   std::unique_ptr<time_merge> merge_;

@@ -23,6 +23,7 @@ struct read_options {
   std::optional<bar_stamp> stamp;  ///< given, it also says that the rows are bars
   std::string name_pattern;        ///< a regular expression whose first group picks the symbol out of the path
   std::optional<std::chrono::sys_days> not_before;  ///< earlier times show that the layout is the wrong one
+  bool keep_stamps = false;                         ///< bars and daily rows stay plain ticks at the times in the file
 };
 
 }  // namespace tickfit

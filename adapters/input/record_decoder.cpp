@@ -1,5 +1,6 @@
 #include "adapters/input/record_decoder.hpp"
 
+#include "adapters/input/split_ratio.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/percent_escape.hpp"
@@ -21,8 +22,9 @@ std::size_t column_number(std::string_view field) {
   return column;
 }
 
-record_decoder::record_decoder(layout source, symbol_table& symbols, input_counts& counts)
-    : layout_(std::move(source)), symbols_(&symbols), counts_(&counts), splitter_(layout_.separator),
+record_decoder::record_decoder(layout source, symbol_table& symbols, input_counts& counts, contract_table* contracts)
+    : layout_(std::move(source)), symbols_(&symbols), counts_(&counts), contracts_(contracts),
+      splitter_(layout_.separator),
       json_(layout_.format == record_format::json ? std::make_unique<json_fields>(layout_.envelope) : nullptr),
       times_(layout_) {
   for (const record_layout& record : layout_.records) {
@@ -36,9 +38,13 @@ record_decoder::record_decoder(layout source, symbol_table& symbols, input_count
                      place_of(record.seq),
                      place_of(record.utc_offset),
                      place_of(record.venue),
+                     contracts == nullptr ? absent : place_of(record.contract),
+                     place_of(record.split),
+                     place_of(record.volume),
                      record.name,
                      record.suffix};
     for (const auto& condition : record.where) kind.where.push_back({place_of(condition.field), condition.values});
+    kind.has_extras = kind.contract != absent || kind.split != absent || kind.volume != absent;
     kinds_.push_back(std::move(kind));
   }
 }
@@ -236,6 +242,7 @@ const char* record_decoder::take_context(const record_kind& kind) {
   timestamp time;
   if (typed_ != nullptr && typed_->time) {
     time = *typed_->time;
+    state.counts.seen = true;
     if (typed_->time_is_local && !times_.from_local(local_time{time.time_since_epoch()}, state.times, time))
       return "not a time";
   } else if (const std::string_view text = field(kind.time); text.empty()) {
@@ -245,7 +252,33 @@ const char* record_decoder::take_context(const record_kind& kind) {
   } else if (!times_.read(field(kind.date), text, state.times, time)) {
     return "not a time";
   }
+  if (kind.has_extras) [[unlikely]]
+    return add_with_extras(kind, symbol, time, out);
+  return add_price(kind, symbol, time, out);
+}
 
+const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id symbol, timestamp time,
+                                            std::vector<tick>& out) {
+  const std::optional<double> ratio = kind.split == absent ? 1 : read_split_cell(field(kind.split));
+  if (!ratio) return "the split is not a ratio";
+  if (kind.contract != absent && !valid_symbol(field(kind.contract))) return "no contract";
+  const std::ptrdiff_t first = std::ssize(out);
+  const char* const fault = add_price(kind, symbol, time, out);
+  if (std::ssize(out) > first) {
+    double volume = 0;
+    if (kind.volume != absent && read_value(kind.volume, volume) == nullptr && volume == 0)
+      out.back().kind = no_volume_kind;
+    if (kind.contract != absent) out.back().symbol = contracts_->intern(symbol, field(kind.contract));
+  }
+  // A split comes before its row's price once the rows are in order of time.
+  const auto place = layout_.newest_first ? out.end() : out.begin() + first;
+  if (*ratio != 1) out.insert(place, {time - utc_offset_, *ratio, symbol, false, tick_kind::split});
+  return fault;
+}
+
+[[gnu::always_inline]] inline const char* record_decoder::add_price(const record_kind& kind, symbol_id symbol,
+                                                                    timestamp time, std::vector<tick>& out) {
+  symbol_state& state = states_[symbol];
   double price = 0;
   if (const char* const fault = read_price(kind, state, price)) return fault;
   if (std::isnan(price)) {

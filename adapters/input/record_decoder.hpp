@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/input/column_batch.hpp"
+#include "adapters/input/contract_table.hpp"
 #include "adapters/input/input_counts.hpp"
 #include "adapters/input/json_fields.hpp"
 #include "adapters/input/row_splitter.hpp"
@@ -28,6 +29,9 @@ namespace tickfit {
   return timestamp{std::chrono::seconds{rows_before}};
 }
 
+/// The kind that a daily row with no volume has until `daily_rows` has seen whether its price is news.
+inline constexpr tick_kind no_volume_kind = tick_kind::clock;
+
 /// A row of a data frame, indexed by column from 1. Its numbers and its time are used in place of their texts.
 struct typed_row {
   explicit typed_row(std::size_t columns) : texts(columns + 1), numbers(columns + 1) {}
@@ -42,7 +46,8 @@ struct typed_row {
 class record_decoder {
 public:
   /// `symbols` and `counts` must outlive it. Throws usage_error if the layout names no such field.
-  record_decoder(layout source, symbol_table& symbols, input_counts& counts);
+  /// Contracts are read only if there is a table for them.
+  record_decoder(layout source, symbol_table& symbols, input_counts& counts, contract_table* contracts = nullptr);
 
   /// Appends the record's ticks to `out`, and returns null; or returns why it is malformed, for the
   /// caller to count. `record_padding` bytes after the record must be readable.
@@ -63,8 +68,13 @@ public:
   void forget(symbol_id symbol) noexcept;
 
   [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept {
-    return symbol < states_.size() ? states_[symbol].counts : symbol_counts{};
+    if (symbol >= states_.size()) return {};
+    symbol_counts counts = states_[symbol].counts;
+    counts.seen = counts.seen || states_[symbol].times.last != earliest_time;
+    return counts;
   }
+
+  [[nodiscard]] time_spelling spelling() const noexcept { return times_.spelling(); }
 
 private:
   static constexpr std::size_t absent = SIZE_MAX;
@@ -77,10 +87,11 @@ private:
       std::vector<std::string> values;
     };
     std::vector<condition> where;
-    std::size_t time, date, symbol, price, bid, ask, seq, utc_offset, venue;
+    std::size_t time, date, symbol, price, bid, ask, seq, utc_offset, venue, contract, split, volume;
     std::string name;
     std::string suffix;
     symbol_id named_symbol = no_symbol;
+    bool has_extras = false;  ///< a contract, a split or a volume
   };
 
   struct symbol_state {
@@ -103,6 +114,10 @@ private:
   [[nodiscard]] const char* decode_as(record_kind& kind, std::vector<tick>& out);
   [[nodiscard]] const char* take_context(const record_kind& kind);
   [[nodiscard]] const char* read_tick(const record_kind& kind, symbol_id symbol, std::vector<tick>& out);
+  [[nodiscard]] const char* add_price(const record_kind& kind, symbol_id symbol, timestamp time,
+                                      std::vector<tick>& out);
+  [[nodiscard]] const char* add_with_extras(const record_kind& kind, symbol_id symbol, timestamp time,
+                                            std::vector<tick>& out);
   [[nodiscard]] const char* find_symbol(record_kind& kind, symbol_id& symbol);
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
@@ -120,6 +135,7 @@ private:
   layout layout_;
   symbol_table* symbols_;
   input_counts* counts_;
+  contract_table* contracts_;
   row_splitter splitter_;
   std::unique_ptr<json_fields> json_;
   time_reader times_;

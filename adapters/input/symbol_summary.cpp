@@ -64,13 +64,14 @@ duration symbol_summary::median_gap() const noexcept {
   return {};
 }
 
-std::vector<symbol_summary> summarise(file_set& files) {
-  files.keep_written_times();
+std::vector<symbol_summary> summarise(file_set& files, split_search& splits) {
   std::vector<symbol_summary> summaries;
   for (std::vector<tick> block; files.read(block);) {
     summaries.resize(files.symbols().size());
     for (const tick& each : block) {
-      if (each.symbol < summaries.size()) summaries[each.symbol].add(each);
+      if (each.symbol >= summaries.size()) continue;
+      splits.see(each);
+      if (each.has_price()) summaries[each.symbol].add(each);
     }
   }
   summaries.resize(files.symbols().size());

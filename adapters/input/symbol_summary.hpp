@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/input/file_set.hpp"
+#include "adapters/input/split_search.hpp"
 
 #include <array>
 
@@ -37,7 +37,7 @@ private:
   std::array<std::pair<std::uint64_t, duration>, 64 * bins_per_doubling> gaps_{};
 };
 
-/// Reads the files to their end. The result is indexed like their symbols, and has times as written.
-[[nodiscard]] std::vector<symbol_summary> summarise(file_set& files);
+/// Reads the files to their end. The result is indexed like their symbols. `splits` sees each tick too.
+[[nodiscard]] std::vector<symbol_summary> summarise(file_set& files, split_search& splits);
 
 }  // namespace tickfit

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct table_shape {
   std::vector<cell_kind> kinds;
   row names;    ///< empty if there is no header
   row tickers;  ///< a second header row that names each column's symbol; mostly empty
+  /// For each column of a frame that is typed as instants, the zone that gives its dates.
+  std::map<std::size_t, std::string> zones = {};
 
   /// The sample's cells in a column, but for missing ones.
   [[nodiscard]] std::vector<std::string_view> values(std::size_t column) const;

@@ -19,7 +19,8 @@ public:
       : layout_(&rows), times_(rows), time_(column_number(rows.records.front().time)),
         symbol_(column_number(rows.records.front().symbol)),
         price_(column_number(has_quotes() ? rows.records.front().bid : rows.records.front().price)),
-        ask_(has_quotes() ? column_number(rows.records.front().ask) : 0) {}
+        ask_(has_quotes() ? column_number(rows.records.front().ask) : 0),
+        split_(column_number(rows.records.front().split)), volume_(column_number(rows.records.front().volume)) {}
 
   [[nodiscard]] static bool suits(const layout& rows) {
     const auto in_row = [&rows](const std::string& field) {
@@ -46,6 +47,8 @@ public:
     for (std::size_t row = 0; ask_ != 0 && row < rows; ++row) {
       if (!is_plain_quote(batch.prices[row], batch.asks[row])) batch.times[row] = column_batch::general_row;
     }
+    if (split_ != 0 && split_ <= index_.columns()) single_out_splits(batch);
+    if (volume_ != 0 && volume_ <= index_.columns()) single_out_idle_days(batch);
     if (symbol_ == 0) return;
     batch.names.resize(rows);
     row_index::cursor names = index_.column(symbol_);
@@ -72,6 +75,25 @@ private:
     }
   }
 
+  void single_out_splits(column_batch& batch) const {
+    row_index::cursor fields = index_.column(split_);
+    for (timestamp& time : batch.times) {
+      const std::string_view cell = fields.next();
+      const bool none = cell == "0.0" || cell == "1.0" || cell == "0" || cell == "1" || cell.empty();
+      if (!none) time = column_batch::general_row;
+    }
+  }
+
+  void single_out_idle_days(column_batch& batch) const {
+    row_index::cursor fields = index_.column(volume_);
+    for (std::size_t row = 0; row < batch.times.size(); ++row) {
+      const std::string_view cell = fields.next();
+      const bool may_be_zero = !cell.empty() && cell.front() <= '0';
+      if (may_be_zero && may_repeat(batch.prices, row, symbol_ == 0 ? 1 : 0))
+        batch.times[row] = column_batch::general_row;
+    }
+  }
+
   const layout* layout_;
   time_reader times_;
   row_index index_;
@@ -80,6 +102,8 @@ private:
   std::size_t symbol_;
   std::size_t price_;
   std::size_t ask_;
+  std::size_t split_;
+  std::size_t volume_;
 };
 
 /// A chunk that was read ahead, with a batch for each run of lines that the reader is expected to ask for.
@@ -131,7 +155,7 @@ class text_reader final : public input_reader {
 public:
   text_reader(line_reader lines, const read_options& options, const reader_context& context)
       : input_reader(describe_file(lines, options), context), lines_(std::move(lines)),
-        decoder_(description_.layout, *context.symbols, counts_), pool_(context.pool) {
+        decoder_(description_.layout, *context.symbols, counts_, context.contracts), pool_(context.pool) {
     for (std::string_view line; lines_.line_number() < description_.lines_before_data;) lines_.next(line);
     if (!batch_parser::suits(description_.layout)) return;
     parser_.emplace(description_.layout);

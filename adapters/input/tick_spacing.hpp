@@ -5,7 +5,7 @@
 
 namespace tickfit {
 
-/// How far apart the successive distinct times of each symbol are. All zero if there are none.
+/// How far apart the successive distinct times of each symbol are. The gaps are zero if there are none.
 struct tick_spacing {
   duration median{};
   duration shortest_usual{};     ///< the 10% point, which for bars is their length
@@ -14,5 +14,12 @@ struct tick_spacing {
 };
 
 [[nodiscard]] tick_spacing spacing_of(std::span<const tick> ticks);
+
+/// Whether a fair share of the prices fall on Saturdays and Sundays. A market that opens on Sundays alone has none.
+[[nodiscard]] bool trades_at_weekends(std::span<const tick> ticks);
+
+/// The median time that a trading day of the busiest symbol covers; zero if its intraday ticks show no night.
+/// Each of the `bars` covers the usual gap before it.
+[[nodiscard]] duration session_length_of(std::span<const tick> ticks, bool bars);
 
 }  // namespace tickfit

@@ -1,10 +1,12 @@
 #include "adapters/input/time_merge.hpp"
 
+#include "adapters/input/contract_table.hpp"
+
 #include <algorithm>
 
 namespace tickfit {
 
-time_merge::time_merge(std::span<tick_source* const> sources) {
+time_merge::time_merge(std::span<tick_source* const> sources, zone days) : days_(std::move(days)) {
   for (tick_source* const source : sources) streams_.push_back({source, {}});
 }
 
@@ -29,6 +31,12 @@ bool time_merge::read(std::vector<tick>& ticks) {
   return !ticks.empty();
 }
 
+timestamp time_merge::turn_of(const tick& next) {
+  if (next.kind != tick_kind::daily) return next.time;
+  const local_time midnight{next.time.time_since_epoch() + std::chrono::days{1}};
+  return days_.to_utc(midnight).later - duration{1};
+}
+
 /// A tick queues at the next tick's time if that is earlier, so that one wrong time cannot hold its source back.
 void time_merge::enqueue(std::size_t source) {
   stream& from = streams_[source];
@@ -43,21 +51,24 @@ void time_merge::enqueue(std::size_t source) {
     return;
   }
   const tick& behind = from.block[std::min(from.next + 1, from.block.size() - 1)];
-  heads_.emplace(std::min(from.block[from.next].time, behind.time), source);
+  const timestamp turn = turn_of(from.block[from.next]);
+  heads_.emplace(behind.has_price() ? std::min(turn, turn_of(behind)) : turn, source);
 }
 
 bool time_merge::repeats(const tick& next, std::size_t source) {
   constexpr std::size_t most_remembered = 4096;
   if (next.symbol >= unwanted_symbol) return false;
-  if (next.symbol >= latest_.size()) latest_.resize(std::size_t{next.symbol} + 1);
-  latest_ticks& latest = latest_[next.symbol];
+  const std::size_t slot = contract_table::slot_of(next.symbol);
+  if (slot >= latest_.size()) latest_.resize(slot + 1);
+  latest_ticks& latest = latest_[slot];
+  const std::pair said{next.kind, next.price};
   if (next.time != latest.time) {
     latest.time = next.time;
     latest.source = source;
     latest.prices.clear();
   }
-  if (source != latest.source) return std::ranges::count(latest.prices, next.price) > 0;
-  if (latest.prices.size() < most_remembered) latest.prices.push_back(next.price);
+  if (source != latest.source) return std::ranges::count(latest.prices, said) > 0;
+  if (latest.prices.size() < most_remembered) latest.prices.push_back(said);
   return false;
 }
 

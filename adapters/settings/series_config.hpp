@@ -6,8 +6,11 @@ namespace tickfit {
 /// What an input suggests for the settings that the user leaves out.
 struct input_traits {
   bool bars = false;
-  duration median_gap{};    ///< between a symbol's ticks
-  duration shortest_gap{};  ///< equal to the median if the ticks are evenly spaced
+  duration median_gap{};      ///< between a symbol's ticks
+  duration shortest_gap{};    ///< equal to the median if the ticks are evenly spaced
+  bool daily = false;         ///< some input has daily ticks
+  bool weekends = false;      ///< a fair share of the first ticks fall on Saturdays and Sundays
+  duration session_length{};  ///< the median time that a trading day covers; zero unless intraday ticks show a night
 };
 
 /// Throws a usage_error that names any impossible setting.

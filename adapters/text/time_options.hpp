@@ -29,6 +29,7 @@ struct time_options {
   std::string zone = "UTC";    ///< of times that carry no offset and are not epoch numbers
   std::chrono::sys_days date;  ///< of times that have none
   bool newest_first = false;   ///< decides the order of the two hours that a change of clocks repeats
+  bool wall_clock = false;     ///< written times are read as if in UTC, whatever their offset or zone
 };
 
 }  // namespace tickfit

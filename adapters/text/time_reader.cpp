@@ -58,7 +58,7 @@ duration epoch_unit_of(time_format format) noexcept {
 
 time_reader::time_reader(const time_options& options)
     : format_(options.time_format), order_(options.date_order), newest_first_(options.newest_first),
-      default_date_(options.date), zone_(options.zone) {
+      wall_clock_(options.wall_clock), default_date_(options.date), zone_(wall_clock_ ? "UTC" : options.zone) {
   if (epoch_unit_of(format_) == 0s) return;
   epoch_unit_ = static_cast<std::uint64_t>(unit_of(format_).count());
   epoch_limit_ = static_cast<std::uint64_t>(latest_time.time_since_epoch() / unit_of(format_));
@@ -114,9 +114,12 @@ bool time_reader::read_text(std::string_view date, std::string_view text, histor
       rest.remove_prefix(1);
     }
     if (!rest.empty() && !read_clock(rest, clock)) return false;
+    spelling_.bare_date |= rest.empty();
   } else if (default_date_ == std::chrono::sys_days{} || text.find(':') > 2 || !read_clock(text, clock)) {
     return false;
   }
+  spelling_.offset |= clock.utc_offset.has_value();
+  if (wall_clock_) clock.utc_offset.reset();
   const local_time local{day.time_since_epoch() + clock.since_midnight};
   time = day + clock.since_midnight - clock.utc_offset.value_or(0min);
   if (!clock.utc_offset && !from_local(local, past, time)) return false;
@@ -128,6 +131,7 @@ bool time_reader::read_text(std::string_view date, std::string_view text, histor
 
 bool time_reader::from_local(local_time local, history& past, timestamp& time) {
   const zone::meanings meanings = zone_.to_utc(local);
+  spelling_.local = true;
   time = newest_first_ ? meanings.later : meanings.earlier;
   met_repeated_hour_ = meanings.earlier != meanings.later;
   if (met_repeated_hour_ && past.last != earliest_time) [[unlikely]] {

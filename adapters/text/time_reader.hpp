@@ -15,6 +15,13 @@ namespace tickfit {
 /// Zero unless the format is an epoch number.
 [[nodiscard]] duration epoch_unit_of(time_format format) noexcept;
 
+/// What any of an input's times have had. Epoch numbers have none of these.
+struct time_spelling {
+  bool bare_date = false;  ///< a date with no time of day
+  bool local = false;      ///< a reading of the zone's clock
+  bool offset = false;
+};
+
 /// Reads the times of one input.
 class time_reader {
 public:
@@ -47,6 +54,8 @@ public:
   /// Converts a time on the zone's clock. False if that clock skips it, or it is out of range.
   [[nodiscard]] bool from_local(local_time local, history& past, timestamp& time);
 
+  [[nodiscard]] time_spelling spelling() const noexcept { return spelling_; }
+
 private:
   /// Reads a whole epoch number, or a written time in the hour and form of the last; false for any other.
   [[nodiscard]] bool read_quickly(std::string_view text, timestamp& time) const noexcept {
@@ -69,6 +78,8 @@ private:
   hour_cache hour_;
   std::optional<date_order> order_;
   bool newest_first_;
+  bool wall_clock_;
+  time_spelling spelling_;
   bool met_repeated_hour_ = false;
   std::chrono::sys_days default_date_;
   zone zone_;

@@ -45,6 +45,11 @@ std::string format_time(timestamp time) {
   return text;
 }
 
+std::string format_date(timestamp time) {
+  const std::string text = format_time(time);
+  return text.substr(0, text.find('T'));
+}
+
 std::optional<duration> read_duration(std::string_view text) {
   constexpr double longest_nanoseconds = 4e18;
   if (text.empty()) return std::nullopt;

@@ -18,6 +18,11 @@ zone::zone(std::string name) : name_(std::move(name)) {
   }
 }
 
+duration zone::offset_at(timestamp time) const {
+  if (steady_until_ == local_time::max()) return offset_;
+  return std::chrono::seconds{rules_.lookup(std::chrono::floor<std::chrono::seconds>(time)).offset};
+}
+
 zone::meanings zone::look_up(local_time time) {
   using std::chrono::seconds;
   const auto look = [this](std::chrono::local_seconds at) {

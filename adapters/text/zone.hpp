@@ -8,7 +8,7 @@ namespace tickfit {
 
 using local_time = std::chrono::local_time<duration>;
 
-/// A time zone, for turning wall-clock times into UTC.
+/// A time zone, for turning wall-clock times into UTC and back.
 class zone {
 public:
   /// What a wall-clock time can mean. `earlier` < `later` in the hour that a change of clocks repeats.
@@ -28,6 +28,8 @@ public:
     const timestamp utc{time.time_since_epoch() - offset_};
     return {utc, utc};
   }
+
+  [[nodiscard]] duration offset_at(timestamp time) const;
 
   /// Whether one offset is known to hold through the whole hour of a time just converted.
   [[nodiscard]] bool steady_in_hour_of(local_time time) const noexcept {

@@ -28,7 +28,7 @@ struct command {
 std::vector<command> all_commands() {
   using groups::feed, groups::run, groups::threads, groups::security, groups::series, groups::symbols,
       groups::estimates, groups::fields, groups::input, groups::limits, groups::replay, groups::span, groups::inspect,
-      groups::publish, groups::watch, groups::simulate, groups::latency;
+      groups::publish, groups::watch, groups::simulate, groups::latency, groups::actions;
   constexpr std::string_view files =
       "Tick or bar files, plain or compressed, merged by time, or a journal; - is standard input";
   return {
@@ -42,7 +42,7 @@ std::vector<command> all_commands() {
        "Backtest: files through the same engine",
        "FILE",
        files,
-       {replay, span, threads, series, symbols, estimates, fields, input, limits, groups::fit_options},
+       {replay, span, threads, series, symbols, estimates, fields, input, actions, limits, groups::fit_options},
        replay_command},
       {"inspect",
        "Show how files are read, and what they hold",

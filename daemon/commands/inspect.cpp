@@ -1,6 +1,8 @@
 #include "adapters/bus/status_message.hpp"
+#include "adapters/input/actions.hpp"
 #include "adapters/input/input_config.hpp"
 #include "adapters/input/journal_ticks.hpp"
+#include "adapters/input/split_ratio.hpp"
 #include "adapters/input/symbol_summary.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/output/text_grid.hpp"
@@ -45,7 +47,7 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const file_descri
   std::string times{epoch ? "epoch " : ""};
   times += time_format_names[static_cast<std::size_t>(read.time_format)];
   if (read.date_order) times += read.date_order == date_order::day_first ? ", day first" : ", month first";
-  if (file.needs_date) times += ", on " + format_time(read.date).substr(0, format_time(read.date).find('T'));
+  if (file.needs_date) times += ", on " + format_date(read.date);
   std::string rows{file.bars ? "bars" : "ticks"};
   if (file.bar_length != duration::zero())
     rows += fmt::format(" of {}, stamped at their start and used at their end", format_duration(file.bar_length));
@@ -112,7 +114,19 @@ void write_files(json_writer& json, const file_set& files) {
   }
 }
 
-std::string as_json(const file_set& files, std::span<const symbol_summary> summaries) {
+void write_splits(json_writer& json, const file_set& files, std::span<const possible_split> splits) {
+  for (const possible_split& each : splits) {
+    json.break_line();
+    json.object([&] {
+      json.member("date", format_date(each.date));
+      json.member("symbol", files.symbols()[each.symbol]);
+      json.key("ratio").decimal(each.ratio);
+    });
+  }
+}
+
+std::string as_json(const file_set& files, std::span<const symbol_summary> summaries,
+                    std::span<const possible_split> splits) {
   std::string out;
   json_writer json(out);
   json.object([&] {
@@ -125,6 +139,8 @@ std::string as_json(const file_set& files, std::span<const symbol_summary> summa
         json.key(files.symbols()[i]).object([&] { write_summary(json, summaries[i]); });
       }
     });
+    json.break_line();
+    json.key("possible_splits").array([&] { write_splits(json, files, splits); });
   });
   return out + '\n';
 }
@@ -176,6 +192,21 @@ std::string as_table(const file_set& files, std::span<const symbol_summary> summ
   text += aligned(rows, 3);
   if (const std::uint64_t repeated = files.counts().overlapping; repeated > 0)
     text += counted(repeated, "tick") + " that another file repeats, left out\n";
+  if (const std::uint64_t others = files.counts().other_contract; others > 0)
+    text += counted(others, "tick") + " of a contract other than the front one, left out\n";
+  return text;
+}
+
+/// In the form that --actions reads.
+std::string as_actions(const file_set& files, std::span<const possible_split> splits) {
+  if (splits.empty()) return "";
+  std::string text =
+      "\n# Possible splits, for --actions. Make the ratio 1 where the move was real.\ndate,symbol,ratio\n";
+  for (const possible_split& each : splits) {
+    text += format_date(each.date) + ',';
+    append_csv_text(text, printable(files.symbols()[each.symbol]));
+    text += fmt::format(",{}\n", format_split_ratio(each.ratio));
+  }
   return text;
 }
 
@@ -184,10 +215,14 @@ std::string as_table(const file_set& files, std::span<const symbol_summary> summ
 void inspect_command(const invocation& call) {
   const setting_list& given = call.settings;
   const bool json = given.get(keys().inspect_as_json);
-  file_set files(resolve_files(given, call.arguments), given.get(keys().max_symbols), {}, resolve_span(given));
-  const std::vector<symbol_summary> summaries = summarise(files);
+  std::vector<file_input> inputs = resolve_files(given, call.arguments);
+  for (file_input& input : inputs) input.options.keep_stamps = true;
+  file_set files(inputs, given.get(keys().max_symbols), {}, resolve_span(given));
+  split_search splits(files, read_actions(given));
+  const std::vector<symbol_summary> summaries = summarise(files, splits);
   output_file out("");
-  out.buffer() = json ? as_json(files, summaries) : as_table(files, summaries);
+  out.buffer() =
+      json ? as_json(files, summaries, splits.found()) : as_table(files, summaries) + as_actions(files, splits.found());
   out.commit();
 }
 

@@ -115,7 +115,7 @@ tick simulated_stream::next(duration& wait) {
 recorded_stream::recorded_stream(file_set& files) {
   for (std::vector<tick> block; ticks_.size() < most_ticks && files.read(block);)
     std::ranges::copy_if(block, std::back_inserter(ticks_),
-                         [](const tick& one) { return one.symbol < unwanted_symbol; });
+                         [](const tick& one) { return one.symbol < unwanted_symbol && one.has_price(); });
   if (ticks_.empty()) throw data_error("the files hold no ticks that a series uses");
   std::ranges::stable_sort(ticks_, {}, &tick::time);
   std::vector<symbol_id> renumbered(files.symbols().size(), no_symbol);  // to leave out symbols with no tick

@@ -43,13 +43,14 @@ def nanoseconds(text):
 @pytest.mark.parametrize("file", [name for name in EXPECTED if "orderbook" not in name])
 def test_real_files_read_as_pandas_read_them(file):
     flags = next((flags for start, flags in FLAGS.items() if file.startswith(start)), "").split()
-    found = inspect(DATA / file, *flags)["series"]
+    report = inspect(DATA / file, *flags)
+    found = report["series"]
     expected = EXPECTED[file]["series"]
     assert len(found) == len(expected)
     for name, truth in expected.items():
         ours = re.sub(" .*", "", name.replace(" bookTicker", ".quote"))
         held = found[ours] if len(found) > 1 else next(iter(found.values()))
-        assert held["ticks"] == truth["usable_prices"]
+        assert held["ticks"] + report["files"][0].get("no_trades", 0) == truth["usable_prices"]
         assert nanoseconds(held["first_time"]) == truth["first_ts_ns"]
         assert nanoseconds(held["last_time"]) == truth["last_ts_ns"]
         assert (held["first_price"], held["last_price"]) == pytest.approx((truth["first_price"], truth["last_price"]))

@@ -26,7 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     file_set files(inputs[chosen(as_text(data, size).front(), inputs.size())], 100);
     static_cast<void>(files.files().front()->description().columns_in_words());
-    for (const symbol_summary& held : summarise(files))
+    split_search splits(files, {});
+    for (const symbol_summary& held : summarise(files, splits))
       require(usable(held.lowest) && usable(held.highest) && held.first.time <= held.last.time);
   } catch (const data_error&) {
     return 0;

@@ -42,6 +42,8 @@ def _run_on(client: "Client", source: Source, settings: dict[str, Any], scored: 
     if any(isinstance(each, str) and each == os.path.abspath("-") for each in inputs):
         raise UsageError("a cluster cannot read standard input")
     settings = {"threads": None if scored else 1, **settings, "config": _absolute(settings.get("config"))}
+    actions = settings.get("actions")
+    settings["actions"] = list(map(_absolute, actions)) if isinstance(actions, list | tuple) else _absolute(actions)
     workers = [[worker] for worker, threads in cluster.nthreads().items() for _ in range(threads)]
     if not workers:
         raise UsageError("the cluster has no worker yet; call client.wait_for_workers first")

@@ -15,7 +15,19 @@ Source: TypeAlias = "Input | Sequence[Input] | Iterator[Input]"
 Values: TypeAlias = "pd.Series[Any] | pd.Index[Any]"
 
 PARQUET_ENDINGS = (".parquet", ".pq")
+HEAD_ROWS = 2000
 MISSING = np.iinfo(np.int64).min
+
+
+def _zone_names(times: pd.DatetimeIndex) -> list[str]:
+    """The zone that gives daily rows their dates, unless it is UTC or there is none."""
+    if times.tz is None or str(times.tz) == "UTC":
+        return []
+    if name := getattr(times.tz, "key", None) or getattr(times.tz, "zone", None):
+        return [name]
+    # By the offset furthest east, every midnight of the zone keeps its date.
+    first = times[:HEAD_ROWS].dropna()
+    return [max(first.strftime("%z"), key=int)] if len(first) else []
 
 
 def _column(values: Values) -> "_core.Column":
@@ -31,7 +43,7 @@ def _column(values: Values) -> "_core.Column":
         times = pd.DatetimeIndex(values)
         held = _core.Kind.local_times if times.tz is None else _core.Kind.utc_times
         counts = times.to_numpy(f"datetime64[{times.unit}]").view(np.int64)
-        return held, counts, pd.Timedelta(1, times.unit).value, []
+        return held, counts, pd.Timedelta(1, times.unit).value, _zone_names(times)
     try:
         codes, labels = pd.factorize(values)
     except TypeError:  # cells such as lists
