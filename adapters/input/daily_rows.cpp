@@ -37,23 +37,24 @@ duration shift_to_local_midnight(std::span<const tick> ticks) {
 
 std::size_t daily_rows::apply(std::vector<tick>& ticks) {
   std::size_t kept = 0;
-  for (tick each : ticks) {
-    if (each.kind != tick_kind::split) {
-      if (had_no_trade(each)) continue;
-      each.kind = keep_stamps_ ? tick_kind::price : tick_kind::daily;
-    }
-    if (each.time != last_time_) last_date_ = dates_.date_of(each.time);
-    last_time_ = each.time;
-    if (!keep_stamps_) each.time = last_date_;
-    ticks[kept] = each;
+  for (const tick& each : ticks) {
+    const bool is_close = each.kind != tick_kind::split;
+    if (is_close && had_no_trade(each)) continue;
+    tick& dated = ticks[kept];
     ++kept;
+    dated = each;
+    if (is_close) dated.kind = keep_stamps_ ? tick_kind::price : tick_kind::daily;
+    if (keep_stamps_) continue;
+    if (dated.time != last_time_) last_date_ = dates_.date_of(dated.time);
+    last_time_ = dated.time;
+    dated.time = last_date_;
   }
   const std::size_t dropped = ticks.size() - kept;
   ticks.resize(kept);
   return dropped;
 }
 
-bool daily_rows::had_no_trade(const tick& next) {
+inline bool daily_rows::had_no_trade(const tick& next) {
   if (next.symbol >= unwanted_symbol) return false;
   const std::size_t slot = contract_table::slot_of(next.symbol);
   if (slot >= closes_.size()) closes_.resize(slot + 1, NAN);
