@@ -1,9 +1,11 @@
 #include "adapters/backtest/backtest.hpp"
 
+#include "adapters/output/messages.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace tickfit {
 namespace {
@@ -35,6 +37,8 @@ public:
     if (made.alert && made.alert->on) ++alerts;
     if (made.variant == 0 && made.solve && made.solve->has(flag::closing) && made.solve->has(flag::step_too_fine))
       too_fine_.push_back(made.series->name);
+    if (made.variant == 0 && made.alert && made.alert->on && made.alert->kind == alert_kind::possible_split)
+      possible_splits_.emplace(made.alert->symbol, made.alert->date);
     output_->take(made, text);
   }
   void end_round(std::optional<double> progress, std::uint64_t ticks) override { output_->end_round(progress, ticks); }
@@ -47,6 +51,7 @@ public:
                                   printable(series), printable(leg)));
     }
     if (estimates == 0 && has_all_series) lines.emplace_back("no series has a sample");
+    add_possible_splits(lines);
     if (too_fine_.empty()) return;
     lines.push_back(
         fmt::format("the step is too fine for {} series, such as {}: few steps have a tick; try a longer --step",
@@ -57,10 +62,23 @@ public:
   std::uint64_t alerts = 0;
 
 private:
+  void add_possible_splits(std::vector<std::string>& lines) const {
+    constexpr std::size_t most_named = 12;
+    std::vector<std::string> named;
+    for (const auto& [symbol, date] : possible_splits_) {
+      if (named.size() < most_named) named.push_back(fmt::format("{} on {}", printable(symbol), format_date(date)));
+    }
+    if (named.empty()) return;
+    lines.push_back(fmt::format("{}, left in the prices: {}{}; `inspect` lists them for --actions",
+                                counted(possible_splits_.size(), "possible split"), fmt::join(named, ", "),
+                                possible_splits_.size() > named.size() ? ", ..." : ""));
+  }
+
   event_source* input_;
   result_consumer* output_;
   std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
   std::vector<std::string> too_fine_;
+  std::set<std::pair<std::string, std::chrono::sys_days>> possible_splits_;
 };
 
 /// In steps. Throws a usage_error if --horizon does not suit the series.

@@ -55,6 +55,7 @@ public:
     const bool bars = holds_bars();
     traits = traits_of(read_first_ticks(bars), bars);
     traits.daily = traits.daily || std::ranges::any_of(files_.files(), is_daily);
+    traits.timed = std::ranges::all_of(files_.files(), is_timed);
   }
 
   bool read_input(event& next) override {
@@ -73,13 +74,14 @@ public:
   [[nodiscard]] input_counts counts() const override { return files_.counts(); }
 
 private:
+  static bool is_timed(const std::unique_ptr<input_reader>& file) { return file->description().timed; }
   static bool is_daily(const std::unique_ptr<input_reader>& file) { return file->description().daily; }
 
   /// Reads ahead until the ticks show their spacing, and bars a whole week.
   std::vector<tick> read_first_ticks(bool bars) {
     constexpr std::size_t most_blocks = 16;
     const bool wants_week =
-        bars && std::ranges::all_of(files_.files(), [](const auto& file) { return file->description().timed; });
+        bars && std::ranges::all_of(files_.files(), is_timed);
     std::vector<tick> ticks;
     for (std::vector<tick> block; first_blocks_.size() < most_blocks && files_.read(block);) {
       ticks.insert(ticks.end(), block.begin(), block.end());

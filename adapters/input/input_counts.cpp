@@ -50,6 +50,7 @@ std::vector<named_count> irregular_counts(const input_counts& input, const tick_
       {"wild_time", "with a time far ahead of their neighbours', skipped", ticks.wild_time},
       {"closed", "outside trading hours, skipped", ticks.closed},
       {"nonpositive", "at or below zero, which have no logarithm, skipped", ticks.nonpositive},
+      {"unused_splits", "splits that the prices did not show, or that came too late, not applied", ticks.unused_splits},
   };
 }
 

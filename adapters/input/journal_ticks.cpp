@@ -22,7 +22,7 @@ bool journal_ticks::read(std::vector<tick>& ticks) {
     for (tick each : record_.ticks) {
       each.symbol = ids[each.symbol];
       // The daemon records what it is sent, and its engine refuses these.
-      if (usable(each.price) && in_range(each.time)) ticks.push_back(each);
+      if (usable(each.price) && in_range(each.time) && each.kind != tick_kind::clock) ticks.push_back(each);
     }
   }
   return !ticks.empty();

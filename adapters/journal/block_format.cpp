@@ -32,11 +32,26 @@ std::uint64_t unfolded(std::uint64_t number) noexcept {
 
 /// By `block_kind`, from 1. No other events are recorded.
 constexpr std::array event_kinds{event::kind::ticks,    event::kind::gap,     event::kind::retirement,
-                                 event::kind::settings, event::kind::restart, event::kind::settings};
+                                 event::kind::settings, event::kind::restart, event::kind::settings,
+                                 event::kind::ticks};
 
 block_kind block_kind_of(const journal_record& record) noexcept {
   const auto place = std::ranges::find(event_kinds, record.what) - event_kinds.begin();
+  if (record.is_history) return block_kind::history;
   return record.is_head ? block_kind::head : static_cast<block_kind>(place + 1);
+}
+
+// What a tick's number holds below its symbol. Format 1 has only the first bit.
+constexpr unsigned gap_mark = 1;
+constexpr unsigned kind_shift = 1;
+constexpr unsigned kind_mask = 3;
+constexpr unsigned roll_mark = 8;
+constexpr unsigned mark_bits = 4;
+
+std::uint64_t number_of(const tick& each) noexcept {
+  const unsigned marks = (each.after_gap ? gap_mark : 0) | (static_cast<unsigned>(each.kind) << kind_shift) |
+                         (each.after_roll ? roll_mark : 0);
+  return (std::uint64_t{each.symbol} << mark_bits) | marks;
 }
 
 void put_content(std::string& out, const journal_record& record) {
@@ -46,7 +61,7 @@ void put_content(std::string& out, const journal_record& record) {
   const auto names = record.names ? std::span{*record.names} : std::span<const std::string>{};
   put_number(out, names.size());
   for (const std::string& name : names) put_text(out, name);
-  for (const tick& each : record.ticks) put_number(out, 2 * std::uint64_t{each.symbol} + std::uint64_t{each.after_gap});
+  for (const tick& each : record.ticks) put_number(out, number_of(each));
   std::uint64_t previous = 0;
   for (const tick& each : record.ticks) {
     const auto time = std::bit_cast<std::uint64_t>(each.time);
@@ -56,7 +71,9 @@ void put_content(std::string& out, const journal_record& record) {
   for (const tick& each : record.ticks) raw_bytes::put(out, each.price);
 }
 
-void take_content(std::string_view bytes, std::size_t ticks, journal_record& record) {
+void take_content(std::string_view bytes, const block_header& header, journal_record& record) {
+  const std::size_t ticks = header.ticks;
+  const unsigned bits = header.version == block_header::first_version ? 1 : mark_bits;
   record.packed_settings = take_text(bytes);
   record.warm_from = {take_number(bytes), take_number(bytes)};
   const std::uint64_t names = take_number(bytes);
@@ -69,9 +86,12 @@ void take_content(std::string_view bytes, std::size_t ticks, journal_record& rec
   record.ticks.resize(ticks);
   for (tick& each : record.ticks) {
     const std::uint64_t number = take_number(bytes);
-    require(number / 2 < names);
-    each.symbol = static_cast<symbol_id>(number / 2);
-    each.after_gap = number % 2 == 1;
+    require(number >> bits < names);
+    const std::uint64_t marks = number & ((1U << bits) - 1);
+    each.symbol = static_cast<symbol_id>(number >> bits);
+    each.after_gap = (marks & gap_mark) != 0;
+    each.kind = static_cast<tick_kind>((marks >> kind_shift) & kind_mask);
+    each.after_roll = (marks & roll_mark) != 0;
   }
   std::uint64_t time = 0;
   for (tick& each : record.ticks) {
@@ -137,7 +157,8 @@ bool block_decoder::decode(const block_header& header, std::string_view frame, j
   require(kind < event_kinds.size());
   record.what = event_kinds[kind];
   record.is_head = header.what == block_kind::head;
-  take_content(content_, header.ticks, record);
+  record.is_history = header.what == block_kind::history;
+  take_content(content_, header, record);
   return true;
 } catch (const data_error&) {
   return false;

@@ -13,7 +13,8 @@ namespace tickfit {
 /// A block is this header, then one zstd frame with a checksum. docs/journal.md gives the frame's content.
 struct block_header {
   static constexpr std::string_view magic = "TFJ";
-  static constexpr char current_version = '1';
+  static constexpr char first_version = '1';
+  static constexpr char current_version = '2';
 
   std::array<char, 3> mark;
   char version;

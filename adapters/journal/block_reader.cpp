@@ -31,7 +31,7 @@ std::optional<located_block> block_reader::next_in_segment() {
   while (next_ < until_ && next_.offset < file_size_) {
     const block_place place = next_;
     const std::optional<block_header> header = read_header(read(place.offset, sizeof(block_header)));
-    if (header && header->version != block_header::current_version) {
+    if (header && (header->version < block_header::first_version || header->version > block_header::current_version)) {
       throw data_error(fmt::format("{}: is of a later format; read it with the tickfit that wrote it",
                                    printable(segment_path(folder_, place.segment).string())));
     }

@@ -8,10 +8,22 @@
 namespace tickfit {
 
 bool journal_events::read(event& next) {
+  if (after_warm_up_) {
+    next = *std::move(after_warm_up_);
+    after_warm_up_.reset();
+    return true;
+  }
   if (warm_up_ && warm_up_->read_record(next)) return true;
   warm_up_.reset();
-  if (!restarting_) return read_record(next);
-  restarting_ = false;
+  const bool was_restarting = restarting_;
+  const bool any = read_record(next);
+  if (!was_restarting || (any && record_.is_history)) {
+    restarting_ = was_restarting || (any && next.what == event::kind::restart);
+    return any;
+  }
+  // Only the record after a history shows that it is over.
+  restarting_ = any && next.what == event::kind::restart;
+  if (any) after_warm_up_ = std::move(next);
   next = {event::kind::restored};
   return true;
 }
@@ -44,7 +56,6 @@ bool journal_events::take_settings() {
   if (record_.is_head && record_.packed_settings == settings_) return false;
   settings_ = record_.packed_settings;
   record_.settings = std::make_shared<const engine_settings>(resolve_engine(unpack_settings(settings_)));
-  restarting_ = restarts;
   if (restarts && record_.warm_from != journal_end) begin_warm_up();
   return true;
 }

@@ -35,6 +35,7 @@ private:
   std::string settings_;
   journal_record record_;
   std::unique_ptr<journal_events> warm_up_;
+  std::optional<event> after_warm_up_;
   bool restarting_ = false;
   bool any_tick_ = false;
   bool ended_ = false;

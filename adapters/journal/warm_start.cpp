@@ -14,16 +14,18 @@ public:
       : settings_(&settings), samples_left_(static_cast<std::int64_t>(2 * settings.window.value_or(0) + more_samples)) {
   }
 
-  void meet(timestamp time) noexcept {
+  void meet(const tick& met) noexcept {
+    const timestamp time = met.time;
     if (!settings_->step) {
       --samples_left_;
       return;
     }
-    if (settings_->hours && !is_open(time)) return;
+    if (settings_->hours && met.kind != tick_kind::daily && !is_open(time)) return;
     const std::int64_t step = time.time_since_epoch() / *settings_->step;
     const std::int64_t steps = std::exchange(last_step_, step) - step;
     // A break gives one sample. So does a wild time, and a late tick none.
-    if (steps > 0) samples_left_ -= steps <= static_cast<std::int64_t>(settings_->max_gap) ? steps : 1;
+    if (steps > 0)
+      samples_left_ -= !settings_->by_session() && steps <= static_cast<std::int64_t>(settings_->max_gap) ? steps : 1;
     if (steps < 0 && -steps <= static_cast<std::int64_t>(settings_->max_gap)) last_step_ += steps;
   }
 
@@ -64,7 +66,8 @@ public:
       std::vector<demand>& demands = *of_place[met.symbol];
       if (demands.empty() || !in_range(met.time)) continue;
       ++needed;
-      for (demand& each : demands) each.meet(met.time);
+      if (!met.has_price()) continue;
+      for (demand& each : demands) each.meet(met);
       std::erase_if(demands, std::mem_fn(&demand::met));
     }
     return needed;

@@ -64,6 +64,7 @@ std::vector<estimate_columns::column> estimate_columns::all() const {
   }
   for (std::size_t i = 1; i <= hedge_ratios_; ++i) columns.push_back({"hedge_ratio_" + std::to_string(i), number});
   if (hedge_ratios_ > 0) columns.push_back({"hedge_offset", number});
+  columns.push_back({"last", number});
   return columns;
 }
 

@@ -39,6 +39,7 @@ public:
     for (std::size_t i = 0; i < hedge_ratios_; ++i)
       cells.number(i < solve.hedge.ratios.size() ? std::optional{solve.hedge.ratios[i]} : std::nullopt);
     if (hedge_ratios_ > 0) cells.number(solve.hedge.ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
+    cells.number(solve.last);
   }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "adapters/output/topics.hpp"
 #include "adapters/text/percent_escape.hpp"
+#include "adapters/text/time_text.hpp"
 
 #include <fmt/format.h>
 
@@ -55,6 +56,13 @@ std::string alert_text(const alert& change) {
   case alert_kind::thin:
     if (!change.on) return "no longer too thin for the volatility test";
     return fmt::format("too thin for the volatility test: {:.0f}% of steps are zero; try a longer --step", 100 * value);
+  case alert_kind::possible_split:
+    if (!change.on) return "no unexplained move of a split's size is left in the window";
+    return fmt::format("{} moved on {} as if by a split with the ratio {:.6g}", change.symbol, format_date(change.date),
+                       value);
+  case alert_kind::clock_jump:
+    return change.on ? "the newest ticks had wrong times; estimates resume after a break"
+                     : "the ticks with wrong times have left the window";
   case alert_kind::stale: return change.on ? "no tick has come lately; its estimates are old" : "no longer stale";
   default: return change.on ? "the feed has fallen silent" : "the feed is live again";
   }
@@ -80,8 +88,30 @@ void write_alert(json_writer& json, const alert& change) {
   json.member("direction", direction_of(change));
   json.member("time", change.time);
   json.member("value", change.value);
+  if (!change.on) json.member("reason", name(change.reason));
+  if (change.kind == alert_kind::possible_split && change.on) {
+    json.member("symbol", change.symbol);
+    json.member("date", format_date(change.date));
+  }
   if (change.restored) json.member("restored", true);
   json.member("text", alert_text(change));
+}
+
+void append_mark_topic(std::string& out, std::string_view series) {
+  out += topics::mark;
+  append_percent_escaped(out, series);
+  out += ' ';
+}
+
+void write_mark(json_writer& json, const mark& present) {
+  json.member("v", 1);
+  json.member("series", present.series);
+  json.member("time", present.time);
+  json.member("last", present.last);
+  json.member("z", present.z);
+  json.member("as_of", present.as_of);
+  json.member("seq", present.seq);
+  write_flags(json.key("flags"), present.flags);
 }
 
 void write_quantity(json_writer& json, const quantity& number) {
@@ -109,6 +139,8 @@ void write_estimate(json_writer& json, const solve_result& solve, const estimate
   if (result.verdict != verdict::none) json.member("verdict", name(result.verdict));
   json.member("n", result.n);
   json.member("unit", solve.unit);
+  json.member("last", solve.last);
+  if (!solve.last_of_legs.empty()) json.key("last").values(solve.last_of_legs);
   write_flags(json.key("flags"), result.flags);
   json.key("params").object([&] {
     for (std::size_t i = 0; i < result.parameters.size(); ++i) {

@@ -11,10 +11,14 @@ void append_estimate_topic(std::string& out, std::string_view fit, std::string_v
 /// Appends "alert.<kind>.<series> ".
 void append_alert_topic(std::string& out, const alert& change);
 
-// These two write the members of an object, to which the caller may add more.
+/// Appends "mark.<series> ".
+void append_mark_topic(std::string& out, std::string_view series);
+
+// These three write the members of an object, to which the caller may add more.
 /// `with_curves` needs a `solve_record` that has them.
 void write_estimate(json_writer& json, const solve_result& solve, const estimate& result, bool with_curves);
 void write_alert(json_writer& json, const alert& change);
+void write_mark(json_writer& json, const mark& present);
 
 // These two write one value.
 void write_quantity(json_writer& json, const quantity& number);

@@ -8,6 +8,7 @@ namespace tickfit::topics {
 inline constexpr std::string_view tick = "tick.";
 inline constexpr std::string_view batch = "batch.";
 inline constexpr std::string_view estimate = "est.";
+inline constexpr std::string_view mark = "mark.";
 inline constexpr std::string_view alert = "alert.";
 
 // These are whole, space included.

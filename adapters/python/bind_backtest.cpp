@@ -69,7 +69,7 @@ struct finished_task final : result_consumer {
   finished_task(backtest_input& input, std::size_t place, std::size_t count, bool scored)
       : variants(resolve_variants(input.given, input.traits)), part(part_of(place, count, variants.size(), scored)),
         columns(all_settings(input, variants)), description(input.description) {
-    std::ranges::copy(in_words(variants.front().settings), std::back_inserter(description));
+    std::ranges::copy(in_words(variants.front().settings, input.traits), std::back_inserter(description));
     std::vector<variant> own;
     for (const std::size_t each : part.variants) own.push_back(variants[each]);
     tables.assign(own.size(), row_arrays(columns));

@@ -1,5 +1,6 @@
 #include "adapters/input/input_counts.hpp"
 #include "adapters/python/bindings.hpp"
+#include "adapters/python/leg_order.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -41,13 +42,16 @@ py::tuple to_tuple(const solve_record& solve, const estimate& fitted) {
     for (const auto& [column, values] : each.columns) columns[py::str(column)] = to_array(values);
     curves[py::str(each.name)] = columns;
   }
+  const py::object last = solve.last_of_legs.empty()
+                              ? py::cast(solve.last)
+                              : py::cast(std::vector(solve.last_of_legs.begin(), solve.last_of_legs.end()));
   py::dict ratios;
   for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i)
     ratios[py::str(solve.hedge.legs[i])] = solve.hedge.ratios[i];
   return py::make_tuple(solve.series, fitted.fit->name, solve.seq, solve.time.time_since_epoch().count(),
                         solve.as_of.time_since_epoch().count(), name(fitted.status), name(fitted.verdict), fitted.n,
                         solve.unit, flags, parameters, curves, ratios,
-                        ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
+                        ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset}, last);
 }
 
 py::list to_tuples(const std::list<solve_record>& solves) {
@@ -107,11 +111,14 @@ py::tuple fit_joint(const dense_array<double>& values, double level_bandwidth, d
 class locked_engine {
 public:
   locked_engine(const keywords& given, bool with_curves)
-      : results_(with_curves), engine_(resolve_engine(settings_of(given, caller::engine)), results_) {}
+      : locked_engine(resolve_engine(settings_of(given, caller::engine)), with_curves) {}
 
   void push(const std::string& symbol, std::int64_t time, double price) {
     require_valid(symbol);
-    without_gil([&] { engine_.push({timestamp{duration{time}}, price, engine_.symbol(symbol)}); });
+    without_gil([&] {
+      legs_.note(symbol, timestamp{duration{time}});
+      engine_.push({timestamp{duration{time}}, price, engine_.symbol(symbol)});
+    });
   }
 
   void push_many(const std::vector<std::string>& names, const dense_array<std::int64_t>& places,
@@ -128,6 +135,7 @@ public:
     std::vector<tick>& block = next.ticks;
     signal_watch signals;
     const py::gil_scoped_release released;
+    locked([&] { legs_.check(names, span_of(places), span_of(times)); });
     for (std::size_t row = 0; row < count; signals.check()) {
       for (block.clear(); row < count && block.size() < most_at_once; ++row) {
         block.push_back(
@@ -161,6 +169,9 @@ public:
   }
 
 private:
+  locked_engine(const engine_settings& settings, bool with_curves)
+      : results_(with_curves), legs_(settings.composites), engine_(settings, results_) {}
+
   static void require_valid(const std::string& symbol) {
     if (!valid_symbol(symbol))
       throw data_error("'" + printable(symbol) + "': a symbol must be 1 to 128 bytes of UTF-8");
@@ -188,6 +199,7 @@ private:
 
   std::mutex mutex_;  // guards the rest
   kept_results results_;
+  leg_order legs_;
   engine engine_;
   bool finished_ = false;
 };

@@ -51,6 +51,11 @@ py::dict to_dict(const alert& change) {
   if (const auto direction = direction_of(change)) members["direction"] = *direction;
   members["time"] = format_time(change.time);
   if (change.value) members["value"] = *change.value;
+  if (!change.on) members["reason"] = name(change.reason);
+  if (change.kind == alert_kind::possible_split && change.on) {
+    members["symbol"] = change.symbol;
+    members["date"] = format_date(change.date);
+  }
   if (change.restored) members["restored"] = true;
   members["text"] = alert_text(change);
   return members;

@@ -66,6 +66,7 @@ enum bit : std::uint32_t {
   load_flag = 1U << 15U,    ///< `latency --daemon` takes it
   output_file = 1U << 16U,  ///< it names a file that a replay writes
   list = 1U << 17U,         ///< it may be repeated, or be a TOML list
+  several = 1U << 18U,      ///< its flag takes all the values that follow it
 };
 }  // namespace scope
 

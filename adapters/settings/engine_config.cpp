@@ -178,15 +178,24 @@ std::size_t resolve_threads(const setting_list& config, std::size_t otherwise) {
   return config.get(keys().threads, std::clamp<std::size_t>(otherwise, 1, most_threads));
 }
 
-std::vector<std::string> in_words(const engine_settings& settings) {
+std::vector<std::string> in_words(const engine_settings& settings, const input_traits& input) {
   constexpr std::size_t most_lines = 9;
   std::vector<std::string> lines{settings.defaults.fits.empty() ? "settings:"
                                                                 : "settings: " + as_flags(settings.defaults)};
-  for (const symbol_rule& rule : settings.rules)
+  const auto add_window = [&](const series_settings& series) {
+    if (const std::optional<double> sessions = sessions_in_window(series, input))
+      lines.push_back(fmt::format("  a window of {} comes to {:.{}f} sessions",
+                                  counted(series.window.value_or(0), "sample"), *sessions, *sessions < 1 ? 2 : 1));
+  };
+  add_window(settings.defaults);
+  for (const symbol_rule& rule : settings.rules) {
     lines.push_back(fmt::format("  for {}: {}", printable(rule.pattern), as_flags(rule.settings)));
+    add_window(rule.settings);
+  }
   for (const composite_settings& each : settings.composites) {
     lines.push_back(fmt::format("  for {} of {}: {}", printable(each.name),
                                 printable(fmt::format("{}", fmt::join(each.legs, ", "))), as_flags(each.settings)));
+    add_window(each.settings);
   }
   if (const std::size_t more = lines.size() - std::min(lines.size(), most_lines); more > 0) {
     lines.resize(most_lines);

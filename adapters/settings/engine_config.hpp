@@ -13,6 +13,6 @@ namespace tickfit {
 [[nodiscard]] std::size_t resolve_threads(const setting_list& config, std::size_t otherwise);
 
 /// A line for the defaults, and one for each of the first few rules and spreads.
-[[nodiscard]] std::vector<std::string> in_words(const engine_settings& settings);
+[[nodiscard]] std::vector<std::string> in_words(const engine_settings& settings, const input_traits& input = {});
 
 }  // namespace tickfit

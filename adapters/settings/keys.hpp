@@ -1,6 +1,7 @@
 #pragma once
 #include "adapters/settings/setting_list.hpp"
 #include "adapters/text/time_options.hpp"
+#include "adapters/text/time_text.hpp"
 #include "tickfit/engine/settings.hpp"
 
 #include <array>
@@ -204,31 +205,33 @@ struct latency_keys {
 /// The keys of a group appear in --help in this order.
 struct key_table {
   any_key fit{{of_arrays.with(list), "fit", "A,B", "The fits to run ({})", usual_fits()}, {read_fit, print_fit, 1}};
-  any_key step{{series, "step", "1s|tick", "The sampling clock, or a sample for each tick (1s; tick for bars)"},
+  any_key step{{series, "step", "1s|tick|session",
+                "The sampling clock, or a sample for each tick or trading day (1s, or as the file has it)"},
                {read_step, print_step, 2}};
   steps_key window{
       {series, "window", "1h|N|all", "Samples in a window (3600 on a clock, else 1000); all is for replay"},
       min_samples,
       max_window,
       {read_window, print_window, 3}};
-  steps_key every{
-      {series, "every", "10s|N", "Steps between solves (30; 1 for bars)"}, 1, UINT32_MAX, {read_every, print_every, 4}};
+  steps_key every{{series, "every", "10s|N|session", "Steps between solves (30; 1 for bars and sessions)"},
+                  1,
+                  UINT32_MAX,
+                  {read_every, print_every, 4}};
   member_key<tickfit::transform> transform{
       {of_arrays, "transform", "NAME", "level, log, return, abs-return or velocity (level)"},
       &series_settings::transform,
       one_of<tickfit::transform>({transform_names.begin(), transform_names.end()}),
       [](tickfit::transform kind) { return std::string(transform_names[static_cast<std::size_t>(kind)]); },
       7};
-  any_key dt{{of_arrays, "dt", "1/252", "With --step tick: the length of a step in your unit of time"},
-             {read_dt, print_dt, 8}};
-  any_key unit{{of_arrays, "unit", "NAME", "The name of that unit, such as year"}};
+  any_key dt{{of_arrays, "dt", "1/252", "The length of a step in your unit of time"}, {read_dt, print_dt, 8}};
+  any_key unit{{of_arrays, "unit", "NAME", "The unit of time, such as minute, day or year (s; day for sessions)"}};
   member_key<bool> bars{
       {of_arrays, "bars", "", "The rows are bars, free of quote noise (replay tells by itself; --bars=false)"},
       &series_settings::bars,
       &setting::on,
       {},
       5};
-  steps_key max_gap{{series, "max_gap", "1m|N", "The longest silence that is not a break (64 steps)"},
+  steps_key max_gap{{series, "max_gap", "1m|N", "The longest silence that is not a break (64 steps; for bars, 30m)"},
                     1,
                     longest_max_gap,
                     {read_max_gap, print_max_gap, 9}};
@@ -237,6 +240,12 @@ struct key_table {
                            &setting::on,
                            {},
                            6};
+  member_key<std::optional<duration>> mark{
+      {series, "mark", "1s", "Hold each new price against the latest estimate, at most this often"},
+      &series_settings::mark,
+      length(0s, longest_step),
+      [](const std::optional<duration>& least) { return format_duration(least.value_or(0s)); },
+      10};
   any_key alert{{series_list, "alert", "RULE", "An alert of your own, such as 'wide: |ou.z| > 2.5 until 1'"},
                 {read_alert, print_alert, 12}};
   any_key mute{{series_list, "mute", "KIND", "Leave out the reversion or volatility alert"},
@@ -351,6 +360,10 @@ struct key_table {
   count_key journal_limit{
       {run, "journal_limit", "16GiB", "Delete the journal's oldest segments to keep within this ({})", "16GiB"},
       [](const setting& text) { return text.bytes(64U << 10U); }};
+  any_key history{
+      {in_service.with(list | several), "history", "FILE...", "Fill the windows from these files before going live"}};
+  /// What that history suggests for the settings that are left out. Only a journal has it.
+  any_key history_traits{{{"history", scope::journal}, "history_traits"}};
   any_key actions{{groups::actions.with(list), "actions", "FILE", "Splits, as a CSV of date,symbol,ratio"}};
   any_key from{{span, "from", "TIME", "Leave out the ticks before this date or time"}};
   any_key to{{span, "to", "TIME", "Leave out the ticks at or after this date or time"}};

@@ -8,6 +8,7 @@
 #include <array>
 #include <fmt/format.h>
 #include <map>
+#include <sstream>
 #include <utility>
 
 namespace tickfit {
@@ -40,18 +41,50 @@ bool divides_lengths(duration step, const setting_list& config) {
       std::array{&keys().window, &keys().every, &keys().max_gap, &keys().max_age, &keys().hedge_window}, holds);
 }
 
+/// Intraday bars have a clock of their own length, unless they are uneven, as bars of a fixed volume are.
+std::optional<duration> step_for_bars(const setting_list& config, const input_traits& input) {
+  constexpr duration nearly_a_day = 20h;
+  if (!input.timed || input.median_gap <= 0s || input.median_gap >= nearly_a_day) return std::nullopt;
+  const bool even = input.median_gap % input.shortest_gap == 0s;
+  if (even && divides_lengths(input.shortest_gap, config)) return input.shortest_gap;
+  const bool wants_clock = is_duration(config, keys().window) || is_duration(config, keys().every);
+  return wants_clock ? std::optional{input.median_gap} : std::nullopt;
+}
+
 std::optional<duration> resolve_step(const setting_list& config, const input_traits& input) {
+  constexpr duration under_a_week = 24h * 5;
   if (const setting* const step = config.find(keys().step)) {
     if (step->value == "tick") return std::nullopt;
+    if (step->value == "session") return session_step;
     if (!read_duration(step->value))
-      step->refuse("must be tick, or a length of time with a unit (ns, us, ms, s, m, h or d), such as 1s");
+      step->refuse("must be tick, session, or a length of time with a unit (ns, us, ms, s, m, h or d), such as 1s");
     return step->length(1ns, longest_step);
   }
+  if (input.daily && input.median_gap < under_a_week) return session_step;
   if (config.has(keys().dt)) return std::nullopt;
-  const bool wants_clock = is_duration(config, keys().window) || is_duration(config, keys().every);
-  if (!config.get(keys().bars, input.bars)) return divides_lengths(step_for(input), config) ? step_for(input) : 1s;
-  const bool intraday = input.median_gap > 0s && input.median_gap < 20h;
-  return wants_clock && intraday ? std::optional{input.median_gap} : std::nullopt;
+  if (config.get(keys().bars, input.bars)) return step_for_bars(config, input);
+  return divides_lengths(step_for(input), config) ? step_for(input) : 1s;
+}
+
+/// Bars have no price for a missing step, so only a short run of those is bridged. A night is always a break.
+std::size_t default_max_gap(const series_settings& settings) noexcept {
+  constexpr duration longest_bridged = 30min;
+  const std::size_t usual = series_settings{}.max_gap;
+  if (!settings.bars || !settings.step || *settings.step >= session_step) return usual;
+  return std::clamp<std::size_t>(static_cast<std::size_t>(longest_bridged / *settings.step), 1, usual);
+}
+
+input_traits pinned_traits(const setting& text) {
+  input_traits input;
+  std::istringstream numbers(text.value);
+  numbers >> input.bars >> input.daily >> input.weekends >> input.timed;
+  for (duration* const length : {&input.median_gap, &input.shortest_gap, &input.session_length}) {
+    duration::rep count = 0;
+    numbers >> count;
+    *length = duration{count};
+  }
+  if (!numbers || (input.median_gap > 0s && input.shortest_gap <= 0s)) text.refuse("is damaged");
+  return input;
 }
 
 /// A number is kept in its shortest form, so that 1/4 and 0.25 are the same setting.
@@ -66,7 +99,7 @@ std::string option_text(const option_declaration& option, const setting& text) {
 /// As a length of time, if there is a clock.
 std::string steps_text(const series_settings& settings, std::size_t count) {
   const auto steps = static_cast<duration::rep>(count);
-  const bool timed = settings.step && *settings.step <= duration::max() / 4 / steps;
+  const bool timed = settings.step && !settings.by_session() && *settings.step <= duration::max() / 4 / steps;
   return timed ? format_duration(*settings.step * steps) : std::to_string(count);
 }
 
@@ -88,14 +121,19 @@ std::string key_parts::print_fit(const series_settings& settings) {
 
 void key_parts::read_step(const setting_list& config, const input_traits& input, series_settings& settings) {
   settings.step = resolve_step(config, input);
+  settings.bars = config.get(keys().bars, input.bars || settings.by_session());
 }
 
 std::string key_parts::print_step(const series_settings& settings) {
+  if (settings.by_session()) return " --step session";
   return " --step " + (settings.step ? format_duration(*settings.step) : "tick");
 }
 
 void key_parts::read_window(const setting_list& config, const input_traits&, series_settings& settings) {
-  settings.window = default_window(settings);
+  // Bars that are given their own clock are as many as they would be without one.
+  series_settings counted = settings;
+  if (settings.bars && !config.has(keys().step)) counted.step.reset();
+  settings.window = default_window(counted);
   if (const setting* const window = config.find(keys().window))
     settings.window = window->value == "all" ? std::nullopt : std::optional{keys().window.read(*window, settings.step)};
 }
@@ -104,43 +142,27 @@ std::string key_parts::print_window(const series_settings& settings) {
   return " --window " + (settings.window ? steps_text(settings, *settings.window) : "all");
 }
 
-void key_parts::read_every(const setting_list& config, const input_traits& input, series_settings& settings) {
-  if (config.get(keys().bars, input.bars)) settings.every = 1;
-  if (const setting* const every = config.find(keys().every)) settings.every = keys().every.read(*every, settings.step);
+void key_parts::read_every(const setting_list& config, const input_traits&, series_settings& settings) {
+  if (settings.bars || settings.by_session()) settings.every = 1;
+  const setting* const every = config.find(keys().every);
+  if (every == nullptr) return;
+  settings.every_session = every->value == "session" && !settings.by_session();
+  if (every->value != "session") settings.every = keys().every.read(*every, settings.step);
 }
 
 std::string key_parts::print_every(const series_settings& settings) {
-  return settings.window ? " --every " + steps_text(settings, settings.every) : "";
-}
-
-void key_parts::read_dt(const setting_list& config, const input_traits&, series_settings& settings) {
-  const setting* const dt = config.find(keys().dt);
-  const setting* const unit = config.find(keys().unit);
-  for (const setting* const each : {dt, unit}) {
-    if (each != nullptr && settings.step) each->refuse("needs --step tick; on a clock, rates are per second");
-  }
-  if (dt != nullptr) {
-    settings.dt = dt->number(smallest_positive, max_magnitude);
-    settings.unit = "unit";
-  }
-  if (unit == nullptr) return;
-  if (!valid_symbol(unit->value)) unit->refuse("must be a short name");
-  settings.unit = unit->value;
-}
-
-std::string key_parts::print_dt(const series_settings& settings) {
-  const series_settings defaults;
-  if (settings.unit == defaults.unit && settings.dt == defaults.dt) return {};
-  return fmt::format(" --dt {} --unit {}", settings.dt, printable(settings.unit));
+  if (!settings.window) return {};
+  return " --every " + (settings.every_session ? "session" : steps_text(settings, settings.every));
 }
 
 void key_parts::read_max_gap(const setting_list& config, const input_traits&, series_settings& settings) {
+  settings.max_gap = default_max_gap(settings);
   if (const setting* const gap = config.find(keys().max_gap))
     settings.max_gap = keys().max_gap.read(*gap, settings.step);
 }
 
 std::string key_parts::print_max_gap(const series_settings& settings) {
-  return settings.max_gap == series_settings{}.max_gap ? "" : fmt::format(" --max-gap {}", settings.max_gap);
+  return settings.max_gap == default_max_gap(settings) ? "" : fmt::format(" --max-gap {}", settings.max_gap);
 }
 
 void key_parts::read_alert(const setting_list& config, const input_traits&, series_settings& settings) {
@@ -211,7 +233,7 @@ alert_rule resolve_rule(const setting& text) {
 std::size_t default_window(const series_settings& settings) noexcept {
   constexpr std::size_t on_clock = 3600;
   constexpr std::size_t without_clock = 1000;
-  return settings.step ? on_clock : without_clock;
+  return settings.step && !settings.by_session() ? on_clock : without_clock;
 }
 
 std::vector<std::string> resolve_fits(const setting_list& config, const key_spec& key) {
@@ -225,10 +247,18 @@ std::vector<std::string> resolve_fits(const setting_list& config, const key_spec
   return fits;
 }
 
-series_settings resolve_series(const setting_list& config, const input_traits& input) {
+void pin_traits(setting_list& config, const input_traits& input) {
+  config.add({keys().history_traits.name,
+              fmt::format("{:d} {:d} {:d} {:d} {} {} {}", input.bars, input.daily, input.weekends, input.timed,
+                          input.median_gap.count(), input.shortest_gap.count(), input.session_length.count()),
+              "--history"});
+}
+
+series_settings resolve_series(const setting_list& config, const input_traits& suggested) {
+  const setting* const pinned = config.find(keys().history_traits);
+  const input_traits input = pinned != nullptr ? pinned_traits(*pinned) : suggested;
   series_settings settings;
   settings.compile_formula = compile_formula;
-  settings.bars = input.bars;
   for (const any_key* const key : all_keys()) {
     if (key->binding.read) key->binding.read(config, input, settings);
   }

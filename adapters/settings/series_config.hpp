@@ -11,6 +11,7 @@ struct input_traits {
   bool daily = false;         ///< some input has daily ticks
   bool weekends = false;      ///< a fair share of the first ticks fall on Saturdays and Sundays
   duration session_length{};  ///< the median time that a trading day covers; zero unless intraday ticks show a night
+  bool timed = true;  ///< if not, the rows have been stamped a second apart
 };
 
 /// Throws a usage_error that names any impossible setting.
@@ -26,5 +27,11 @@ struct input_traits {
 
 /// The fits that `key` lists, checked and without repeats.
 [[nodiscard]] std::vector<std::string> resolve_fits(const setting_list& config, const key_spec& key);
+
+/// How many trading days a window comes to, if its clock stops overnight.
+[[nodiscard]] std::optional<double> sessions_in_window(const series_settings& settings, const input_traits& input);
+
+/// Makes the settings resolve as they would for that input, also when a journal has stored them.
+void pin_traits(setting_list& config, const input_traits& input);
 
 }  // namespace tickfit

@@ -21,25 +21,41 @@ struct opening {
   bool operator==(const opening&) const = default;
 };
 
+using special_days = std::map<sys_days, std::vector<opening>>;
+
+constexpr opening all_day{0s, 24h - 1ns};
+
 class weekly_calendar final : public trading_calendar {
 public:
   weekly_calendar(const std::string& zone_name, std::vector<opening> usual, std::bitset<7> weekdays,
-                  std::map<sys_days, std::vector<opening>> special)
+                  special_days special)
       : zone_name_(zone_name), zone_(zone_name), usual_(std::move(usual)), weekdays_(weekdays),
         special_(std::move(special)) {}
 
   [[nodiscard]] trading_session session_at_or_after(timestamp time) const override {
-    zone local = zone_;  // it remembers its last look-up, and series on other threads share this calendar
-    // A session may close a day later in UTC, and each holiday can put off a weekly one by a week.
-    for (sys_days day = std::chrono::floor<std::chrono::days>(time) - std::chrono::days{2}; day < latest_time;
-         day += std::chrono::days{1}) {
-      for (const opening& each : openings_on(day)) {
-        const local_time midnight{day.time_since_epoch()};
-        const timestamp close = local.to_utc(midnight + each.close).later;
-        if (close >= time) return {local.to_utc(midnight + each.open).earlier, close};
-      }
+    zone local = zone_;  // It remembers its last look-up, and series on other threads share this calendar.
+    const sys_days date = day_at_or_after(time).date;
+    for (const opening& each : openings_on(date)) {
+      const trading_session session = session_of(date, each, local);
+      if (session.close >= time) return session;
     }
     return {timestamp::max(), timestamp::max()};
+  }
+
+  [[nodiscard]] trading_day day_at_or_after(timestamp time) const override {
+    zone local = zone_;
+    // A session may close a day later in UTC, and each holiday can put off a weekly one by a week.
+    for (sys_days date = std::chrono::floor<std::chrono::days>(time) - std::chrono::days{2}; date < latest_time;
+         date += std::chrono::days{1}) {
+      const std::span<const opening> openings = openings_on(date);
+      if (!openings.empty() && session_of(date, openings.back(), local).close >= time) return day_of(date, local);
+    }
+    return {std::chrono::floor<std::chrono::days>(latest_time), latest_time, latest_time, latest_time};
+  }
+
+  [[nodiscard]] trading_day day_on(sys_days date) const override {
+    zone local = zone_;
+    return day_of(date, local);
   }
 
   [[nodiscard]] bool same_as(const trading_calendar& other) const override {
@@ -49,6 +65,19 @@ public:
   }
 
 private:
+  static trading_session session_of(sys_days date, const opening& hours, zone& local) {
+    const local_time midnight{date.time_since_epoch()};
+    return {local.to_utc(midnight + hours.open).earlier, local.to_utc(midnight + hours.close).later};
+  }
+
+  [[nodiscard]] trading_day day_of(sys_days date, zone& local) const {
+    const std::span<const opening> openings = openings_on(date);
+    const trading_session whole = session_of(date, all_day, local);
+    const trading_session traded =
+        openings.empty() ? whole : session_of(date, {openings.front().open, openings.back().close}, local);
+    return {date, whole.open, traded.open, traded.close};
+  }
+
   [[nodiscard]] std::span<const opening> openings_on(sys_days day) const {
     if (const auto found = special_.find(day); found != special_.end()) return found->second;
     return weekdays_[std::chrono::weekday{day}.iso_encoding() - 1] ? std::span{usual_} : std::span<const opening>{};
@@ -58,7 +87,7 @@ private:
   zone zone_;
   std::vector<opening> usual_;
   std::bitset<7> weekdays_;  // from Monday
-  std::map<sys_days, std::vector<opening>> special_;
+  special_days special_;
 };
 
 /// Appends "09:30-16:00", which must come after those already there.
@@ -97,19 +126,23 @@ std::bitset<7> resolve_days(const setting_list& config) {
 
 void key_parts::read_hours(const setting_list& config, const input_traits&, series_settings& settings) {
   const setting* const hours = config.find(keys().hours);
-  if (hours != nullptr && hours->value == "all") return;
-  if (hours == nullptr && !config.has(keys().days) && !config.has(keys().holidays)) return;
+  const key_spec& zone_key = config.has(keys().hours_zone) ? keys().hours_zone : keys().zone;
+  if (hours != nullptr ? hours->value == "all" : !config.has(keys().days) && !config.has(keys().holidays)) {
+    if (const std::string name = config.value(zone_key).zone_name(); name != "UTC")
+      settings.days =
+          std::make_shared<weekly_calendar>(name, std::vector{all_day}, std::bitset<7>().set(), special_days{});
+    return;
+  }
   std::vector<opening> usual;
   for (const setting& item : config.items(keys().hours)) add_opening(item, item.value, usual);
-  if (usual.empty()) usual.push_back({0s, 24h - 1ns});
+  if (usual.empty()) usual.push_back(all_day);
 
-  std::map<sys_days, std::vector<opening>> special;
+  special_days special;
   for (const setting& item : config.items(keys().holidays)) {
     const std::size_t space = item.value.find(' ');
     std::vector<opening>& openings = special[item.part(item.value.substr(0, space)).date()];
     if (space != std::string::npos) add_opening(item, item.value.substr(space + 1), openings);
   }
-  const key_spec& zone_key = config.has(keys().hours_zone) ? keys().hours_zone : keys().zone;
   if (!config.has(zone_key) && hours != nullptr) hours->refuse("needs a zone, as in --hours-zone America/New_York");
   settings.hours =
       std::make_shared<weekly_calendar>(config.value(zone_key).zone_name(), usual, resolve_days(config), special);

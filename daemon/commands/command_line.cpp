@@ -36,7 +36,7 @@ std::vector<command> all_commands() {
        "The daemon: ticks in over ZeroMQ, estimates out",
        "",
        "",
-       {feed, run, threads, security, series, symbols, estimates, fields, input, limits, groups::fit_options},
+       {feed, run, threads, security, series, symbols, estimates, fields, input, actions, limits, groups::fit_options},
        run_command},
       {"replay",
        "Backtest: files through the same engine",
@@ -113,6 +113,7 @@ void add_flag(CLI::App& app, const any_key& key, setting_list& flags) {
   CLI::Option* const option =
       key.value_name.empty() ? app.add_flag(names) : app.add_option(names)->type_name(std::string(key.value_name));
   option->description(fmt::format(fmt::runtime(key.help), key.usual))->group(std::string(key.group.heading));
+  if (key.in(scope::several)) option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
   option->take_all()->each([&flags, &key](const std::string& value) { flags.add_flag(key, value); });
 }
 

@@ -76,6 +76,12 @@ public:
 
   void take(const result& made, std::string_view text) override {
     estimates_.buffer() += text;
+    if (made.mark && format_ == output_format::jsonl) {
+      append_json_line(estimates_.buffer(), variants_[made.variant].tags, [&](json_writer& json) {
+        write_mark(json, *made.mark);
+        json.member("mark", true);
+      });
+    }
     estimates_.spill();
     if (made.alert && alerts_) {
       append_json_line(alerts_->buffer(), variants_[made.variant].tags,
@@ -134,7 +140,8 @@ void replay_command(const invocation& call) {
   const std::unique_ptr<backtest_input> input = open_input(call.settings, call.arguments);
   std::ranges::for_each(input->description, note);
   const std::vector<variant> variants = resolve_variants(input->given, input->traits);
-  report_facts facts{call.arguments, input->description, in_words(variants.front().settings), variants.front().label()};
+  report_facts facts{call.arguments, input->description, in_words(variants.front().settings, input->traits),
+                     variants.front().label()};
   if (variants.size() > 1)
     facts.settings.push_back(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
   std::ranges::for_each(facts.settings, note);

@@ -1,3 +1,4 @@
+#include "adapters/backtest/backtest_input.hpp"
 #include "adapters/bus/guarded_context.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
@@ -29,17 +30,36 @@ std::unique_ptr<http_server> start_http(const std::optional<http_settings>& sett
   }
 }
 
+/// Null if there is none.
+std::unique_ptr<backtest_input> open_history(setting_list config) {
+  std::vector<std::string> paths;
+  for (const setting& file : config.all(keys().history)) paths.push_back(file.path());
+  if (paths.empty()) return nullptr;
+  if (std::ranges::any_of(paths, [](const std::string& path) { return std::filesystem::is_directory(path); }))
+    config.value(keys().history).refuse("must name files; --journal starts warm from a journal");
+  config.erase(keys().actions);  // The daemon applies those, with or without a history.
+  if (!config.has(keys().threads)) config.add_flag(keys().threads, "1");
+  std::unique_ptr<backtest_input> history = open_input(config, paths);
+  std::ranges::for_each(history->description, note);
+  return history;
+}
+
 }  // namespace
 
 void run_command(const invocation& call) {
-  live_settings settings = live_settings::resolve(call.settings);
+  const std::unique_ptr<backtest_input> history = open_history(call.settings);
+  const auto with_history = [&history](setting_list config) {
+    if (history) pin_traits(config, history->traits);
+    return config;
+  };
+  live_settings settings = live_settings::resolve(with_history(call.settings));
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
-  std::ranges::for_each(in_words(settings.engine), note);
+  std::ranges::for_each(in_words(settings.engine, history ? history->traits : input_traits{}), note);
   guarded_context context(settings.links(), log_line);
   web_link web;
   const auto http = start_http(settings.http, make_site(web));
   if (http) web.http_url = http->url();
-  serve(std::move(settings), context.get(), web, call.read_settings);
+  serve(std::move(settings), history.get(), context.get(), web, [&] { return with_history(call.read_settings()); });
 }
 
 }  // namespace tickfit

@@ -61,10 +61,10 @@ private:
 
 class event_loop {
 public:
-  event_loop(live_settings settings, zmq::context_t& context, web_link& web,
+  event_loop(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
              std::function<setting_list()> read_settings)
       : read_settings_(std::move(read_settings)),
-        service_(std::move(settings), context, web, [this] { asio::post(io_, [this] { service_output(); }); }),
+        service_(std::move(settings), history, context, web, [this] { asio::post(io_, [this] { service_output(); }); }),
         output_(io_, service_.output_descriptor(), [this](socket_task&) { service_output(); }) {
     for (std::size_t feed = 0; feed < service_.feed_count(); ++feed) {
       feeds_.push_back(std::make_unique<socket_task>(io_, service_.feed_descriptor(feed),
@@ -146,9 +146,9 @@ private:
 
 }  // namespace
 
-void serve(live_settings settings, zmq::context_t& context, web_link& web,
+void serve(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
            const std::function<setting_list()>& read_settings) {
-  event_loop(std::move(settings), context, web, read_settings).run();
+  event_loop(std::move(settings), history, context, web, read_settings).run();
 }
 
 }  // namespace tickfit

@@ -24,9 +24,9 @@ live_journal::live_journal(const setting_list& config) : packed_settings_(pack_s
 }
 
 void live_journal::resume(const engine_settings& settings, const std::function<void(const event&)>& apply) {
-  if (!writer_) return;
   const event restart{event::kind::restart, {}, {}, std::make_shared<const engine_settings>(settings)};
   apply(restart);
+  if (!writer_) return;
   const std::optional<block_place> start = find_warm_start(folder_, settings);
   std::uint64_t ticks = 0;
   if (start) {
@@ -36,7 +36,14 @@ void live_journal::resume(const engine_settings& settings, const std::function<v
   note(fmt::format("journal in {}; {}", printable(folder_.string()),
                    start ? "warm from its last " + counted(ticks, "tick") : "it has no ticks yet"));
   writer_->submit({restart, packed_settings_, start.value_or(journal_end)});
-  apply({event::kind::restored});
+}
+
+void live_journal::record_history(const event& next) {
+  if (!writer_) return;
+  while (writer_->behind()) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  in_history_ = true;
+  submit(next);
+  in_history_ = false;
 }
 
 void live_journal::gather(std::span<const tick> ticks, std::span<const std::string> names) {
@@ -62,6 +69,11 @@ void live_journal::submit(const event& next) {
     writer_->submit({next, next.settings ? packed_settings_ : ""});
     return;
   }
+  if (next.what == event::kind::ticks) {
+    gather(next.ticks, *next.names);
+    flush();
+    return;
+  }
   for (std::span rest{*next.names}; !rest.empty();) {
     const std::span part = rest.first(std::min(rest.size(), max_block_ticks));
     writer_->submit({{next.what, {}, std::make_shared<const std::vector<std::string>>(part.begin(), part.end())}});
@@ -76,6 +88,7 @@ void live_journal::use_settings(const setting_list& config) {
 void live_journal::flush() {
   if (ticks_.empty()) return;
   journal_record block;
+  block.is_history = in_history_;
   block.ticks.reserve(std::min(2 * ticks_.size(), max_block_ticks));
   block.ticks.swap(ticks_);
   block.names = std::make_shared<const std::vector<std::string>>(std::move(names_));

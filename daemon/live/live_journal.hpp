@@ -6,17 +6,19 @@
 namespace tickfit {
 
 /// The daemon's side of --journal; without that setting it does nothing. Each event is recorded just
-/// before the engine gets it. Only `resume` and `close` block, and only the event loop's thread may call it.
+/// before the engine gets it. Only a restart and `close` block, and only the event loop's thread may call it.
 class live_journal {
 public:
   /// Takes the folder. Throws data_error if another daemon has it.
   explicit live_journal(const setting_list& config);
 
-  /// Gives `apply` the events of a restart: the restart itself, the journal's last two windows, and `restored`.
+  /// Gives `apply` the first events of a restart: the restart itself, and the journal's last two windows.
   void resume(const engine_settings& settings, const std::function<void(const event&)>& apply);
-  /// The ticks have the numbers of `symbols`.
+  /// For the ticks that a warm-up has after those. It waits for the disk if need be.
+  void record_history(const event& next);
+  /// Ticks with no names of their own have the numbers of `symbols`.
   void record(const event& next, const symbol_table& symbols) {
-    if (writer_) next.what == event::kind::ticks ? gather(next.ticks, symbols.names()) : submit(next);
+    if (writer_) next.what == event::kind::ticks && !next.names ? gather(next.ticks, symbols.names()) : submit(next);
   }
   /// Sets what the next `settings` event is recorded with.
   void use_settings(const setting_list& config);
@@ -35,6 +37,7 @@ private:
   std::filesystem::path folder_;
   std::string packed_settings_;
   std::unique_ptr<journal_writer> writer_;
+  bool in_history_ = false;
   std::vector<tick> ticks_;  // of the open block
   std::vector<std::string> names_;
   std::vector<symbol_id> place_in_block_;  // by symbol

@@ -1,7 +1,9 @@
 #include "daemon/live/live_service.hpp"
 
+#include "adapters/input/actions.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
+#include "daemon/live/market_clock.hpp"
 #include "daemon/live/run_id.hpp"
 
 #include <algorithm>
@@ -19,22 +21,73 @@ constexpr auto overload_after = 200ms;
 constexpr std::size_t burst_messages = 32;
 constexpr auto burst_publish_interval = 200us;
 
+/// Leaves out of a history what the journal has given already, so that it is not recorded again at every start.
+void drop_journalled(event& history, const std::map<std::string, timestamp>& journalled) {
+  std::vector<timestamp> until;
+  for (const std::string& name : *history.names) {
+    const auto found = journalled.find(name);
+    until.push_back(found != journalled.end() ? found->second : timestamp::min());
+  }
+  std::erase_if(history.ticks, [&until](const tick& each) {
+    // A day whose close the journal may lack is given again; a copy does no harm.
+    const duration margin = each.kind == tick_kind::daily ? std::chrono::days{2} : duration::zero();
+    return each.symbol >= until.size() || (each.has_price() && each.time + margin <= until[each.symbol]);
+  });
+}
+
+/// A download of daily bars often ends with today's, whose close is only the price so far.
+void reopen_today(event& history, const engine_settings& settings, timestamp now) {
+  for (tick& each : history.ticks) {
+    if (each.kind != tick_kind::daily || each.time < now - std::chrono::days{2}) continue;
+    const trading_calendar& calendar = settings.settings_for((*history.names)[each.symbol]).calendar();
+    const trading_day day = calendar.day_on(std::chrono::floor<std::chrono::days>(each.time));
+    if (now < day.open || now > day.close) continue;
+    each.kind = tick_kind::price;
+    each.time = day.open;
+  }
+}
+
 }  // namespace
 
-live_service::live_service(live_settings settings, zmq::context_t& context, web_link& web, std::function<void()> wake)
+live_service::live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
+                           std::function<void()> wake)
     : settings_(std::move(settings)), web_(&web), run_(new_run_id()), journal_(settings_.given),
       publisher_(context, settings_, web), pool_(make_pool(settings_.threads)),
       runner_({&settings_.engine, 1}, publisher_, {pool_.get(), std::move(wake)}), engine_(&runner_.first_engine()),
       health_(engine_->symbols(), settings_, publisher_) {
   for (const feed_input& input : settings_.feeds)
     feeds_.push_back(std::make_unique<live_feed>(context, input, engine_->symbols()));
-  journal_.resume(settings_.engine, [this](const event& next) {
-    engine_->apply(next);
-    runner_.drain();
-  });
+  warm_up(history);
   runner_.set_policy(policy_);
   health_.skip_interval();
   note("estimates on " + publisher_.socket.endpoint());
+}
+
+/// The feeds are connected already, so what they send meanwhile waits in their queues.
+void live_service::warm_up(event_source* history) {
+  const auto take = [this](const event& next) {
+    engine_->apply(next);
+    runner_.drain();
+  };
+  const event splits = read_actions(settings_.given);
+  journal_.resume(settings_.engine, take);
+  if (!splits.ticks.empty()) {
+    journal_.record_history(splits);
+    take(splits);
+  }
+  std::map<std::string, timestamp> journalled;  // up to when, by symbol
+  for (const std::string& name : engine_->symbol_names())
+    journalled[name] = engine_->clock_of(engine_->symbols().find(name)).newest;
+  const tick_counts before = engine_->counts();
+  for (event next; history != nullptr && history->read(next);) {
+    if (next.what != event::kind::ticks) continue;
+    drop_journalled(next, journalled);
+    reopen_today(next, settings_.engine, started_at_);
+    journal_.record_history(next);
+    take(next);
+  }
+  if (history != nullptr) note("warm from " + counted(engine_->counts().ticks - before.ticks, "tick") + " of history");
+  take({event::kind::restored});
 }
 
 void live_service::apply(const event& next) {
@@ -144,6 +197,9 @@ void live_service::heartbeat() {
     health_.skip_interval();
   } else {
     retire(health_.check(), engine_->symbols().names());
+    // A recording has its own pace, and ticks that wait in a queue are no silence.
+    if (std::ranges::none_of(feeds_, [](const auto& feed) { return feed->recording || feed->busy_since; }))
+      apply({.ticks = due_clock_ticks(*engine_, health_, std::chrono::system_clock::now(), started_at_)});
   }
   for (std::size_t views = 0, series = 0; views < views_per_heartbeat && web_->view_requests.pop(series); ++views)
     engine_->describe(series);

@@ -14,8 +14,10 @@ class live_service {
 public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
-  /// Warms up from the journal. `wake` is called, on any thread, when `service_output` has work.
-  live_service(live_settings settings, zmq::context_t& context, web_link& web, std::function<void()> wake);
+  /// Warms up from the journal, and then from the `history` if there is one. `wake` is called, on any thread, when
+  /// `service_output` has work.
+  live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
+               std::function<void()> wake);
 
   /// Handles a bounded number of one feed's messages. While a recording's estimates wait for a slow
   /// reader, or a worker's queue is full, it handles none, which pushes back on the sender.
@@ -39,6 +41,7 @@ public:
 private:
   using steady = std::chrono::steady_clock;
 
+  void warm_up(event_source* history);
   void apply(const event& next);
   void handle(live_feed& feed, feed_notice notice);
   void set_recording(live_feed& feed, bool recording);
@@ -56,6 +59,7 @@ private:
   web_link* web_;
   std::uint64_t run_;
   steady::time_point started_ = steady::now();
+  timestamp started_at_ = std::chrono::system_clock::now();
   live_journal journal_;
   publisher publisher_;
   std::unique_ptr<thread_pool> pool_;

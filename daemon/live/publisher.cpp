@@ -61,6 +61,13 @@ void publisher::take(const result& made, std::string_view text) {
     ++estimates_sent_;
     text.remove_prefix(message.size() + 1);
   }
+  if (made.mark) {
+    std::string message;
+    append_mark_topic(message, made.mark->series);
+    append_payload(message, false, [&](json_writer& json) { write_mark(json, *made.mark); });
+    socket.send(message);
+    return;
+  }
   if (made.alert) {
     std::string message;
     append_alert_topic(message, *made.alert);
@@ -71,8 +78,9 @@ void publisher::take(const result& made, std::string_view text) {
   if (!web_->http_url.empty()) show_on_dashboard(made);
 }
 
-void publisher::raise(alert_kind kind, std::string_view subject, bool on) {
-  const alert change{subject, kind, on, std::chrono::system_clock::now()};
+void publisher::raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason) {
+  const alert change{
+      .series = subject, .kind = kind, .on = on, .time = std::chrono::system_clock::now(), .reason = reason};
   take({.what = result::kind::alert, .alert = std::make_shared<const alert_record>(change)}, {});
 }
 

@@ -17,7 +17,7 @@ public:
   void prepare(const solve_result& solve, result& made, std::string& text) const override;
   void take(const result& made, std::string_view text) override;
   /// For an alert that goes by the wall clock.
-  void raise(alert_kind kind, std::string_view subject, bool on);
+  void raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason = alert_reason::crossed);
 
   /// Sends what has been waiting, and the latest state to new subscribers.
   void service();

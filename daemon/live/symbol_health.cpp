@@ -73,7 +73,7 @@ void symbol_health::check_composites() {
 }
 
 void symbol_health::forget(symbol_id id, std::string_view name) {
-  if (is_stale(id)) alerts_->raise(alert_kind::stale, name, false);
+  if (is_stale(id)) alerts_->raise(alert_kind::stale, name, false, alert_reason::retired);
   if (id < states_.size()) states_[id] = {};
   if (id < ticked_.size()) ticked_[id] = 0;
 }

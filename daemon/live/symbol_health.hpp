@@ -17,7 +17,7 @@ public:
     const std::size_t known = symbols_->names().size();
     if (ticked_.size() < known) ticked_.resize(known);
     for (const tick& each : ticks) {
-      if (each.symbol < known) ticked_[each.symbol] = 1;
+      if (each.symbol < known && each.has_price()) ticked_[each.symbol] = 1;
     }
   }
   /// Call it several times a second. Returns the symbols that are due to be retired.
@@ -30,6 +30,12 @@ public:
   void forget(symbol_id id, std::string_view name);
   void describe(daemon_status& status) const;
 
+  // Both as of the last check.
+  [[nodiscard]] bool is_stale(symbol_id id) const noexcept { return id < states_.size() && states_[id].stale; }
+  [[nodiscard]] duration silence_of(symbol_id id) const noexcept {
+    return id < states_.size() ? states_[id].silence : duration{};
+  }
+
 private:
   using steady = std::chrono::steady_clock;
   struct state {
@@ -40,7 +46,6 @@ private:
 
   void announce(std::span<const symbol_id> ids, bool stale);
   [[nodiscard]] std::string some_of(std::span<const symbol_id> ids) const;
-  [[nodiscard]] bool is_stale(symbol_id id) const noexcept { return id < states_.size() && states_[id].stale; }
 
   const symbol_table* symbols_;
   const live_settings* settings_;

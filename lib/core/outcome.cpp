@@ -39,7 +39,10 @@ std::string_view name(flag value) noexcept {
                                                                  "stale_samples",
                                                                  "restored",
                                                                  "noisy",
-                                                                 "non_gaussian"});
+                                                                 "non_gaussian",
+                                                                 "possible_split",
+                                                                 "clock_jump",
+                                                                 "skipped_ticks"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

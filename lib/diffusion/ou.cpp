@@ -17,7 +17,7 @@ quantity noise_scale(const lag_choice& choice, double dt) noexcept {
 }
 
 quantity z_score(double level, const quantity& kappa, const quantity& mean, const quantity& sigma) noexcept {
-  const double deviation = sigma.value / std::sqrt(2 * kappa.value);
+  const double deviation = stationary_deviation(kappa.value, sigma.value);
   const double deviation_log_se =
       std::hypot(sigma.se.value_or(0) / sigma.value, kappa.se.value_or(0) / (2 * kappa.value));
   const double z = (level - mean.value) / deviation;

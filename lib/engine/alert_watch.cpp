@@ -6,8 +6,8 @@
 namespace tickfit {
 namespace {
 
-constexpr auto kind_names =
-    std::to_array<std::string_view>({"reversion", "volatility", "thin", "rule", "stale", "feed"});
+constexpr auto kind_names = std::to_array<std::string_view>(
+    {"reversion", "volatility", "thin", "possible_split", "clock_jump", "rule", "stale", "feed"});
 
 // Each pair is far enough apart that an alert does not flap.
 constexpr double reversion_on_score = -4;
@@ -31,6 +31,11 @@ bool is_plain_name(std::string_view text) noexcept {
 
 std::string_view name(alert_kind kind) noexcept {
   return kind_names[static_cast<std::size_t>(kind)];
+}
+
+std::string_view name(alert_reason reason) noexcept {
+  static constexpr auto names = std::to_array<std::string_view>({"crossed", "no_value", "retired"});
+  return names[static_cast<std::size_t>(reason)];
 }
 
 void alert_watch::check(const series_settings& settings, std::size_t dimension) {
@@ -64,6 +69,11 @@ alert_watch::alert_watch(const series_info& series)
     reversion_fit_ = found - series.fits.begin();
     needed_fits_ = 1U << *reversion_fit_;
   }
+  const auto marked = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->z_of != nullptr; });
+  if (settings_->mark && marked != series.fits.end()) {
+    mark_fit_ = marked - series.fits.begin();
+    needed_fits_ |= 1U << *mark_fit_;
+  }
   for (const alert_rule& rule : settings_->alert_rules) needed_fits_ |= 1U << place_of(*settings_, rule);
 }
 
@@ -92,16 +102,44 @@ void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {
 
 void alert_watch::see_solve(std::span<const estimate> estimates, const occasion& now) {
   if (reversion_fit_) test_reversion(estimates[*reversion_fit_], now);
-  std::size_t place = first_rule;
-  for (const alert_rule& rule : settings_->alert_rules) {
+  for (std::size_t i = 0; i < settings_->alert_rules.size(); ++i) {
+    const alert_rule& rule = settings_->alert_rules[i];
     const parameter number = estimates[place_of(*settings_, rule)][rule.parameter];
-    const double value = number.value_or(quantity{}).value;
-    const double compared = rule.absolute ? std::abs(value) : value;
-    const double level = on_[place] ? rule.off : rule.on;
-    const bool on = number && (rule.above ? compared > level : compared < level);
-    set(place, on, number ? std::optional{value} : std::nullopt, now);
-    ++place;
+    test_rule(i, number ? std::optional{number->value} : std::nullopt, now);
   }
+}
+
+void alert_watch::test_rule(std::size_t index, std::optional<double> value, const occasion& now) {
+  const alert_rule& rule = settings_->alert_rules[index];
+  const double compared = rule.absolute ? std::abs(value.value_or(0)) : value.value_or(0);
+  const double level = on_[first_rule + index] ? rule.off : rule.on;
+  set(first_rule + index, value && (rule.above ? compared > level : compared < level), value, now);
+}
+
+std::optional<double> alert_watch::z_of(std::span<const estimate> estimates, double level) const {
+  if (!mark_fit_) return std::nullopt;
+  const estimate& latest = estimates[*mark_fit_];
+  return latest.fit->z_of(latest.parameters, level);
+}
+
+void alert_watch::see_mark(const mark& present, const occasion& now) {
+  for (std::size_t i = 0; i < settings_->alert_rules.size() && present.z; ++i) {
+    const alert_rule& rule = settings_->alert_rules[i];
+    if (rule.parameter == "z" && place_of(*settings_, rule) == mark_fit_) test_rule(i, present.z, now);
+  }
+}
+
+void alert_watch::suspect_split(std::string_view symbol, std::chrono::sys_days date, double ratio,
+                                const occasion& now) {
+  split_symbol_ = symbol;
+  split_date_ = date;
+  on_.reset(static_cast<std::size_t>(alert_kind::possible_split));
+  set(alert_kind::possible_split, true, ratio, now);
+}
+
+void alert_watch::see_faults(bool has_suspects, bool has_clock_jump, const occasion& now) {
+  if (!has_suspects) set(alert_kind::possible_split, false, std::nullopt, now);
+  set(alert_kind::clock_jump, has_clock_jump, std::nullopt, now);
 }
 
 void alert_watch::set(std::size_t place, bool on, std::optional<double> value, const occasion& now) {
@@ -113,7 +151,16 @@ void alert_watch::set(std::size_t place, bool on, std::optional<double> value, c
 
 alert alert_watch::describe(std::size_t place, const occasion& now) const {
   const alert_rule* const rule = place < first_rule ? nullptr : &settings_->alert_rules[place - first_rule];
-  return {now.series, static_cast<alert_kind>(std::min(place, first_rule)), on_[place], now.time, values_[place], rule};
+  alert change{now.series, static_cast<alert_kind>(std::min(place, first_rule)), on_[place], now.time, values_[place],
+               rule};
+  const bool watches_estimate = change.kind == alert_kind::rule || change.kind == alert_kind::reversion;
+  if (watches_estimate && !change.value) change.reason = alert_reason::no_value;
+  if (retiring_) change.reason = alert_reason::retired;
+  if (change.kind == alert_kind::possible_split) {
+    change.symbol = split_symbol_;
+    change.date = split_date_;
+  }
+  return change;
 }
 
 void alert_watch::restate(const occasion& now) const {
@@ -125,6 +172,7 @@ void alert_watch::restate(const occasion& now) const {
 }
 
 void alert_watch::end(const occasion& now) {
+  retiring_ = true;
   for (std::size_t place = 0; place < values_.size(); ++place) set(place, false, std::nullopt, now);
 }
 

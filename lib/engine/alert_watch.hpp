@@ -27,6 +27,14 @@ public:
   }
   /// Of the estimates, it reads only those of `needed_fits`.
   void see_solve(std::span<const estimate> estimates, const occasion& now);
+  /// What the latest of those estimates makes of a level.
+  [[nodiscard]] std::optional<double> z_of(std::span<const estimate> estimates, double level) const;
+  void see_mark(const mark& present, const occasion& now);
+  /// Each is told, also while the alert is on. `symbol` must outlive it.
+  void suspect_split(std::string_view symbol, std::chrono::sys_days date, double ratio, const occasion& now);
+  void see_faults(bool has_suspects, bool has_clock_jump, const occasion& now);
+  /// For a window whose samples have been restated.
+  void forget_moves() noexcept { volatility_ = {}; }
   /// A bit for each place among the series' fits.
   [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
 
@@ -44,6 +52,7 @@ private:
   void set(alert_kind kind, bool on, std::optional<double> value, const occasion& now) {
     set(static_cast<std::size_t>(kind), on, value, now);
   }
+  void test_rule(std::size_t index, std::optional<double> value, const occasion& now);
   void set(std::size_t place, bool on, std::optional<double> value, const occasion& now);
   [[nodiscard]] alert describe(std::size_t place, const occasion& now) const;
 
@@ -53,6 +62,10 @@ private:
   bool volatility_is_up_ = false;
   std::uint32_t needed_fits_ = 0;
   std::optional<std::size_t> reversion_fit_;
+  std::optional<std::size_t> mark_fit_;
+  std::string_view split_symbol_;
+  std::chrono::sys_days split_date_;
+  bool retiring_ = false;
   const series_settings* settings_;
   std::vector<std::optional<double>> values_;  // when each last changed
 };

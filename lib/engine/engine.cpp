@@ -1,7 +1,6 @@
 #include "tickfit/engine/engine.hpp"
 
-#include "engine/series.hpp"
-#include "engine/time_gate.hpp"
+#include "engine/symbol_stream.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -9,19 +8,6 @@
 namespace tickfit {
 
 using action = series_task::action;
-
-struct engine::route {
-  series* target;
-  std::uint32_t leg;
-  std::uint32_t worker;
-};
-
-struct engine::symbol_state {
-  time_gate gate = {};
-  std::vector<route> routes = {};
-  bool active = false;
-  bool unwanted = false;
-};
 
 namespace {
 
@@ -66,46 +52,33 @@ void engine::apply(const event& next) {
   }
 }
 
-inline void engine::deliver(const symbol_state& symbol, const tick& passed, timestamp known) {
-  for (const route& to : symbol.routes) {
-    if (!to.target->admits(passed, counts_)) [[unlikely]]
-      continue;
-    if (to.worker == series_scheduler::at_once) {
-      to.target->push(to.leg, passed.time, passed.price, known);
-    } else {
-      scheduler_->post(to.worker, {to.target, action::tick, to.leg, passed.time, known, passed.price});
-    }
+inline void engine::push(const tick& next, symbol_id id) {
+  ++counts_->ticks;
+  if (id >= streams_.size() || !streams_[id]) [[unlikely]] {
+    id = activate(id);
+    counts_->unwanted += std::uint64_t{id == unwanted_symbol};
+    counts_->refused += std::uint64_t{id == no_symbol};
+    if (id >= unwanted_symbol) return;
   }
-}
-
-template <class Number> void engine::push(std::span<const tick> ticks, Number number_of) {
-  counts_.ticks += ticks.size();
-  for (const tick& next : ticks) {
-    symbol_id id = number_of(next);
-    if (id >= states_.size() || !states_[id].active) [[unlikely]] {
-      id = activate(id);
-      counts_.unwanted += std::uint64_t{id == unwanted_symbol};
-      counts_.refused += std::uint64_t{id == no_symbol};
-      if (id >= unwanted_symbol) continue;
-    }
-    symbol_state& symbol = states_[id];
-    const auto tell_series = [&](action what) {
-      for (const route& to : symbol.routes) tell(*to.target, to.worker, what);
-    };
-    if (next.after_gap) [[unlikely]]  // It is noted here, because the tick itself may yet be dropped.
-      tell_series(action::mark_gap);
-    if (!usable(next.price) || !in_range(next.time)) [[unlikely]] {
-      ++counts_.invalid;
-      continue;
-    }
-    symbol.gate.push(
-        next, counts_, [&](const tick& passed, timestamp known) { deliver(symbol, passed, known); },
-        [&] { tell_series(action::rewind); });
+  symbol_stream& stream = *streams_[id];
+  if (next.after_gap) [[unlikely]]  // It is noted here, because the tick itself may yet be dropped.
+    stream.tell(action::mark_gap);
+  if (usable(next.price) && in_range(next.time)) [[likely]] {
+    stream.push(next);
+  } else {
+    ++counts_->invalid;
+    stream.lose(1);
   }
 }
 
 void engine::push(std::span<const tick> ticks) {
-  push(ticks, [](const tick& next) { return next.symbol; });
+  for (const tick& next : ticks) {
+    if (next.has_price()) [[likely]] {
+      push(next, next.symbol);
+    } else if (next.symbol < symbols_.names().size()) {
+      take_notice(next, symbols_.names()[next.symbol]);
+    }
+  }
 }
 
 void engine::push_named(const event& next) {
@@ -113,14 +86,41 @@ void engine::push_named(const event& next) {
     event_names_ = next.names;
     event_symbols_.assign(next.names->size(), no_symbol);
   }
-  push(next.ticks, [this](const tick& each) {
-    if (each.symbol >= event_symbols_.size()) [[unlikely]]
-      return each.symbol == unwanted_symbol ? unwanted_symbol : no_symbol;
-    symbol_id& id = event_symbols_[each.symbol];
-    if (id == no_symbol) [[unlikely]]
-      id = symbols_.intern((*event_names_)[each.symbol]);
-    return id;
-  });
+  for (const tick& each : next.ticks) {
+    if (each.symbol >= event_symbols_.size()) [[unlikely]] {
+      if (each.has_price()) push(each, each.symbol == unwanted_symbol ? unwanted_symbol : no_symbol);
+    } else if (!each.has_price()) [[unlikely]] {
+      take_notice(each, (*event_names_)[each.symbol]);
+    } else {
+      symbol_id& id = event_symbols_[each.symbol];
+      if (id == no_symbol) [[unlikely]]
+        id = symbols_.intern((*event_names_)[each.symbol]);
+      push(each, id);
+    }
+  }
+}
+
+void engine::take_notice(const tick& next, std::string_view symbol) {
+  constexpr double largest_ratio = 1e6;
+  constexpr std::size_t most_early_symbols = 1'000'000;
+  constexpr std::size_t most_early_splits = 256;
+  const symbol_id id = symbols_.find(symbol);
+  symbol_stream* const stream = id < streams_.size() ? streams_[id].get() : nullptr;
+  if (!in_range(next.time) ||
+      (next.kind == tick_kind::split && !(next.price >= 1 / largest_ratio && next.price <= largest_ratio))) {
+    ++counts_->invalid;
+  } else if (next.kind == tick_kind::clock) {
+    if (stream != nullptr) stream->reach(next.time);
+  } else if (stream != nullptr) {
+    stream->announce({next.time, next.price});
+  } else if (early_splits_.size() < most_early_symbols) {
+    std::vector<announced_split>& splits = early_splits_[std::string(symbol)];
+    if (splits.size() < most_early_splits) splits.push_back({next.time, next.price});
+  }
+}
+
+symbol_clock engine::clock_of(symbol_id id) {
+  return id < streams_.size() && streams_[id] ? streams_[id]->clock() : symbol_clock{};
 }
 
 void engine::tell(series& target, std::uint32_t worker, action what) {
@@ -146,21 +146,31 @@ void engine::restart(const engine_settings& settings) {
   series_.clear();
   series_made_ = 0;
   symbols_ = symbol_table();
-  states_.clear();
-  counts_at_restart_ = counts_;
+  streams_.clear();
+  early_splits_.clear();
+  counts_at_restart_ = counts_at_restart_.value_or(*counts_);
   reconfigure(settings);
 }
 
 void engine::restate() {
-  counts_ = counts_at_restart_.value_or(counts_);
+  *counts_ = counts_at_restart_.value_or(*counts_);
   counts_at_restart_.reset();
+  for (const auto& stream : streams_) {
+    if (!stream) continue;
+    stream->release_near();
+    stream->expect_copies();
+  }
   tell_all(action::restate);
 }
 
 void engine::finish() {
+  for (const auto& stream : streams_) {
+    if (stream) stream->release_near();
+  }
   tell_all(action::begin_closing);
-  for (symbol_state& symbol : states_)
-    symbol.gate.finish([&](const tick& passed, timestamp known) { deliver(symbol, passed, known); });
+  for (const auto& stream : streams_) {
+    if (stream) stream->finish();
+  }
   tell_all(action::finish);
 }
 
@@ -170,37 +180,38 @@ symbol_id engine::symbol(std::string_view name) {
 
 symbol_id engine::activate(symbol_id id) {
   if (id >= symbols_.names().size() || symbols_.names()[id].empty()) return id == unwanted_symbol ? id : no_symbol;
-  states_.resize(symbols_.names().size());
-  if (states_[id].active) return id;
-  if (states_[id].unwanted) return unwanted_symbol;
+  streams_.resize(symbols_.names().size());
+  if (streams_[id]) return id;
 
   const std::string& name = symbols_.names()[id];
   const bool has_series = has_own_series(*settings_, symbols_.choice(), name);
   const composite_settings* const user = first_user(*settings_, name);
-  states_[id].unwanted = !has_series && user == nullptr;
-  if (states_[id].unwanted) return unwanted_symbol;
+  if (!has_series && user == nullptr) return unwanted_symbol;
   if (active_symbols_ >= settings_->max_symbols) return no_symbol;
 
   // A symbol's ticks are judged by the clock of its own series, if it has one.
   const series_settings& clock = has_series ? settings_->settings_for(name) : user->settings;
-  symbol_state state{.gate = time_gate(clock), .active = true};
-  if (has_series) state.routes.push_back(add_series(name, clock, nullptr));
-  states_[id] = std::move(state);
+  streams_[id] =
+      std::make_unique<symbol_stream>(std::shared_ptr<const series_settings>(settings_, &clock), *counts_, scheduler_);
+  if (has_series) streams_[id]->add_route(add_series(name, clock, nullptr));
+  if (const auto early = early_splits_.extract(name)) {
+    for (const announced_split& each : early.mapped()) streams_[id]->announce(each);
+  }
   ++active_symbols_;
   return id;
 }
 
 std::vector<std::string> engine::symbol_names() const {
   std::vector<std::string> names;
-  for (symbol_id id = 0; id < states_.size(); ++id) {
-    if (states_[id].active) names.push_back(symbols_.names()[id]);
+  for (symbol_id id = 0; id < streams_.size(); ++id) {
+    if (streams_[id]) names.push_back(symbols_.names()[id]);
   }
   std::ranges::sort(names);
   return names;
 }
 
-engine::route engine::add_series(std::string_view name, const series_settings& settings,
-                                 const composite_settings* legs) {
+symbol_route engine::add_series(std::string_view name, const series_settings& settings,
+                                const composite_settings* legs) {
   placed_series made;
   if (const auto kept = set_aside_.find(name); kept != set_aside_.end()) {
     made = std::move(set_aside_.extract(kept).mapped());
@@ -214,7 +225,7 @@ engine::route engine::add_series(std::string_view name, const series_settings& s
     made = {std::make_unique<series>(std::move(info), sink, std::move(place.sink)), place.worker};
     if (counts_at_restart_) made.owned->keep_silent();
   }
-  const route to{made.owned.get(), 0, made.worker};
+  const symbol_route to{made.owned.get(), made.worker};
   series_.emplace(to.target->info().index, std::move(made));
   return to;
 }
@@ -227,11 +238,13 @@ void engine::remove(placed_series gone, action how) {
 void engine::retire(std::string_view symbol) {
   const symbol_id id = symbols_.find(symbol);
   if (id == no_symbol || first_user(*settings_, symbol) != nullptr) return;
-  states_.resize(symbols_.names().size());
-  for (const route& to : states_[id].routes)
-    remove(std::move(series_.extract(to.target->info().index).mapped()), action::retire);
-  active_symbols_ -= std::size_t{states_[id].active};
-  states_[id] = {};
+  if (id < streams_.size() && streams_[id]) {
+    for (const symbol_route& to : streams_[id]->routes())
+      remove(std::move(series_.extract(to.target->info().index).mapped()), action::retire);
+    keep_splits(*streams_[id], symbols_.names()[id]);
+    streams_[id].reset();
+    --active_symbols_;
+  }
   symbols_.erase(id);
   event_names_.reset();
 }
@@ -255,33 +268,49 @@ void engine::set_aside_unchanged() {
   series_.clear();
 }
 
+void engine::keep_splits(const symbol_stream& going, const std::string& symbol) {
+  const std::span<const announced_split> pending = going.pending_splits();
+  if (!pending.empty()) early_splits_[symbol].assign(pending.begin(), pending.end());
+}
+
+void engine::add_composite(const composite_settings& made) {
+  symbol_route to = add_series(made.name, made.settings, &made);
+  std::vector<symbol_stream*> legs;
+  for (const std::string& leg : made.legs) {
+    const symbol_id id = symbol(leg);
+    legs.push_back(streams_[id].get());
+    legs.back()->add_route(to);
+    ++to.leg;
+  }
+  for (symbol_stream* const leg : legs) {
+    for (symbol_stream* const other : legs) {
+      if (other != leg) leg->add_partner(*other);
+    }
+  }
+}
+
 void engine::reconfigure(engine_settings settings) {
   settings.check();
-  const std::vector<std::string> former_names = symbol_names();
-  const std::vector<symbol_state> former_states = std::exchange(states_, {});
-  std::vector<symbol_id> former_ids(former_names.size());
-  std::ranges::transform(former_names, former_ids.begin(), [this](const auto& name) { return symbols_.find(name); });
+  std::map<std::string, std::unique_ptr<symbol_stream>> former;
+  for (symbol_id id = 0; id < streams_.size(); ++id) {
+    if (!streams_[id]) continue;
+    keep_splits(*streams_[id], symbols_.names()[id]);
+    former.emplace(symbols_.names()[id], std::move(streams_[id]));
+  }
   settings_ = std::make_shared<const engine_settings>(std::move(settings));
   active_symbols_ = 0;
   event_names_.reset();
 
   symbols_.choose(settings_->chosen_symbols(), SIZE_MAX);  // Legs get a number even if the table is full.
   set_aside_unchanged();
-  for (const composite_settings& each : settings_->composites) {
-    route to = add_series(each.name, each.settings, &each);
-    for (const std::string& leg : each.legs) {
-      const symbol_id id = symbol(leg);
-      states_[id].routes.push_back(to);
-      ++to.leg;
-    }
-  }
+  for (const composite_settings& each : settings_->composites) add_composite(each);
   symbols_.choose(settings_->chosen_symbols(), settings_->max_symbols);
 
   // A series that is kept must not see time go back, so its symbols' gates go on where they were.
-  for (std::size_t i = 0; i < former_names.size(); ++i) {
-    if (!set_aside_.contains(former_names[i]) && first_user(*settings_, former_names[i]) == nullptr) continue;
-    const symbol_id id = symbol(former_names[i]);
-    if (id < states_.size()) states_[id].gate.carry_on_from(former_states[former_ids[i]].gate);
+  for (const auto& [name, stream] : former) {
+    if (!set_aside_.contains(name) && first_user(*settings_, name) == nullptr) continue;
+    const symbol_id id = symbol(name);
+    if (id < streams_.size()) streams_[id]->carry_on_from(*stream);
   }
   // Those that are left are past a lowered `max_symbols`.
   for (auto& [name, each] : set_aside_) remove(std::move(each), action::retire);

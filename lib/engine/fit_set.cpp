@@ -15,14 +15,31 @@ series_info::series_info(std::string series, std::size_t number, std::shared_ptr
 
 fit_set::fit_set(const series_info& series, std::size_t window)
     : series_(&series), ring_(window, series.dimension()), members_(series.fits.size()), estimates_(members_.size()) {
-  fit_context context = series.settings->context(window, series.dimension());
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    members_[i].parameters.resize(series.parameters[i].size());
+    estimates_[i] = {{}, series.fits[i], series.parameters[i], members_[i].parameters, nullptr, &ring_};
+  }
+  if (series.dimension() > 1) newest_.resize(series.dimension());
+  make_solvers();
+}
+
+void fit_set::make_solvers() {
+  fit_context context = series_->settings->context(ring_.window(), series_->dimension());
   context.pool = &pool_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    member& made = members_[i];
-    made.solver = series.fits[i]->make(context);
-    made.parameters.resize(series.parameters[i].size());
-    estimates_[i] = {{}, series.fits[i], series.parameters[i], made.parameters, made.solver.get(), &ring_};
+    members_[i].solver = series_->fits[i]->make(context);
+    estimates_[i].solver = members_[i].solver.get();
   }
+}
+
+/// New solvers keep nothing, such as a running scale, in the old prices.
+void fit_set::restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end) {
+  if (ring_.head() == 0) return;
+  ring_.restate(coordinate, change, first, end);
+  for (member& each : members_) each.solver.reset();
+  pool_ = {};
+  make_solvers();
+  load({}, {});
 }
 
 void fit_set::advance() noexcept {
@@ -43,7 +60,7 @@ std::size_t fit_set::load(std::span<const double> samples) noexcept {
   return used;
 }
 
-solve_result fit_set::result() const noexcept {
+solve_result fit_set::result() noexcept {
   solve_result made;
   made.series = series_->name;
   made.series_index = series_->index;
@@ -55,6 +72,8 @@ solve_result fit_set::result() const noexcept {
   made.window = ring_.window();
   if (series_->dimension() > 1) made.legs = series_->composite->legs;
   if (series_->dimension() == 1 && made.samples > 0) made.last = ring_.newest();
+  for (std::size_t c = 0; c < newest_.size(); ++c) newest_[c] = *ring_.values(made.samples - 1, c);
+  if (made.samples > 0) made.last_of_legs = newest_;
   return made;
 }
 

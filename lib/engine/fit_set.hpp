@@ -22,13 +22,15 @@ public:
   /// The same for one dimension and no marks. Returns how many were `usable`; the others are left out.
   std::size_t load(std::span<const double> samples) noexcept;
 
+  /// Changes the samples in [first, end), and fits the window afresh.
+  void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
   /// Brings the curves up to date.
   void advance() noexcept;
 
   /// The last result, with all that the series and its window say of it.
-  [[nodiscard]] solve_result result() const noexcept;
+  [[nodiscard]] solve_result result() noexcept;
   [[nodiscard]] std::span<const estimate> estimates() const noexcept { return estimates_; }
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
 
@@ -38,11 +40,14 @@ private:
     std::vector<parameter> parameters;
   };
 
+  void make_solvers();
+
   const series_info* series_;
   sample_ring ring_;
   accumulator_pool pool_;
   std::vector<member> members_;
   std::vector<estimate> estimates_;
+  std::vector<double> newest_;  // of a group
 };
 
 }  // namespace tickfit

@@ -22,6 +22,11 @@ bool hedge_estimator::push(std::span<const double> levels) noexcept {
   return ++completed_ >= stretches / 4 && regress();
 }
 
+void hedge_estimator::adjust(std::size_t leg, const linear_map& change) noexcept {
+  for (double& level : std::span{stretch_}.subspan(leg * stretch_length_, filled_)) level = change(level);
+  for (std::size_t i = leg; i < medians_.size(); i += legs_) medians_[i] = change(medians_[i]);
+}
+
 bool hedge_estimator::regress() noexcept {
   using vector = Eigen::Matrix<double, max_hedged_legs, 1>;
   using matrix = Eigen::Matrix<double, max_hedged_legs, max_hedged_legs>;

@@ -1,4 +1,7 @@
 #pragma once
+
+#include "tickfit/window/sample_ring.hpp"
+
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -15,6 +18,8 @@ public:
   /// of a window on, unless the other legs were constant or collinear.
   bool push(std::span<const double> levels) noexcept;
 
+  /// Restates the past levels of a leg.
+  void adjust(std::size_t leg, const linear_map& change) noexcept;
   /// One for each leg after the first.
   [[nodiscard]] std::span<const double> ratios() const noexcept { return ratios_; }
 

@@ -6,7 +6,8 @@
 namespace tickfit {
 
 leg_aligner::leg_aligner(const series_settings& settings, std::size_t legs, std::size_t max_age)
-    : step_(settings.step), max_gap_(static_cast<std::int64_t>(std::max(settings.max_gap, max_age))),
+    : step_(settings.step), bars_(settings.bars),
+      max_gap_(static_cast<std::int64_t>(std::max(settings.max_gap, max_age))),
       max_age_(static_cast<std::int64_t>(max_age)), legs_(legs), prices_(legs) {
   const auto most_open = static_cast<std::size_t>(max_gap_) + 2;
   open_keys_.reserve(most_open);
@@ -59,7 +60,7 @@ bool leg_aligner::may_close(std::int64_t key) const noexcept {
   const bool waited_enough = step_ ? newest_ > key + max_gap_ : std::ssize(open_keys_) > max_gap_ + 1;
   return waited_enough || std::ranges::all_of(legs_, [&](const leg_state& leg) {
            const bool stale = step_ && leg.newest != no_key && newest_ > std::max(key, leg.newest + max_gap_);
-           return leg.newest > key || stale;
+           return leg.newest > key || leg.complete >= key || stale;
          });
 }
 
@@ -80,6 +81,23 @@ bool leg_aligner::advance_to(std::int64_t key) noexcept {
     open_prices_.erase(open_prices_.begin(), open_prices_.begin() + std::ssize(legs_));
   }
   return ticked;
+}
+
+timestamp leg_aligner::complete_until() const noexcept {
+  std::int64_t first_open = open_keys_.empty() ? INT64_MAX : open_keys_.front();
+  if (step_ && !open_keys_.empty() && oldest_age() < max_age_) first_open = closed_ + 1;  // Prices may yet be carried.
+  for (const leg_state& leg : legs_) {
+    if (leg.newest == no_key) return timestamp::min();
+    first_open = std::min(first_open, std::max(leg.newest, leg.complete + 1));
+  }
+  return time_of(first_open);
+}
+
+void leg_aligner::adjust(std::size_t leg, const linear_map& change, timestamp before) noexcept {
+  if (legs_[leg].price_time < before) prices_[leg] = change(prices_[leg]);
+  for (std::size_t i = leg; i < open_prices_.size(); i += legs_.size()) {
+    if (open_prices_[i].time < before) open_prices_[i].price = change(open_prices_[i].price);
+  }
 }
 
 std::int64_t leg_aligner::oldest_age() const noexcept {

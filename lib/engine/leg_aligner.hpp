@@ -18,11 +18,22 @@ public:
   template <class Emit> void push(std::size_t leg, timestamp time, double price, Emit emit) {
     const std::int64_t key = step_ ? step_at_or_after(time, *step_) : time.time_since_epoch().count();
     legs_[leg].newest = key;
+    if (bars_ && time == time_of(key)) legs_[leg].complete = key;
     newest_ = std::max(newest_, key);
     newest_time_ = std::max(newest_time_, time);
     record(leg, key, {time, price});
     while (const auto sample = close_next(false)) emit(*sample);
   }
+
+  /// No tick of this leg up to `time` will come any more.
+  template <class Emit> void close_until(std::size_t leg, timestamp time, Emit emit) {
+    legs_[leg].complete = step_ ? step_at_or_after(time + duration{1}, *step_) - 1 : time.time_since_epoch().count();
+    while (const auto sample = close_next(false)) emit(*sample);
+  }
+  /// Every sample before this time has been closed.
+  [[nodiscard]] timestamp complete_until() const noexcept;
+  /// Restates a leg's prices that are older than `before`.
+  void adjust(std::size_t leg, const linear_map& change, timestamp before) noexcept;
 
   /// Closes the samples whose times the input has reached.
   template <class Emit> void finish(Emit emit) {
@@ -42,6 +53,7 @@ private:
 
   struct leg_state {
     std::int64_t newest = no_key;     // keys are step numbers on a clock, else times
+    std::int64_t complete = no_key;   // it has no more ticks for the keys up to this
     std::int64_t age = no_price_age;  // of its entry in `prices_`, in steps
     timestamp price_time;
   };
@@ -57,6 +69,7 @@ private:
   }
 
   std::optional<duration> step_;
+  bool bars_;
   std::int64_t max_gap_;
   std::int64_t max_age_;
   std::vector<leg_state> legs_;

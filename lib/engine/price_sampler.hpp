@@ -1,9 +1,16 @@
 #pragma once
-#include "engine/time_gate.hpp"
+#include "tickfit/engine/settings.hpp"
 
 #include <span>
 
 namespace tickfit {
+
+/// `steps` times `step`, capped where adding it to a time could overflow.
+[[nodiscard]] inline duration span_of(std::size_t steps, duration step) noexcept {
+  constexpr duration longest = std::chrono::hours{24 * 3650};
+  const auto count = static_cast<duration::rep>(steps);
+  return step > longest / count ? longest : step * count;
+}
 
 /// Prices at one step of a series' clock, before the transform.
 struct price_sample {
@@ -20,11 +27,13 @@ struct price_sample {
 }
 
 /// Samples one symbol. On a clock the sample at t is the last price at or before t, and closes when a
-/// later tick arrives; with no clock each tick is a sample.
+/// later tick arrives, or with the bar that ends at t;
+/// with no clock each tick is a sample.
 class price_sampler {
 public:
   explicit price_sampler(const series_settings& settings) noexcept
-      : step_(settings.step.value_or(duration::zero())), max_silence_(span_of(settings.max_gap, step_)) {}
+      : step_(settings.step.value_or(duration::zero())), max_silence_(span_of(settings.max_gap, step_)),
+        bars_(settings.bars) {}
 
   /// Ticks come in order of time. Calls `emit(price_sample)` for each sample that this one closes.
   template <class Emit> void push(timestamp time, double price, Emit emit) {
@@ -37,19 +46,29 @@ public:
     }
     price_ = price;
     last_tick_ = time;
+    if (bars_) close_until(time, emit);
+  }
+
+  /// Closes the open sample, if that is at or before `time`. Later ones wait for a tick, which decides on a break.
+  template <class Emit> void close_until(timestamp time, Emit&& emit) {
+    if (!is_open_ || open_ > time) return;
+    is_open_ = false;
+    emit(price_sample{open_, last_tick_, {&price_, 1}, marks_});
   }
 
   /// Closes the open sample if the input has reached its time.
-  template <class Emit> void finish(Emit emit) {
-    if (open_ != never && last_tick_ == open_) emit(price_sample{open_, last_tick_, {&price_, 1}, marks_});
+  template <class Emit> void finish(Emit emit) { close_until(last_tick_, emit); }
+
+  /// Restates the last price, if it is older than `before`.
+  void adjust(const linear_map& change, timestamp before) noexcept {
+    if (last_tick_ < before) price_ = change(price_);
   }
 
 private:
   template <class Emit> void close_before(timestamp time, Emit& emit) {
-    if (open_ != never) {
-      emit(price_sample{open_, last_tick_, {&price_, 1}, marks_});
-      marks_ = {.after_break = time > last_tick_ + max_silence_};
-    }
+    close_until(time, emit);
+    is_open_ = true;
+    if (open_ != never) marks_ = {.after_break = time > last_tick_ + max_silence_};
     if (open_ == never || marks_.after_break) {
       open_ = timestamp{step_at_or_after(time, step_) * step_};
       return;
@@ -66,6 +85,8 @@ private:
   timestamp last_tick_;
   double price_ = 0;
   sample_marks marks_;
+  bool bars_;
+  bool is_open_ = false;
 };
 
 }  // namespace tickfit

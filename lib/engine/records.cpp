@@ -25,7 +25,7 @@ std::vector<curve> curves_of(const estimate& fitted, bool with_grids) {
 solve_record::solve_record(const solve_result& solve, bool with_curves)
     : solve_result(solve), info_(solve.info->shared_from_this()),
       estimates_(solve.estimates.begin(), solve.estimates.end()),
-      ratios_(solve.hedge.ratios.begin(), solve.hedge.ratios.end()) {
+      numbers_(solve.hedge.ratios.begin(), solve.hedge.ratios.end()) {
   std::size_t parameter_count = 0;
   for (const estimate& each : estimates_) parameter_count += each.parameters.size();
   parameters_.reserve(parameter_count);
@@ -37,13 +37,17 @@ solve_record::solve_record(const solve_result& solve, bool with_curves)
     each.ring = nullptr;
   }
   estimates = estimates_;
-  hedge.ratios = ratios_;
+  numbers_.insert(numbers_.end(), solve.last_of_legs.begin(), solve.last_of_legs.end());
+  hedge.ratios = std::span{numbers_}.first(hedge.ratios.size());
+  last_of_legs = std::span{numbers_}.last(last_of_legs.size());
   times = nullptr;
 }
 
 alert_record::alert_record(const alert& change)
-    : alert(change), series_(change.series), rule_(change.rule != nullptr ? *change.rule : alert_rule{}) {
+    : alert(change), series_(change.series), symbol_(change.symbol),
+      rule_(change.rule != nullptr ? *change.rule : alert_rule{}) {
   series = series_;
+  symbol = symbol_;
   if (rule != nullptr) rule = &rule_;
 }
 

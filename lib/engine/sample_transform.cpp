@@ -25,22 +25,58 @@ std::span<const double> sample_transform::transformed(std::span<const double> pr
     spread_level_ = *level;
     levels = {&spread_level_, 1};
   }
-  return kind_ == transform::level || kind_ == transform::log ? levels : differences(levels, marks);
+  return takes_differences() ? differences(levels, marks) : levels;
 }
 
 std::span<const double> sample_transform::differences(std::span<const double> levels, sample_marks& marks) noexcept {
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    const double change =
-        (levels[i] - std::exchange(previous_[i], levels[i])) / (kind_ == transform::velocity ? dt_ : 1);
-    changes_[i] =
-        std::clamp(kind_ == transform::absolute_return ? std::abs(change) : change, -max_magnitude, max_magnitude);
+    changes_[i] = difference(levels[i], previous_[i]);
+    previous_[i] = levels[i];
   }
   if (marks.after_break || !started_) {
-    break_pending_ = std::exchange(started_, true);
+    break_pending_ = started_;
+    started_ = true;
     return {};
   }
-  marks.after_break = std::exchange(break_pending_, false);
+  marks.after_break = break_pending_;
+  break_pending_ = false;
   return changes_;
+}
+
+double sample_transform::difference(double level, double previous) const noexcept {
+  const double change = (level - previous) / (kind_ == transform::velocity ? dt_ : 1);
+  return std::clamp(kind_ == transform::absolute_return ? std::abs(change) : change, -max_magnitude, max_magnitude);
+}
+
+std::optional<double> sample_transform::preview(std::span<const double> prices) noexcept {
+  if (awaits_ratios() || (takes_differences() && !started_)) return std::nullopt;
+  if (takes_logarithm(kind_)) {
+    std::ranges::transform(prices, logarithms_.begin(), [](double price) { return std::log(price); });
+    prices = logarithms_;
+  }
+  const double level = spread_ ? spread_->value_of(prices) : prices.front();
+  return takes_differences() ? difference(level, previous_.front()) : level;
+}
+
+linear_map sample_transform::level_change(const linear_map& of_price) const noexcept {
+  return takes_logarithm(kind_) ? linear_map{1, std::log(of_price.scale)} : of_price;
+}
+
+linear_map sample_transform::adjust(std::size_t leg, const linear_map& of_price) noexcept {
+  prices_[leg] = of_price(prices_[leg]);
+  const linear_map of_level = spread_ ? spread_->adjust(leg, level_change(of_price)) : level_change(of_price);
+  double& previous = previous_[spread_ ? 0 : leg];
+  previous = of_level(previous);
+  return takes_differences() ? linear_map{of_level.scale, 0} : of_level;
+}
+
+linear_map sample_transform::sample_change(const linear_map& of_price) const noexcept {
+  return takes_differences() ? linear_map{level_change(of_price).scale, 0} : level_change(of_price);
+}
+
+std::optional<linear_map> sample_transform::step_correction(const linear_map& of_price) const noexcept {
+  if (spread_ || kind_ == transform::absolute_return || kind_ == transform::velocity) return std::nullopt;
+  return kind_ == transform::log_return ? linear_map{1, -std::log(of_price.scale)} : linear_map{};
 }
 
 }  // namespace tickfit

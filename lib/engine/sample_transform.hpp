@@ -18,10 +18,23 @@ public:
     return kind_ == transform::level && !spread_ ? prices : transformed(prices, marks);
   }
 
+  /// The sample that these prices would give now, for a series of one dimension. It changes nothing.
+  [[nodiscard]] std::optional<double> preview(std::span<const double> prices) noexcept;
+
+  /// Restates what it remembers of a leg, and returns how the samples so far must change.
+  [[nodiscard]] linear_map adjust(std::size_t leg, const linear_map& of_price) noexcept;
+  // These two are for a split that is confirmed late, and not for spreads.
+  [[nodiscard]] linear_map sample_change(const linear_map& of_price) const noexcept;
+  /// For the sample that holds the move itself. Empty if that cannot be put right.
+  [[nodiscard]] std::optional<linear_map> step_correction(const linear_map& of_price) const noexcept;
+
   [[nodiscard]] bool awaits_ratios() const noexcept { return spread_ && !spread_->has_weights(); }
   [[nodiscard]] hedge_ratios hedge() const noexcept { return spread_ ? spread_->hedge() : hedge_ratios{}; }
 
 private:
+  [[nodiscard]] bool takes_differences() const noexcept { return kind_ != transform::level && kind_ != transform::log; }
+  [[nodiscard]] linear_map level_change(const linear_map& of_price) const noexcept;
+  [[nodiscard]] double difference(double level, double previous) const noexcept;
   std::span<const double> transformed(std::span<const double> prices, sample_marks& marks) noexcept;
   std::span<const double> differences(std::span<const double> levels, sample_marks& marks) noexcept;
 

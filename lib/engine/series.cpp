@@ -2,67 +2,137 @@
 
 #include "tickfit/engine/scheduler.hpp"
 
+#include <cmath>
 #include <stdexcept>
-#include <utility>
 
 namespace tickfit {
 namespace {
-
-/// FNV-1a: unlike std::hash, it is the same in every build.
-std::uint32_t stable_hash(std::string_view text) noexcept {
-  constexpr std::uint32_t basis = 2166136261U;
-  constexpr std::uint32_t prime = 16777619U;
-  std::uint32_t hash = basis;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * prime;
-  return hash;
-}
 
 struct deaf_sink final : estimate_sink {
   void take(const solve_result& /*solve*/) override {}
   [[nodiscard]] bool wants(std::uint64_t /*seq*/) override { return false; }
 };
 
+std::size_t max_age_of(const series_info& made) noexcept {
+  return made.composite != nullptr ? made.composite->max_age.value_or(made.settings->max_gap) : 0;
+}
+
 }  // namespace
 
 series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink)
     : sampler_(*info->settings), needs_positive_(takes_logarithm(info->settings->transform)), info_(std::move(info)),
-      settings_(info_->settings.get()), sink_(&sink), owned_sink_(std::move(owned_sink)),
-      transform_(*settings_, info_->composite), times_(settings_->step, settings_->window), alerts_(*info_),
-      solve_offset_(settings_->stagger ? static_cast<std::int64_t>(stable_hash(info_->name) % settings_->every) : 0) {
-  if (const composite_settings* const legs = info_->composite)
-    aligner_ = std::make_unique<leg_aligner>(*settings_, legs->legs.size(), legs->max_age.value_or(settings_->max_gap));
-  if (settings_->hours)
-    hours_ = std::make_unique<trading_hours>(
-        trading_hours{session_filter(*settings_->hours), session_filter(*settings_->hours)});
+      settings_(info_->settings.get()), schedule_(*settings_, info_->name), faults_(settings_->window), sink_(&sink),
+      owned_sink_(std::move(owned_sink)), transform_(*settings_, info_->composite),
+      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window), alerts_(*info_) {
+  const std::size_t legs = info_->composite != nullptr ? info_->composite->legs.size() : 1;
+  if (settings_->by_session()) {
+    sessions_ = std::make_unique<session_sampler>(*settings_, legs);
+  } else if (legs > 1) {
+    aligner_ = std::make_unique<leg_aligner>(*settings_, legs, max_age_of(*info_));
+  }
+  if (settings_->hours) {
+    const session_filter filter(*settings_->hours);
+    hours_ = std::make_unique<trading_hours>(trading_hours{filter, filter, filter});
+  }
   if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window);
+  if (settings_->mark && fits_ && info_->dimension() == 1)
+    marks_ = std::make_unique<mark_clock>(*settings_->mark, legs);
+  plain_ = !sessions_ && !aligner_ && !marks_;
 }
 
-void series::rewind() noexcept {
+void series::push_any(std::size_t leg, timestamp time, double price, timestamp known) {
+  if (const std::optional<timestamp> put_off = marks_ ? marks_->overdue(time) : std::nullopt) make_mark(*put_off);
+  known_ = std::max(known_, known);
+  const auto emit = [this](const price_sample& sample) { take(sample, sample.time); };
+  bool in_hours = true;
+  timestamp oldest_for_mark = timestamp::min();
+  if (sessions_) {
+    in_hours = sessions_->push(leg, time, price);
+    oldest_for_mark = sessions_->day_open(leg);
+    take_sessions();
+  } else {
+    aligner_ ? aligner_->push(leg, time, price, emit) : sampler_.push(time, price, emit);
+    if (schedule_.is_overdue(aligner_ ? aligner_->complete_until() : time)) make_due_solve();
+    in_hours = !marks_ || !hours_ || hours_->marks.is_open(time);
+    if (const std::optional<duration> step = settings_->step; step && marks_)
+      oldest_for_mark = time - span_of(max_age_of(*info_) + 1, *step);
+  }
+  if (marks_ && in_hours && marks_->push(leg, time, price, oldest_for_mark)) make_mark(std::max(time, known));
+}
+
+void series::push_close(std::size_t leg, std::chrono::sys_days date, double price, timestamp known) {
+  if (sessions_) {
+    faults_.count_tick();
+    sessions_->push_close(leg, date, price);
+    take_sessions();
+    return;
+  }
+  // Only a clock finer than a day can tell the close from its date.
+  const trading_day day = settings_->calendar().day_on(date);
+  const bool is_intraday = settings_->step && *settings_->step < std::chrono::days{1};
+  push(leg, is_intraday ? day.close : timestamp{date}, price, std::max(known, day.end()));
+}
+
+/// A session is known at its end, however much later the tick came that closed it.
+void series::take_sessions() {
+  const timestamp latest = known_;
+  while (const std::optional<price_sample> sample = sessions_->next()) {
+    known_ = sessions_->end_of_last();
+    take(*sample, known_);
+  }
+  known_ = std::max(known_, latest);
+}
+
+void series::close_until(std::size_t leg, timestamp time) {
+  const auto emit = [this](const price_sample& sample) { take(sample, sample.time); };
+  const timestamp after = time + duration{1};
+  if (sessions_) {
+    sessions_->advance(leg, after);
+    take_sessions();
+    return;
+  }
+  known_ = std::max(known_, time);
+  aligner_ ? aligner_->close_until(leg, time, emit) : sampler_.close_until(time, emit);
+  if (schedule_.is_overdue(aligner_ ? aligner_->complete_until() : after)) make_due_solve();
+}
+
+void series::rewind(timestamp time) {
   sampler_ = price_sampler(*settings_);
   if (aligner_) aligner_->clear();
-  known_ = timestamp::min();
-  rewound_ = true;
-  none_due_before_ = INT64_MIN;
+  if (sessions_) sessions_->clear();
+  if (marks_) marks_->clear();
+  schedule_.rewind();
+  known_ = time;
+  break_at_ = timestamp::min();
+  faults_.note_clock_jump();
+  update_fault_alerts();
 }
 
-void series::take(const price_sample& prices) {
+void series::take(const price_sample& prices, timestamp until) {
+  if (schedule_.is_overdue(prices.time)) [[unlikely]]
+    make_due_solve();
   sample_marks marks = prices.marks;
-  if (hours_ && !hours_->samples.admits(prices, marks)) return;
-  marks.after_break = marks.after_break || rewound_;
-  rewound_ = false;
+  if (hours_ && !sessions_ && !hours_->samples.admits(prices, marks)) return;
+  if (until >= break_at_) [[unlikely]] {
+    marks.after_break = true;
+    break_at_ = timestamp::max();
+  }
+  faults_.see_step(until, marks.after_break);
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
   if (sample.empty() && !transform_.awaits_ratios()) return;
   as_of_ = prices.time;
-  ++steps_;
+  any_step_ = true;
   if (!sample.empty()) keep(sample, marks);
-  if (fits_ && !closing_ && solve_due(prices.time)) make_due_solve(*fits_);
+  if (fits_ && schedule_.see_sample(prices.time)) make_due_solve();
 }
 
 inline void series::keep(std::span<const double> sample, sample_marks marks) {
   marks.after_gap = gap_pending_;
   gap_pending_ = false;
   times_.push(as_of_);
+  if (faults_.count_sample()) [[unlikely]]
+    update_fault_alerts();
   if (fits_) {
     fits_->push(sample, marks);
     if (!closing_) alerts_.see_sample(fits_->ring(), now());
@@ -76,42 +146,110 @@ inline void series::keep(std::span<const double> sample, sample_marks marks) {
   all_marks_.push_back(marks);
 }
 
-inline bool series::solve_due(timestamp sample_time) noexcept {
-  // It counts time on a clock, and else samples. Dividing is slow, so it is put off until a solve may be due.
-  const std::int64_t now = settings_->step ? sample_time.time_since_epoch().count() : steps_;
-  if (now < none_due_before_) return false;
-  const std::int64_t unit = settings_->step.value_or(duration{1}).count();
-  const auto every = static_cast<std::int64_t>(settings_->every);
-  const std::int64_t past_due = ((now / unit - solve_offset_) % every + every) % every;
-  none_due_before_ = now + span_of(static_cast<std::size_t>(every - past_due), duration{unit}).count();
-  return past_due == 0;
-}
-
-void series::make_due_solve(fit_set& fits) {
-  ++solves_;
-  if (sink_->wants(solves_)) {
-    solve(fits, {});
-  } else {
-    fits.solve({}, alerts_.needed_fits());
+void series::make_due_solve() {
+  const timestamp latest = known_;
+  known_ = schedule_.day_end().value_or(known_);
+  schedule_.note_solve();
+  if (fits_ && !closing_) {
+    ++solves_;
+    solved_as_of_ = as_of_;
+    sink_->wants(solves_) ? solve(*fits_, {}) : fits_->solve({}, alerts_.needed_fits());
+    alerts_.see_solve(fits_->estimates(), now());
   }
-  alerts_.see_solve(fits.estimates(), now());
+  known_ = std::max(known_, latest);
 }
 
-solve_result series::result_of(const fit_set& fits) const noexcept {
+solve_result series::result_of(fit_set& fits) const noexcept {
   solve_result result = fits.result();
   result.seq = solves_;
   result.time = known_;
   result.as_of = as_of_;
   result.hedge = transform_.hedge();
   result.times = &times_;
+  result.adjustments = adjustments_;
   result.repeats = closing_ && as_of_ == told_as_of_;
   return result;
 }
 
 void series::solve(fit_set& fits, flag_set extra) {
+  extra |= faults_.flags();
   fits.solve(extra);
   sink_->take(result_of(fits));
   told_as_of_ = as_of_;
+}
+
+void series::make_mark(timestamp time) {
+  if (!fits_ || solves_ == 0) return;
+  const std::optional<double> last = transform_.preview(marks_->prices());
+  if (!last) return;
+  mark made{info_->name, time, *last, alerts_.z_of(fits_->estimates(), *last), solved_as_of_, solves_};
+  made.flags.set(flag::possible_split, faults_.has_suspects());
+  sink_->marked(made);
+  alerts_.see_mark(made, {info_->name, time, sink_});
+}
+
+void series::adjust(std::size_t leg, timestamp time, const linear_map& change) {
+  // The samples from before are closed first, so that they are published in the prices of their time.
+  if (sessions_) {
+    sessions_->advance(leg, time);
+    take_sessions();
+    sessions_->adjust(leg, change, timestamp::max());
+  } else if (aligner_) {
+    aligner_->adjust(leg, change, timestamp::max());
+  } else {
+    close_until(leg, time - duration{1});
+    sampler_.adjust(change, timestamp::max());
+  }
+  if (marks_) marks_->adjust(leg, change);
+  restate_samples(info_->dimension() > 1 ? leg : 0, transform_.adjust(leg, change), 0, UINT64_MAX);
+}
+
+void series::restate_samples(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end) {
+  ++adjustments_;
+  if (change == linear_map{}) return;
+  if (!fits_) {
+    for (std::uint64_t i = first; i < std::min<std::uint64_t>(end, all_marks_.size()); ++i) {
+      double& value = all_samples_[i * info_->dimension() + coordinate];
+      value = change(value);
+    }
+    return;
+  }
+  fits_->restate(coordinate, change, first, end);
+  alerts_.forget_moves();
+  if (marks_ && solves_ > 0) fits_->solve({}, alerts_.needed_fits());  // Marks need a mean in the new prices.
+}
+
+void series::suspect_split(std::uint32_t leg, timestamp time, timestamp known, std::chrono::sys_days date,
+                           double ratio) {
+  faults_.note_suspect(leg, time);
+  const std::string& symbol = info_->composite != nullptr ? info_->composite->legs[leg] : info_->name;
+  alerts_.suspect_split(symbol, date, ratio, {info_->name, known, sink_});
+}
+
+void series::confirm_split(std::uint32_t leg, timestamp time, double ratio) {
+  const data_faults::suspect* const found = faults_.find_suspect(leg, time);
+  if (found == nullptr) return;
+  const data_faults::suspect move = *found;
+  const linear_map change{1 / ratio, 0};
+  const std::size_t coordinate = info_->dimension() > 1 ? leg : 0;
+  if (ratio != 1 && move.sample == data_faults::not_yet) {
+    if (sessions_) sessions_->adjust(leg, change, time);
+    if (aligner_) aligner_->adjust(leg, change, time);
+    sampler_.adjust(change, time);
+    restate_samples(coordinate, transform_.adjust(leg, change), 0, UINT64_MAX);
+  } else if (ratio != 1) {
+    // A spread's samples since then mix its legs in the wrong proportions, and stay flagged.
+    const std::optional<linear_map> of_step = transform_.step_correction(change);
+    if (!of_step) return;
+    restate_samples(coordinate, transform_.sample_change(change), 0, move.sample);
+    if (move.is_step) restate_samples(coordinate, *of_step, move.sample, move.sample + 1);
+  }
+  faults_.forget_suspect(leg, time);
+  update_fault_alerts();
+}
+
+void series::update_fault_alerts() {
+  alerts_.see_faults(faults_.has_suspects(), faults_.has_clock_jump(), now());
 }
 
 void series::describe() {
@@ -128,18 +266,19 @@ void series::keep_silent() noexcept {
 
 void series::restate() {
   if (silenced_sink_ != nullptr) sink_ = silenced_sink_;
-  if (fits_ && steps_ > 0) solve(*fits_, flag_set{flag::restored});
+  if (fits_ && any_step_) solve(*fits_, flag_set{flag::restored});
   alerts_.restate(now());
 }
 
 void series::finish() {
-  const auto emit = [this](const price_sample& sample) { take(sample); };
-  if (aligner_) {
-    aligner_->finish(emit);
+  const auto emit = [this](const price_sample& sample) { take(sample, sample.time); };
+  if (sessions_) {
+    sessions_->finish(known_);
+    take_sessions();
   } else {
-    sampler_.finish(emit);
+    aligner_ ? aligner_->finish(emit) : sampler_.finish(emit);
   }
-  if (steps_ == 0) return;
+  if (!any_step_) return;
   ++solves_;
   if (fits_) {
     solve(*fits_, flag_set{flag::closing});
@@ -156,10 +295,19 @@ void series::retire() {
 }
 
 void series_task::run() const {
+  const std::chrono::sys_days day{std::chrono::days{date}};
   switch (what) {
-  case action::tick: target->push(leg, time, price, known); break;
+  case action::tick: target->push(leg, time, value, known); break;
+  case action::daily_close: target->push_close(leg, day, value, known); break;
+  case action::close_until: target->close_until(leg, time); break;
   case action::mark_gap: target->mark_gap(); break;
-  case action::rewind: target->rewind(); break;
+  case action::count_lost: target->count_lost(static_cast<std::uint32_t>(value)); break;
+  case action::rewind: target->rewind(time); break;
+  case action::rescale: target->adjust(leg, time, {value, 0}); break;
+  case action::shift: target->adjust(leg, time, {1, value}); break;
+  case action::break_at: target->break_at(time); break;
+  case action::suspect_split: target->suspect_split(leg, time, known, day, value); break;
+  case action::confirm_split: target->confirm_split(leg, time, value); break;
   case action::restate: target->restate(); break;
   case action::describe: target->describe(); break;
   case action::begin_closing: target->begin_closing(); break;

@@ -1,15 +1,14 @@
 #pragma once
+
 #include "engine/alert_watch.hpp"
+#include "engine/data_faults.hpp"
 #include "engine/fit_set.hpp"
 #include "engine/leg_aligner.hpp"
-#include "engine/price_sampler.hpp"
+#include "engine/mark_clock.hpp"
 #include "engine/sample_transform.hpp"
-#include "engine/session_filter.hpp"
+#include "engine/session_sampler.hpp"
+#include "engine/solve_schedule.hpp"
 #include "tickfit/engine/sample_times.hpp"
-
-#include <memory>
-#include <optional>
-#include <string>
 
 namespace tickfit {
 
@@ -20,31 +19,38 @@ public:
   /// The sink must outlive it, or be the `owned_sink`.
   series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink);
 
-  // The engine's thread may call these two while another runs the rest.
+  // The engine's thread may call these three while another runs the rest.
   [[nodiscard]] const series_info& info() const noexcept { return *info_; }
-  [[nodiscard]] bool admits(const tick& next, tick_counts& counts) {
-    if (needs_positive_ && next.price <= 0) [[unlikely]] {
-      ++counts.nonpositive;
-      return false;
-    }
-    // Such a tick still closes the session's last samples; those that it would make are dropped.
-    if (hours_ && !hours_->ticks.is_open(next.time)) ++counts.closed;
-    return true;
-  }
+  [[nodiscard]] bool takes_logarithms() const noexcept { return needs_positive_; }
+  [[nodiscard]] bool is_open(timestamp time) { return !hours_ || hours_->ticks.is_open(time); }
 
   void push(std::size_t leg, timestamp time, double price, timestamp known) {
-    known_ = std::max(known_, known);
-    const auto emit = [&](const price_sample& sample) { take(sample); };
-    if (aligner_) {
-      aligner_->push(leg, time, price, emit);
-    } else {
-      sampler_.push(time, price, emit);
+    faults_.count_tick();
+    if (!plain_) [[unlikely]] {
+      push_any(leg, time, price, known);
+      return;
     }
+    known_ = std::max(known_, known);
+    sampler_.push(time, price, [this](const price_sample& sample) { take(sample, sample.time); });
+    if (schedule_.is_overdue(time)) [[unlikely]]
+      make_due_solve();
   }
-
+  void push_close(std::size_t leg, std::chrono::sys_days date, double price, timestamp known);
+  /// No tick of this leg up to `time` will come any more.
+  void close_until(std::size_t leg, timestamp time);
   /// Forgets the open samples, so that earlier times may follow; the next sample follows a break.
-  void rewind() noexcept;
+  void rewind(timestamp time);
   void mark_gap() noexcept { gap_pending_ = true; }
+  void count_lost(std::uint32_t ticks) noexcept { faults_.count_lost(ticks); }
+
+  /// Restates all that it has of a leg in the prices that hold from `time` on.
+  void adjust(std::size_t leg, timestamp time, const linear_map& change);
+  /// No increment spans `time`.
+  void break_at(timestamp time) noexcept { break_at_ = time; }
+  /// The leg's price at `time` may be the first after a split.
+  void suspect_split(std::uint32_t leg, timestamp time, timestamp known, std::chrono::sys_days date, double ratio);
+  /// That move was a split of this ratio, or real if it is 1.
+  void confirm_split(std::uint32_t leg, timestamp time, double ratio);
 
   /// From now on no solve falls due: only the closing one is left.
   void begin_closing() noexcept { closing_ = true; }
@@ -61,27 +67,39 @@ private:
   struct trading_hours {
     session_filter ticks;
     session_filter samples;
+    session_filter marks;
   };
 
-  void take(const price_sample& prices);
+  void push_any(std::size_t leg, timestamp time, double price, timestamp known);
+  void take_sessions();
+  /// The sample has the prices up to `until`.
+  void take(const price_sample& prices, timestamp until);
   void keep(std::span<const double> sample, sample_marks marks);
-  [[nodiscard]] bool solve_due(timestamp sample_time) noexcept;
-  void make_due_solve(fit_set& fits);
+  void make_due_solve();
   void solve(fit_set& fits, flag_set extra);
-  [[nodiscard]] solve_result result_of(const fit_set& fits) const noexcept;
+  void make_mark(timestamp time);
+  /// Changes the samples in [first, end).
+  void restate_samples(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
+  void update_fault_alerts();
+  [[nodiscard]] solve_result result_of(fit_set& fits) const noexcept;
   [[nodiscard]] alert_watch::occasion now() const noexcept { return {info_->name, known_, sink_}; }
 
   price_sampler sampler_;
-  std::unique_ptr<leg_aligner> aligner_;  // takes the sampler's place if there are several legs
-  std::unique_ptr<trading_hours> hours_;
+  bool plain_ = true;  // one symbol, with no sessions and no marks
   bool needs_positive_;
   bool gap_pending_ = false;
-  bool rewound_ = false;
   bool closing_ = false;
   timestamp known_ = timestamp::min();
-
+  timestamp break_at_ = timestamp::max();
+  std::unique_ptr<trading_hours> hours_;
   std::shared_ptr<const series_info> info_;
   const series_settings* settings_;
+  solve_schedule schedule_;
+  data_faults faults_;
+  // Either of these two takes the sampler's place.
+  std::unique_ptr<leg_aligner> aligner_;
+  std::unique_ptr<session_sampler> sessions_;
+  std::unique_ptr<mark_clock> marks_;
   estimate_sink* sink_;
   estimate_sink* silenced_sink_ = nullptr;
   std::unique_ptr<estimate_sink> owned_sink_;
@@ -91,12 +109,11 @@ private:
   alert_watch alerts_;
   std::vector<double> all_samples_;
   std::vector<sample_marks> all_marks_;
-
-  std::int64_t solve_offset_;
-  std::int64_t none_due_before_ = INT64_MIN;
-  std::int64_t steps_ = 0;
+  bool any_step_ = false;
   std::uint64_t solves_ = 0;
+  std::uint64_t adjustments_ = 0;
   timestamp as_of_;
+  timestamp solved_as_of_;
   timestamp told_as_of_ = timestamp::min();  // of the last solve that the sink took
 };
 

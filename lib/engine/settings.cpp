@@ -25,6 +25,7 @@ void check_option(std::string_view key) {
 
 void series_settings::check(std::size_t dimension) const {
   require(!step || (*step > duration::zero() && *step <= longest_step), "step must be from 1 ns to 31 days");
+  require(!mark || (*mark >= duration::zero() && *mark <= longest_step), "mark must be from 0 to 31 days");
   require(dt > 0 && usable(dt), "dt must be a positive number");
   require(!window || (*window >= min_samples && *window <= max_window),
           "window must hold " + std::to_string(min_samples) + " to " + std::to_string(max_window) + " samples");

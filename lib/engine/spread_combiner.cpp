@@ -6,7 +6,8 @@
 namespace tickfit {
 
 spread_combiner::spread_combiner(const composite_settings& spread)
-    : spread_(&spread), weights_(spread.weights), weighted_(spread.kind == composite::spread) {
+    : spread_(&spread), weights_(spread.weights), ratios_(spread.legs.size() - 1),
+      weighted_(spread.kind == composite::spread) {
   if (weighted_) return;
   weights_.assign(spread.legs.size(), 1);
   estimator_.emplace(spread.legs.size(), spread.hedge_window);
@@ -20,14 +21,37 @@ std::optional<double> spread_combiner::combine(std::span<const double> levels) n
     const double log_floor = takes_logarithm(spread_->settings.transform) ? 1 : 0;
     const double magnitude = std::transform_reduce(weights_.begin(), weights_.end(), levels.begin(),
                                                    std::abs(offset_) + log_floor, std::plus{}, size);
-    value = previous_ =
-        snap_equal(std::clamp(weighted_sum(levels) - offset_, -max_magnitude, max_magnitude), previous_, magnitude);
+    previous_ = snap_equal(value_of(levels), previous_, magnitude);
+    value = previous_;
   }
   if (!estimator_ || !estimator_->push(levels)) return value;
   const double before = weighted_sum(levels);
   std::ranges::transform(estimator_->ratios(), weights_.begin() + 1, std::negate{});
-  if (std::exchange(weighted_, true)) offset_ += weighted_sum(levels) - before;
+  if (weighted_) offset_ += weighted_sum(levels) - before;
+  weighted_ = true;
+  update_ratios();
   return value;
+}
+
+double spread_combiner::value_of(std::span<const double> levels) const noexcept {
+  return std::clamp(weighted_sum(levels) - offset_, -max_magnitude, max_magnitude);
+}
+
+void spread_combiner::update_ratios() noexcept {
+  reweighted_ = weighted_ && weights_.front() != 0;
+  for (std::size_t i = 0; i < ratios_.size() && reweighted_; ++i) ratios_[i] = -weights_[i + 1] / weights_.front();
+}
+
+linear_map spread_combiner::adjust(std::size_t leg, const linear_map& change) noexcept {
+  if (estimator_) estimator_->adjust(leg, change);
+  const linear_map of_spread{leg == 0 ? change.scale : 1, weights_[leg] * change.shift};
+  previous_ = of_spread(previous_);
+  if (change.scale == 1) return of_spread;
+  offset_ *= of_spread.scale;
+  for (double& weight : std::span{weights_}.subspan(1)) weight *= of_spread.scale;
+  if (leg > 0) weights_[leg] /= change.scale;
+  update_ratios();
+  return of_spread;
 }
 
 double spread_combiner::weighted_sum(std::span<const double> levels) const noexcept {
@@ -35,8 +59,8 @@ double spread_combiner::weighted_sum(std::span<const double> levels) const noexc
 }
 
 hedge_ratios spread_combiner::hedge() const noexcept {
-  if (!estimator_ || !weighted_) return {};
-  return {std::span{spread_->legs}.subspan(1), estimator_->ratios(), offset_};
+  if (!reweighted_) return {};
+  return {std::span{spread_->legs}.subspan(1), ratios_, offset_};
 }
 
 }  // namespace tickfit

@@ -18,17 +18,26 @@ public:
   /// Empty until there are ratios.
   [[nodiscard]] std::optional<double> combine(std::span<const double> levels) noexcept;
 
+  /// What `combine` would give, with no change to anything. There must be weights.
+  [[nodiscard]] double value_of(std::span<const double> levels) const noexcept;
+  /// Restates a leg's past levels, and returns how the spread's must change. The holding stays the same through a
+  /// split, so the weights change with it, and the spread stays in the shares of its first leg.
+  [[nodiscard]] linear_map adjust(std::size_t leg, const linear_map& change) noexcept;
+
   [[nodiscard]] bool has_weights() const noexcept { return weighted_; }
-  /// Has no legs unless ratios have been estimated.
+  /// Has no legs unless ratios have been estimated, or a split has changed the weights.
   [[nodiscard]] hedge_ratios hedge() const noexcept;
 
 private:
+  void update_ratios() noexcept;
   [[nodiscard]] double weighted_sum(std::span<const double> levels) const noexcept;
 
   const composite_settings* spread_;
   std::optional<hedge_estimator> estimator_;
   std::vector<double> weights_;
+  std::vector<double> ratios_;  // of each other leg to the first, negated
   bool weighted_;
+  bool reweighted_ = false;
   double offset_ = 0;
   double previous_ = 0;
 };

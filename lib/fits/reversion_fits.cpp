@@ -47,6 +47,19 @@ constexpr auto pearson_bindings = with_reversion(std::to_array<parameter_binding
     {"centre", &pearson_estimate::centre, "X", "the level at which the noise is least"},
 }));
 
+std::optional<double> ou_z_of(std::span<const parameter> parameters, double level) {
+  const auto find = [parameters](std::string_view name) {
+    return parameters[static_cast<std::size_t>(
+        std::ranges::find(ou_bindings, name, &parameter_binding<ou_estimate>::name) - ou_bindings.begin())];
+  };
+  const parameter kappa = find("kappa");
+  const parameter mean = find("mean");
+  const parameter sigma = find("sigma");
+  if (!find("z") || !kappa || !mean || !sigma) return std::nullopt;
+  const double z = (level - mean->value) / stationary_deviation(kappa->value, sigma->value);
+  return std::isfinite(z) ? std::optional{z} : std::nullopt;
+}
+
 template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_pooled(const fit_context& context) {
   return std::make_unique<estimator_fit<Estimator, Bindings>>(context.window, context.pool);
 }
@@ -61,7 +74,8 @@ fit_declaration declare_ou() {
           .roles = {role::verdict, role::half_life, role::volatility},
           .by_default = true,
           .parameters = declare_parameters<ou_bindings>,
-          .make = make_pooled<ou_estimator, ou_bindings>};
+          .make = make_pooled<ou_estimator, ou_bindings>,
+          .z_of = ou_z_of};
 }
 
 fit_declaration declare_cir() {

@@ -85,6 +85,11 @@ public:
     made.alert = std::make_shared<const alert_record>(change);
     add(std::move(made), space_->results.text.size());
   }
+  void marked(const mark& present) override {
+    result made = begin(result::kind::mark);
+    made.mark = std::make_shared<const mark>(present);
+    add(std::move(made), space_->results.text.size());
+  }
   void described(const solve_result& series) override {
     result made = begin(result::kind::view);
     made.view = std::make_shared<const series_view>(series);

@@ -42,6 +42,11 @@ std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) 
   const sample_ring& ring = *solve.estimates.front().ring;
   ready_ = ready_ || ring.size() == ring.window();
   if (!ready_) return std::nullopt;
+  if (solve.adjustments != adjustments_) {  // The forecasts in hand are in the prices from before a split.
+    of_next_.reset();
+    of_horizon_.clear();
+    adjustments_ = solve.adjustments;
+  }
   const auto has_come = [&ring](const forecast& past) { return past.origin + past.steps < ring.head(); };
   std::vector<forecast> due;
   if (of_next_ && has_come(*of_next_)) add_outcome(*of_next_, ring, due);

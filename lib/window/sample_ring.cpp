@@ -40,7 +40,7 @@ std::size_t sample_ring::append(std::span<const double> samples) noexcept {
   return head_ - start;
 }
 
-/// Copies samples in bulk, unless one of them needs dropping or to_rest or a mark needs counting.
+/// Copies samples in bulk, unless one of them needs dropping or snapping, or a mark needs counting.
 bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
   if (head_ == 0 || breaks_ + gaps_ + carried_ != 0) return false;
   const auto irregular = [](double value, double previous) {
@@ -74,6 +74,13 @@ void sample_ring::clear() noexcept {
   for (std::size_t last = mask_; last < values_.size(); last += plane_size()) values_[last] = 0;
   head_ = last_change_ = 0;
   breaks_ = gaps_ = carried_ = 0;
+}
+
+void sample_ring::restate(std::size_t coordinate, const linear_map& change, std::uint64_t first,
+                          std::uint64_t end) noexcept {
+  const std::uint64_t oldest = head_ - std::min<std::uint64_t>(head_, mask_ + 1);
+  for (std::uint64_t index = std::max(first, oldest); index < std::min(end, head_); ++index)
+    store(values_.data() + coordinate * plane_size(), index & mask_, change(*values(index, coordinate)));
 }
 
 outcome sample_ring::assess() const noexcept {

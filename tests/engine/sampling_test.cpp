@@ -56,14 +56,14 @@ TEST_CASE("one wild time, wherever it stands, neither freezes nor empties a seri
   }
 }
 
-TEST_CASE("a burst of wild times costs a series only a few ticks") {
+TEST_CASE("a burst of wild times costs a series none of the ticks after it") {
   for (const std::size_t first : {0U, 100U}) {
     std::vector<tick> ticks = ticks_of(ou_samples(300, 0.1, 1));
     for (tick& each : std::span{ticks}.subspan(first, 5)) each.time += std::chrono::years{1};
     const run_result result = run_ticks(ticks);
     CHECK(result.estimates.back().time == at(299));
     CHECK(result.counts.wild_time == 5);
-    CHECK(result.counts.late == 2);
+    CHECK(result.counts.late == 0);
   }
 }
 

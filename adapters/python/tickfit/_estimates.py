@@ -46,6 +46,7 @@ class Estimate:
     curves: dict[str, dict[str, Array]] = field(repr=False, compare=False)
     hedge_ratios: dict[str, float] = field(repr=False)
     hedge_offset: float | None = field(repr=False)
+    last: float | list[float] | None = field(repr=False)
 
     def __getitem__(self, name: str) -> Quantity:
         if name not in self.params:
@@ -55,10 +56,10 @@ class Estimate:
 
 def _estimate(raw: "_core.RawEstimate", timed: bool) -> Estimate:
     series, name, seq, time, as_of, status, verdict, n, unit, flags, params, curves = raw[:12]
-    hedge = raw[12:]
+    rest = raw[12:]
     known, newest = (pd.Timestamp(time, tz="UTC"), pd.Timestamp(as_of, tz="UTC")) if timed else (None, None)
     numbers = {key: Quantity(*parts) for key, parts in params.items()}
-    return Estimate(series, name, seq, known, newest, status, verdict or None, n, unit, flags, numbers, curves, *hedge)
+    return Estimate(series, name, seq, known, newest, status, verdict or None, n, unit, flags, numbers, curves, *rest)
 
 
 def _floats(values: npt.ArrayLike) -> Array:

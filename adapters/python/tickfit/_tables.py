@@ -9,7 +9,7 @@ import pandas as pd
 
 from tickfit import _core
 
-ALERT_COLUMNS = ["series", "time", "kind", "state", "direction", "value", "text"]
+ALERT_COLUMNS = ["series", "time", "kind", "state", "direction", "value", "text", "reason"]
 
 
 def _tables(parts: "list[_core.Part]") -> "list[_core.Table]":

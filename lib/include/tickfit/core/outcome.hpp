@@ -56,8 +56,11 @@ enum class flag : std::uint8_t {
   restored,
   noisy,
   non_gaussian,
+  possible_split,
+  clock_jump,
+  skipped_ticks,
 };
-inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::non_gaussian) + 1;
+inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::skipped_ticks) + 1;
 
 /// The words that messages use.
 [[nodiscard]] std::string_view name(status value) noexcept;

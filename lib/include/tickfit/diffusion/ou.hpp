@@ -37,4 +37,9 @@ private:
   sliding_sum<step_moments> steps_;  // for `kappa_ols`
 };
 
+/// The standard deviation of the stationary law.
+[[nodiscard]] inline double stationary_deviation(double kappa, double sigma) noexcept {
+  return sigma / std::sqrt(2 * kappa);
+}
+
 }  // namespace tickfit

@@ -22,10 +22,19 @@ struct alert_rule {
 inline constexpr std::size_t max_alert_rules = 64;
 
 /// The last two are a daemon's, since they go by the wall clock.
-enum class alert_kind : std::uint8_t { reversion, volatility, thin, rule, stale, feed };
+enum class alert_kind : std::uint8_t { reversion, volatility, thin, possible_split, clock_jump, rule, stale, feed };
 
 /// The word that messages use, for all but a `rule`, which has its own name.
 [[nodiscard]] std::string_view name(alert_kind kind) noexcept;
+
+/// Why an alert ended.
+enum class alert_reason : std::uint8_t {
+  crossed,   ///< what it watches came back
+  no_value,  ///< that can no longer be measured
+  retired,   ///< its series is gone
+};
+
+[[nodiscard]] std::string_view name(alert_reason reason) noexcept;
 
 /// A condition that has just begun or ended. It is valid only during the call that gets it.
 struct alert {
@@ -33,9 +42,13 @@ struct alert {
   alert_kind kind = alert_kind::reversion;
   bool on = false;
   timestamp time;  ///< when it became knowable
-  /// The fit's score; recent moves over the window's; the share of steps that are zero; or the rule's parameter.
+  /// The fit's score; recent moves over the window's; the share of steps that are zero; a split's
+  /// likeliest ratio; or the rule's parameter.
   std::optional<double> value = std::nullopt;
   const alert_rule* rule = nullptr;
+  alert_reason reason = alert_reason::crossed;  ///< if it is not on
+  std::string_view symbol = {};                 ///< of a possible split, with its date
+  std::chrono::sys_days date = {};
   bool restored = false;  ///< it was already on, and is restated
 
   [[nodiscard]] std::string_view name() const noexcept { return rule != nullptr ? rule->name : tickfit::name(kind); }

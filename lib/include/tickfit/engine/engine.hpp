@@ -9,24 +9,38 @@
 
 namespace tickfit {
 
+class symbol_stream;
+struct announced_split;
+struct symbol_route;
+
 /// What became of the ticks. Those not counted under a reason were used. `nonpositive` and `closed`
 /// count a tick once for each series that it was meant for.
 struct tick_counts {
-  std::uint64_t ticks = 0;        ///< all that were pushed
-  std::uint64_t late = 0;         ///< older than their symbol's newest
-  std::uint64_t repeated = 0;     ///< a bar with the time and price of the one before
-  std::uint64_t wild_time = 0;    ///< leapt ahead in time, and the next tick came back
-  std::uint64_t invalid = 0;      ///< a price that is not `usable`, or a time out of range
-  std::uint64_t nonpositive = 0;  ///< a price at or below zero, where a logarithm is taken
-  std::uint64_t closed = 0;       ///< outside a series' trading hours
-  std::uint64_t unwanted = 0;     ///< of a symbol that no series uses
-  std::uint64_t refused = 0;      ///< of a symbol past `max_symbols`
+  std::uint64_t ticks = 0;          ///< all that were pushed
+  std::uint64_t late = 0;           ///< older than their symbol's newest
+  std::uint64_t repeated = 0;       ///< a copy of the newest bar, or of the newest tick at the end of a resend
+  std::uint64_t wild_time = 0;      ///< leapt ahead in time, and later ticks came back
+  std::uint64_t invalid = 0;        ///< a price that is not `usable`, or a time out of range
+  std::uint64_t nonpositive = 0;    ///< a price at or below zero, where a logarithm is taken
+  std::uint64_t closed = 0;         ///< outside a series' trading hours
+  std::uint64_t unwanted = 0;       ///< of a symbol that no series uses
+  std::uint64_t refused = 0;        ///< of a symbol past `max_symbols`
+  std::uint64_t unused_splits = 0;  ///< announced splits that the prices did not show, or that came too late
+};
+
+/// Where one symbol's time stands, for a caller that has a wall clock. It may move it on with a `clock` tick.
+struct symbol_clock {
+  timestamp newest = timestamp::min();
+  std::optional<timestamp> held = {};       ///< the time of a tick that waits for the next to confirm it
+  bool held_is_far = false;                 ///< that is the symbol's first, or would follow a break
+  std::optional<timestamp> day_close = {};  ///< of a trading day that is under way
+  bool looks_daily = false;                 ///< its newest tick seems to be a daily bar, though it does not say so
 };
 
 /// Turns one ordered stream of events into estimates. It hands each tick to the series that use it, each
 /// samples it, and its fits accumulate and solve. It has no clock, so the same events give the same bytes
-/// however they are timed or batched. It allocates only when a symbol is new, or to keep a window of all
-/// samples. Not thread-safe.
+/// however they are timed or batched. On ordinary ticks it allocates only when a symbol is new, or to keep a
+/// window of all samples. Not thread-safe.
 class engine {
 public:
   /// The sink or scheduler must outlive the engine. Throws std::invalid_argument if a setting is impossible.
@@ -59,50 +73,54 @@ public:
   symbol_id symbol(std::string_view name);
   /// A decoder may add names here, and must erase none. Their series are made at their first ticks.
   [[nodiscard]] symbol_table& symbols() noexcept { return symbols_; }
+  [[nodiscard]] symbol_clock clock_of(symbol_id id);
   /// Shows a series to its sink's `described`, if it exists and has a window. No estimate is changed by this.
   void describe(std::size_t series_index);
 
   /// The ticks of a restart's warm-up are left out, once it is over.
-  [[nodiscard]] tick_counts counts() const noexcept { return counts_; }
+  [[nodiscard]] tick_counts counts() const noexcept { return *counts_; }
   [[nodiscard]] std::size_t series_count() const noexcept { return series_.size(); }
   /// Those that a series uses, sorted.
   [[nodiscard]] std::vector<std::string> symbol_names() const;
 
 private:
-  struct route;
-  struct symbol_state;
   /// A series, and the worker that runs its tasks.
   struct placed_series {
     std::unique_ptr<series> owned;
     std::uint32_t worker = 0;
   };
 
-  template <class Number> void push(std::span<const tick> ticks, Number number_of);
+  void push(const tick& next, symbol_id id);
   void push_named(const event& next);
-  void deliver(const symbol_state& symbol, const tick& passed, timestamp known);
+  /// For a split or a clock tick.
+  void take_notice(const tick& next, std::string_view symbol);
   void tell(series& target, std::uint32_t worker, series_task::action what);
   void tell_all(series_task::action what);
   void restart(const engine_settings& settings);
 
   /// Returns `id` once its ticks have a series to go to, and otherwise the stand-in that they count as.
   symbol_id activate(symbol_id id);
-  route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
+  symbol_route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
   void remove(placed_series gone, series_task::action how);
   void set_aside_unchanged();
+  void add_composite(const composite_settings& made);
+  /// Keeps the splits that a stream has yet to apply for the one that will take its place.
+  void keep_splits(const symbol_stream& going, const std::string& symbol);
 
   estimate_sink* sink_ = nullptr;  // one of these two
   series_scheduler* scheduler_ = nullptr;
   std::shared_ptr<const engine_settings> settings_;
   symbol_table symbols_;
-  std::vector<symbol_state> states_;  // by symbol
+  std::vector<std::unique_ptr<symbol_stream>> streams_;  // by symbol; null until a series uses it
+  std::map<std::string, std::vector<announced_split>, std::less<>> early_splits_;  // of symbols with no stream
   std::size_t active_symbols_ = 0;
   name_list event_names_;  // of the last event, with the number of each that has been looked up
   std::vector<symbol_id> event_symbols_;
   std::map<std::size_t, placed_series> series_;                  // by index
   std::map<std::string, placed_series, std::less<>> set_aside_;  // only while it is reconfigured
   std::size_t series_made_ = 0;
-  tick_counts counts_;
-  std::optional<tick_counts> counts_at_restart_;  // only during a warm-up
+  std::unique_ptr<tick_counts> counts_ = std::make_unique<tick_counts>();  // The streams point at it.
+  std::optional<tick_counts> counts_at_restart_;                           // only during a warm-up
 };
 
 }  // namespace tickfit

@@ -57,7 +57,8 @@ struct estimate : outcome {
   void write_grids(curve_sink& sink) const { solver->write_grids(*ring, sink); }
 };
 
-/// How a spread with estimated ratios now stands: its first leg, less each ratio times its leg, less the offset.
+/// How a spread with estimated ratios, or one whose weights a split has changed, now stands:
+/// its first leg, less each ratio times its leg, less the offset.
 struct hedge_ratios {
   std::span<const std::string> legs;  ///< all but the first; none if the series has no such ratios
   std::span<const double> ratios;
@@ -79,12 +80,25 @@ struct solve_result {
   const series_settings* settings = nullptr;
   const sample_times* times = nullptr;  ///< of the samples in the estimates' ring
   const series_info* info = nullptr;
-  std::optional<double> last;  ///< the newest sample, unless the series is a group
-  std::uint64_t samples = 0;   ///< so far
+  std::optional<double> last;            ///< the newest sample, unless the series is a group
+  std::span<const double> last_of_legs;  ///< the same, if it is
+  std::uint64_t adjustments = 0;         ///< how many splits and rolls have restated the window
+  std::uint64_t samples = 0;             ///< so far
   std::size_t window = 0;
   bool repeats = false;  ///< it is a closing solve, on the same sample as the solve before
 
   [[nodiscard]] bool has(flag which) const noexcept { return estimates.front().flags.has(which); }
+};
+
+/// The present price of a series, held against its latest estimate.
+struct mark {
+  std::string_view series;
+  timestamp time;
+  double last = 0;          ///< as a sample would be
+  std::optional<double> z;  ///< if that estimate has one
+  timestamp as_of;          ///< these two are the estimate's
+  std::uint64_t seq = 0;
+  flag_set flags = {};
 };
 
 class estimate_sink {
@@ -94,6 +108,7 @@ public:
 
   virtual void alerted(const alert& /*change*/) {}
 
+  virtual void marked(const mark& /*present*/) {}
   /// Asked before each solve that falls due. Skipping one changes no later estimate or alert, and shows in `seq`.
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.

@@ -12,8 +12,16 @@ class series;
 struct series_task {
   enum class action : std::uint8_t {
     tick,
+    daily_close,
+    close_until,
     mark_gap,
+    count_lost,
     rewind,
+    rescale,  ///< multiplies a leg's past prices
+    shift,    ///< adds to them
+    break_at,
+    suspect_split,
+    confirm_split,
     restate,
     describe,
     begin_closing,
@@ -23,10 +31,11 @@ struct series_task {
   };
   series* target = nullptr;
   action what = action::tick;
-  std::uint32_t leg = 0;
+  std::uint16_t leg = 0;
+  std::int32_t date = 0;  ///< in days since 1970
   timestamp time = {};
   timestamp known = {};  ///< when the tick became known, which is later than its time if the gate held it
-  double price = 0;
+  double value = 0;      ///< a price, a ratio or a count
 
   // Each task must be either run or abandoned, exactly once.
   void run() const;

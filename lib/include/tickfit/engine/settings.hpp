@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/core/symbol_table.hpp"
 #include "tickfit/engine/alert.hpp"
+#include "tickfit/engine/calendar.hpp"
 #include "tickfit/fits/fit.hpp"
 
 #include <memory>
@@ -17,30 +18,8 @@ enum class transform : std::uint8_t { level, log, log_return, absolute_return, v
   return kind == transform::log || kind == transform::log_return || kind == transform::absolute_return;
 }
 
-/// The times from `open` to `close`, both included.
-struct trading_session {
-  timestamp open;
-  timestamp close;
-};
-
-class trading_calendar {
-public:
-  virtual ~trading_calendar() = default;
-  /// The first session that closes at or after `time`. It must depend on nothing else.
-  [[nodiscard]] virtual trading_session session_at_or_after(timestamp time) const = 0;
-  [[nodiscard]] virtual bool same_as(const trading_calendar& other) const { return this == &other; }
-};
-
-/// A shared calendar, or null. Two are equal if they have the same sessions.
-struct shared_calendar : std::shared_ptr<const trading_calendar> {
-  shared_calendar() = default;
-  template <class Calendar> shared_calendar(std::shared_ptr<Calendar> calendar) : shared_ptr(std::move(calendar)) {}
-
-  bool operator==(const shared_calendar& other) const {
-    return *this && other ? get()->same_as(*other) : get() == other.get();
-  }
-};
-
+/// The step that gives one sample for each trading day.
+inline constexpr duration session_step = std::chrono::days{1};
 inline constexpr duration longest_step = std::chrono::hours{24 * 31};
 inline constexpr std::size_t longest_max_gap = 4096;
 inline constexpr std::size_t max_legs = 64;
@@ -51,29 +30,41 @@ struct series_settings {
   fit_options options;
   formula_compiler compile_formula = nullptr;  ///< the `drift` fit needs one; the library has no parser
 
-  /// The sampling clock. Empty makes each tick a sample.
+  /// The sampling clock. Empty makes each tick a sample, and `session_step` each trading day.
   std::optional<duration> step = std::chrono::seconds{1};
-  /// Without a clock: the length of one step, and the name of the unit that it is given in.
+  /// The length of one step, and the name of the unit that it is given in. On a clock the unit "step" stands for the
+  /// second, and with sessions for the day.
   double dt = 1;
   std::string unit = "step";
   /// In samples. Empty keeps every sample, and solves once, at `finish`.
   std::optional<std::size_t> window = 3600;
-  std::size_t every = 30;  ///< steps between solves
-  bool stagger = false;    ///< offset each series' solves by an amount that its name fixes
+  std::size_t every = 30;      ///< steps between solves
+  bool every_session = false;  ///< solve at the end of each trading day instead
+  /// The least time between marks. Empty for none.
+  std::optional<duration> mark = std::nullopt;
+  bool stagger = false;  ///< offset each series' solves by an amount that its name fixes
   tickfit::transform transform = transform::level;
   bool bars = false;
   std::size_t max_gap = 64;  ///< the longest silence, in steps, that is not a break
   /// Outside its sessions there are no samples, and each begins with a break. Null for all hours.
   shared_calendar hours;
+  /// The days of a market that has no `hours`. Null for those of UTC.
+  shared_calendar days;
 
   bool reversion_alert = true;   ///< from the first fit that gives a verdict
   bool volatility_alert = true;  ///< and `thin`; not for groups
   std::vector<alert_rule> alert_rules;
 
   /// The length of a step in the unit that rates are given in.
-  [[nodiscard]] double step_length() const noexcept { return step ? std::chrono::duration<double>(*step).count() : dt; }
-  [[nodiscard]] std::string_view time_unit() const noexcept { return step ? std::string_view{"s"} : unit; }
-
+  [[nodiscard]] double step_length() const noexcept {
+    return step && !by_session() && unit == "step" ? std::chrono::duration<double>(*step).count() : dt;
+  }
+  [[nodiscard]] std::string_view time_unit() const noexcept {
+    if (!step || unit != "step") return unit;
+    return by_session() ? "day" : "s";
+  }
+  [[nodiscard]] bool by_session() const noexcept { return step == session_step; }
+  [[nodiscard]] const trading_calendar& calendar() const noexcept { return hours ? *hours : days ? *days : utc_days(); }
   [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept {
     return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options, compile_formula};
   }

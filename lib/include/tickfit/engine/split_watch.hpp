@@ -21,6 +21,9 @@ public:
   }
   /// Replaces the last price, so that a known split or roll is no move.
   void rebase(double price) noexcept { price_ = price; }
+  /// Earlier times may follow.
+  void restart() noexcept { time_ = earliest_time; }
+  [[nodiscard]] timestamp last_time() const noexcept { return time_; }
   /// Zero before the first.
   [[nodiscard]] double last_price() const noexcept { return price_; }
 

@@ -105,6 +105,8 @@ struct fit_declaration {
   void (*check)(const fit_context&) = nullptr;
   /// If there is one: the only dimension that the options allow. Throws as `make` does.
   std::size_t (*fixed_dimension)(const fit_context&) = nullptr;
+  /// If there is one: the `z` that a solve with these parameters gives to another level.
+  std::optional<double> (*z_of)(std::span<const parameter> parameters, double level) = nullptr;
   bool slow = false;  ///< a solve may take seconds, and allocate
 
   [[nodiscard]] bool takes(std::size_t dimension) const noexcept {

@@ -7,7 +7,7 @@ namespace tickfit {
 
 /// One thing that a series has to tell, on its way from the series' thread to the runner's caller.
 struct result {
-  enum class kind : std::uint8_t { solve, alert, view, retirement };
+  enum class kind : std::uint8_t { solve, alert, mark, view, retirement };
 
   kind what = kind::solve;
   std::shared_ptr<const series_info> series = {};  ///< null for an alert that no series raised
@@ -18,6 +18,7 @@ struct result {
   // A solve is kept only if the consumer's `prepare` puts it here, and that may add a view too.
   std::shared_ptr<const solve_record> solve = {};
   std::shared_ptr<const alert_record> alert = {};
+  std::shared_ptr<const tickfit::mark> mark = {};  ///< its name is that of `series`
   std::shared_ptr<const series_view> view = {};
   std::optional<std::vector<forecast>> due_forecasts = {};
 };

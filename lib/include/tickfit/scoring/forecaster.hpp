@@ -38,6 +38,7 @@ private:
 
   std::size_t horizon_;
   bool ready_;
+  std::uint64_t adjustments_ = 0;
   std::optional<forecast> of_next_;
   std::deque<forecast> of_horizon_;
 };

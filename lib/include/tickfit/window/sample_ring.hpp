@@ -39,6 +39,17 @@ inline constexpr double least_scale = 1 / (max_magnitude * max_magnitude);
   return std::abs(value - previous) <= rounding * std::abs(magnitude) ? previous : value;
 }
 
+/// How a split or a roll restates a price, or a sample.
+struct linear_map {
+  double scale = 1;
+  double shift = 0;
+
+  [[nodiscard]] double operator()(double value) const noexcept {
+    return std::clamp(value * scale + shift, -max_magnitude, max_magnitude);
+  }
+  bool operator==(const linear_map&) const = default;
+};
+
 struct sample_marks {
   bool after_break = false;  ///< no increment or lagged pair may reach back past this sample
   bool after_gap = false;    ///< ticks were lost on the way to it
@@ -95,6 +106,8 @@ public:
   std::size_t append(std::span<const double> samples) noexcept;
 
   void clear() noexcept;
+  /// Changes the samples in [first, end) that it still has. Its estimators must then be rebuilt.
+  void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end) noexcept;
 
   [[nodiscard]] std::size_t window() const noexcept { return window_; }
   [[nodiscard]] std::uint64_t head() const noexcept { return head_; }

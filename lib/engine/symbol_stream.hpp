@@ -1,0 +1,132 @@
+#pragma once
+
+#include "engine/series.hpp"
+#include "engine/time_gate.hpp"
+#include "tickfit/engine/split_watch.hpp"
+
+namespace tickfit {
+
+/// Where one series takes a symbol's ticks.
+struct symbol_route {
+  series* target;
+  std::uint32_t worker;
+  std::uint16_t leg = 0;
+};
+
+/// A split that has been announced.
+struct announced_split {
+  timestamp time;  ///< as in its tick
+  double ratio;
+};
+
+/// One symbol's way from its ticks to the series that use it: the gate, then splits and rolls. It works on the engine's
+/// thread.
+class symbol_stream final : private gate_output {
+public:
+  /// Its ticks are judged by the settings of `clock`. The counts and any scheduler must outlive it.
+  symbol_stream(std::shared_ptr<const series_settings> clock, tick_counts& counts, series_scheduler* scheduler);
+
+  /// For a price or a daily close whose time and value are in range.
+  void push(const tick& next) {
+    if (plain_ && next.kind == tick_kind::price && !next.after_roll && gate_.admits(next.time, next.price)) [[likely]] {
+      deliver({next.time, next.price}, next.time);
+    } else {
+      push_any(next);
+    }
+  }
+  /// Its time has reached `time`: held ticks up to then are passed on, and a trading day that ends then is closed.
+  void reach(timestamp time);
+  void announce(announced_split split);
+  /// Passes on the ticks that it holds, but for a far leap: that would only add to the closing estimate.
+  void release_near();
+  void finish();
+  void expect_copies() noexcept { gate_.expect_copies(); }
+  /// Takes over what the other knows of the symbol's past.
+  void carry_on_from(const symbol_stream& other);
+
+  void tell(series_task::action what, timestamp time = {}, double value = 0);
+  void lose(std::uint32_t ticks) override { tell(series_task::action::count_lost, {}, ticks); }
+  [[nodiscard]] symbol_clock clock();
+
+  void add_route(const symbol_route& to);
+  /// Another leg of one of its series, whose ticks confirm the time of one that this holds. It must outlive this.
+  void add_partner(symbol_stream& partner);
+  [[nodiscard]] std::span<const symbol_route> routes() const noexcept { return routes_; }
+  /// The splits that have not taken effect yet.
+  [[nodiscard]] std::span<const announced_split> pending_splits() const noexcept { return pending_; }
+
+private:
+  struct past_split {
+    timestamp time;  // of the first price after it
+    std::chrono::sys_days date;
+    double ratio;
+    bool is_daily;
+    bool is_suspect;
+  };
+
+  void push_any(const tick& next);
+  [[nodiscard]] std::optional<std::chrono::sys_days> date_of_close(const tick& next) const;
+  void pass(const gated_tick& next, timestamp known) override { deliver(next, known); }
+  void rewind(timestamp time) override;
+  void deliver(const gated_tick& next, timestamp known) {
+    if (next.after_roll || !pending_.empty()) [[unlikely]] {
+      if (!adjust_before(next)) return;
+    }
+    if (const std::optional<double> ratio = watch_.see(next.time, next.price)) [[unlikely]]
+      suspect(next, *ratio);
+    for (const symbol_route& to : routes_) {
+      if (next.price <= 0 && to.target->takes_logarithms()) [[unlikely]] {
+        ++counts_->nonpositive;
+        send(to, {.what = series_task::action::count_lost, .value = 1});
+        continue;
+      }
+      // A tick outside hours still closes the session's last samples; those that it would make are dropped.
+      if (!next.is_daily && !to.target->is_open(next.time)) ++counts_->closed;
+      if (to.worker == series_scheduler::at_once && !next.is_daily) {
+        to.target->push(to.leg, next.time, next.price, known);
+      } else {
+        const auto what = next.is_daily ? series_task::action::daily_close : series_task::action::tick;
+        send(to, {nullptr, what, 0, next.date, next.time, known, next.price});
+      }
+    }
+  }
+  void send(const symbol_route& to, series_task task) {
+    task.target = to.target;
+    task.leg = to.leg;
+    to.worker == series_scheduler::at_once ? task.run() : scheduler_->post(to.worker, task);
+  }
+
+  /// False if the tick is no new price, but only shows the gap between two contracts.
+  [[nodiscard]] bool adjust_before(const gated_tick& next);
+  [[nodiscard]] bool roll(const gated_tick& first);
+  /// False while the split must wait for a later tick.
+  [[nodiscard]] bool try_split(const announced_split& split, const gated_tick& next);
+  [[nodiscard]] bool confirm_suspect(const announced_split& split);
+  void suspect(const gated_tick& next, double ratio);
+  void remember(const past_split& split);
+  [[nodiscard]] timestamp start_of(const announced_split& split) const;
+  [[nodiscard]] std::chrono::sys_days date_of(const gated_tick& next) const;
+  [[nodiscard]] static timestamp sampled_time(const symbol_route& to, const gated_tick& next) noexcept;
+
+  bool plain_ = true;  // it is no leg, and has no trading days to follow
+  split_watch watch_;
+  std::vector<symbol_route> routes_;
+  std::vector<announced_split> pending_;  // in order of time
+  tick_counts* counts_;
+  series_scheduler* scheduler_;
+  time_gate gate_;
+
+  std::shared_ptr<const series_settings> clock_;
+  const series_settings* day_clock_ = nullptr;  // of the first series that ends its days
+  std::vector<symbol_stream*> partners_;
+  std::vector<past_split> past_;
+  std::optional<timestamp> unshown_since_;  // the first pending split is due, but no price has shown it
+  trading_day day_{{}, {}, timestamp::min(), timestamp::min()};
+  timestamp closed_until_ = timestamp::min();
+  // The last two ticks as they were stamped, to tell daily bars that do not say so.
+  timestamp last_stamp_ = earliest_time;
+  bool last_was_alone_ = false;
+  bool looks_daily_ = false;
+};
+
+}  // namespace tickfit
