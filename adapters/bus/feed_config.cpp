@@ -58,7 +58,8 @@ std::vector<std::string> resolve_subscriptions(const setting_list& config, const
     if (each.value.empty() || each.value.find(' ') != std::string::npos) each.refuse("a partition's name is one word");
     partitions.push_back(each.value);
   }
-  return partitions.empty() ? subscriptions_for(messages, choice) : partition_subscriptions(partitions);
+  return partitions.empty() ? subscriptions_for(messages, choice)
+                            : partition_subscriptions(partitions, messages, choice);
 }
 
 void add_feeds(const setting_list& own, const symbol_choice& choice, std::vector<feed_input>& feeds) {

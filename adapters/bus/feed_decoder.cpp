@@ -1,5 +1,6 @@
 #include "adapters/bus/feed_decoder.hpp"
 
+#include "adapters/bus/written_date.hpp"
 #include "adapters/output/topics.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
@@ -31,7 +32,10 @@ layout native_layout() {
   return ticks;
 }
 
-std::vector<std::string> subscriptions_for(const layout& messages, const symbol_choice& choice) {
+namespace {
+
+/// The prefixes of the topics that begin with `start` and go on with a chosen symbol.
+std::set<std::string> symbol_prefixes(std::string_view start, const layout& messages, const symbol_choice& choice) {
   std::set<std::string> prefixes;
   const auto add = [&](const record_layout& record, std::string_view symbol_start, bool whole) {
     // The topic holds the symbol without its suffix, which the start of a glob may reach into.
@@ -39,7 +43,7 @@ std::vector<std::string> subscriptions_for(const layout& messages, const symbol_
         record.suffix.empty() ? std::string_view::npos : symbol_start.find(record.suffix.front());
     if (whole && !symbol_start.ends_with(record.suffix)) return;
     symbol_start = symbol_start.substr(0, whole ? symbol_start.size() - record.suffix.size() : suffix_at);
-    std::string prefix = messages.topic_prefix;
+    std::string prefix{start};
     if (messages.escaped_topic) {
       append_percent_escaped(prefix, symbol_start);
     } else {
@@ -48,83 +52,160 @@ std::vector<std::string> subscriptions_for(const layout& messages, const symbol_
     prefixes.insert(prefix);
   };
   for (const record_layout& record : messages.records) {
-    if (record.symbol != topic_field || !record.venue.empty()) return {messages.topic_prefix};
+    if (record.symbol != topic_field || !record.venue.empty()) return {std::string(start)};
     for (const std::string& pattern : choice.patterns)
       add(record, glob_prefix(pattern), glob_prefix(pattern) == pattern);
     for (const std::string& leg : choice.legs) add(record, leg, true);
   }
-  std::vector<std::string> subscriptions;
-  if (is_native(messages)) subscriptions = {std::string(topics::recording), std::string(topics::batch)};
-  for (const std::string& prefix : prefixes) {
-    if (subscriptions.empty() || !prefix.starts_with(subscriptions.back())) subscriptions.push_back(prefix);
-  }
-  return subscriptions;
+  return prefixes;
 }
 
-std::vector<std::string> partition_subscriptions(std::span<const std::string> partitions) {
-  std::set<std::string> prefixes{std::string(topics::recording)};
+std::set<std::string> adjust_prefixes(const layout& messages, const symbol_choice& choice) {
+  return is_native(messages) ? symbol_prefixes(topics::adjust, messages, choice)
+                             : std::set{std::string(topics::adjust)};
+}
+
+/// Leaves out each prefix that another covers.
+std::vector<std::string> shortest_prefixes(const std::set<std::string>& prefixes) {
+  std::vector<std::string> shortest;
+  for (const std::string& prefix : prefixes) {
+    if (shortest.empty() || !prefix.starts_with(shortest.back())) shortest.push_back(prefix);
+  }
+  return shortest;
+}
+
+/// Empty if the text is neither true nor false.
+std::optional<bool> read_tick_switch(std::string_view text) noexcept {
+  if (text.empty() || text == "false" || text == "0") return false;
+  return text == "true" || text == "1" ? std::optional{true} : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> subscriptions_for(const layout& messages, const symbol_choice& choice) {
+  std::set<std::string> prefixes = symbol_prefixes(messages.topic_prefix, messages, choice);
+  prefixes.merge(adjust_prefixes(messages, choice));
+  if (is_native(messages)) prefixes.insert({std::string(topics::recording), std::string(topics::batch)});
+  return shortest_prefixes(prefixes);
+}
+
+std::vector<std::string> partition_subscriptions(std::span<const std::string> partitions, const layout& messages,
+                                                 const symbol_choice& choice) {
+  std::set<std::string> prefixes = adjust_prefixes(messages, choice);
+  prefixes.emplace(topics::recording);
   for (const std::string& name : partitions) prefixes.insert(fmt::format("{}{} ", topics::batch, name));
-  return {prefixes.begin(), prefixes.end()};
+  return shortest_prefixes(prefixes);
 }
 
 feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_table& symbols)
     : name_(std::move(name)), native_(is_native(messages)), suffix_(messages.records.front().suffix),
-      symbols_(&symbols), records_(messages, symbols, counts_) {}
+      symbols_(&symbols), records_(messages, symbols, counts_), adjustments_(messages) {
+  records_.report_numbers(numbers_);
+  native_json_ = native_ && messages.format == record_format::json;
+  if (!native_json_) return;
+  time_field_ = records_.want(messages.records.front().time);
+  daily_field_ = records_.want("/daily");
+  roll_field_ = records_.want("/roll");
+}
 
-feed_notice feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
-                                 std::vector<tick>& out) {
+feed_message feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
+                                  std::vector<tick>& out) {
   if (native_ && first.starts_with(topics::recording)) {
-    return first.find(R"("end")") == std::string_view::npos ? feed_notice::recording_begins
-                                                            : feed_notice::recording_ends;
+    return {first.find(R"("end")") == std::string_view::npos ? feed_notice::recording_begins
+                                                             : feed_notice::recording_ends};
   }
-  feed_notice notice = feed_notice::none;
+  feed_message message;
   const char* fault = nullptr;
-  if (native_ && first.starts_with(topics::batch)) {
+  const bool is_batch = native_ && first.starts_with(topics::batch);
+  if (is_batch || first.starts_with(topics::adjust)) {
+    ++counts_.records;
     const std::string_view topic = first.substr(0, first.find(' '));
-    fault = decode_batch(topic, second.value_or(first.substr(std::min(first.size(), topic.size() + 1))), out, notice);
+    const std::string_view payload = second.value_or(first.substr(std::min(first.size(), topic.size() + 1)));
+    fault = is_batch ? decode_batch(topic, payload, out) : decode_adjustment(topic, payload, out);
+    if (is_batch && fault == nullptr) message.batch = &batch_place_;
   } else {
-    std::string_view record = second.value_or(first);
-    while (record.ends_with('\n') || record.ends_with('\r') || record.ends_with('\0')) record.remove_suffix(1);
-    padded_.resize(std::max(padded_.size(), record.size() + record_padding));
-    std::ranges::copy(record, padded_.begin());
-    const std::string_view copy{padded_.data(), record.size()};
     records_.stamp_untimed(received);
-    fault = second ? records_.decode(first, copy, out) : records_.decode(copy, out);
+    fault = decode_ticks(first, second, out);
+    message.numbers = numbers_;
   }
   if (fault != nullptr)
     counts_.reject([this] { return fmt::format("{} message {}", name_, counts_.records); }, fault,
                    second.value_or(first));
-  return notice;
+  return message;
 }
 
-const char* feed_decoder::decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out,
-                                       feed_notice& notice) {
-  ++counts_.records;
+std::string_view feed_decoder::padded(std::string_view record) {
+  while (record.ends_with('\n') || record.ends_with('\r') || record.ends_with('\0')) record.remove_suffix(1);
+  padded_.resize(std::max(padded_.size(), record.size() + record_padding));
+  std::ranges::copy(record, padded_.begin());
+  return {padded_.data(), record.size()};
+}
+
+symbol_id feed_decoder::intern(std::string_view symbol) {
+  return suffix_.empty() || symbol.empty() ? intern_symbol(*symbols_, symbol)
+                                           : intern_symbol(*symbols_, std::string(symbol) + suffix_);
+}
+
+const char* feed_decoder::decode_ticks(std::string_view first, std::optional<std::string_view> second,
+                                       std::vector<tick>& out) {
+  const std::size_t before = out.size();
+  const std::string_view record = padded(second.value_or(first));
+  numbers_.clear();
+  const char* fault = second ? records_.decode(first, record, out) : records_.decode(record, out);
+  if (!native_json_ || out.size() == before) return fault;
+  const bool is_ordinary = records_.text_at(daily_field_).empty() && records_.text_at(roll_field_).empty() &&
+                           !is_bare_date(records_.text_at(time_field_));
+  if (is_ordinary) [[likely]]
+    return fault;
+  fault = read_kind(out.back());
+  if (fault != nullptr) {
+    out.resize(before);
+    numbers_.clear();
+  }
+  return fault;
+}
+
+const char* feed_decoder::read_kind(tick& one) const {
+  const std::optional<bool> daily = read_tick_switch(records_.text_at(daily_field_));
+  const std::optional<bool> roll = read_tick_switch(records_.text_at(roll_field_));
+  if (!daily || !roll) return "daily and roll must be true or false";
+  one.after_roll = *roll;
+  const std::string_view time = records_.text_at(time_field_);
+  if (!*daily && !is_bare_date(time)) return nullptr;
+  one.kind = tick_kind::daily;
+  one.time = written_date(time).value_or(std::chrono::floor<std::chrono::days>(one.time));
+  return nullptr;
+}
+
+const char* feed_decoder::decode_adjustment(std::string_view topic, std::string_view payload, std::vector<tick>& out) {
+  tick split;
+  if (const char* const fault = adjustments_.decode(padded(payload), split)) return fault;
+  std::string buffer;
+  const std::string_view symbol = percent_unescaped(topic.substr(topics::adjust.size()), buffer);
+  if (!valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
+  split.symbol = intern(symbol);
+  out.push_back(split);
+  return nullptr;
+}
+
+const char* feed_decoder::decode_batch(std::string_view topic, std::string_view payload, std::vector<tick>& out) {
   if (const char* const fault = read_batch(payload, batch_)) return fault;
   batch_symbols_.resize(batch_.symbols.size());
   symbol_id* id = batch_symbols_.data();
   for (const std::string_view symbol : batch_.symbols) {
-    *id = suffix_.empty() || symbol.empty() ? intern_symbol(*symbols_, symbol)
-                                            : intern_symbol(*symbols_, std::string(symbol) + suffix_);
+    *id = intern(symbol);
     if (*id++ == no_symbol && !valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
   }
 
-  auto partition = partitions_.find(topic);
-  if (partition == partitions_.end()) {
+  if (!partitions_.contains(topic)) {
     if (partitions_.size() == max_partitions || topic.size() > max_symbol_bytes)
       return "too many partitions, or too long a name";
-    partition = partitions_.emplace(topic, batch_position{batch_.run, batch_.first_seq}).first;
+    partitions_.emplace(topic);
   }
-  batch_position& position = partition->second;
-  if (batch_.run != position.run || batch_.first_seq < position.next_seq) {
-    ++counts_.restarts;
-    notice = feed_notice::gap;
-  } else if (batch_.first_seq > position.next_seq) {
-    ++counts_.gaps;
-    counts_.missing += batch_.first_seq - position.next_seq;
-    notice = feed_notice::gap;
-  }
-  position = {batch_.run, batch_.first_seq + batch_.ticks.size()};
+  // Under another suffix, the same batch gives other symbols.
+  batch_place_.partition.assign(topic).append(1, ' ').append(suffix_);
+  batch_place_.run = batch_.run;
+  batch_place_.first_seq = batch_.first_seq;
 
   for (tick& each : batch_.ticks) each.symbol = batch_symbols_[each.symbol];
   if (out.empty()) {

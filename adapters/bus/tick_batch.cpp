@@ -2,6 +2,8 @@
 
 #include "adapters/text/raw_bytes.hpp"
 
+#include <cmath>
+
 namespace tickfit {
 namespace {
 
@@ -29,6 +31,24 @@ struct record {
 
 static_assert(sizeof(header) == 32 && sizeof(record) == 32);
 
+constexpr std::uint32_t kind_bits = 3;
+constexpr std::uint32_t roll_bit = 4;
+
+std::uint32_t record_flags(const tick& one) noexcept {
+  return static_cast<std::uint32_t>(one.kind) | (one.after_roll ? roll_bit : 0);
+}
+
+/// Returns null, or why the tick cannot be of that kind.
+const char* apply_record_flags(std::uint32_t flags, tick& one) noexcept {
+  one.kind = static_cast<tick_kind>(flags & kind_bits);
+  one.after_roll = (flags & roll_bit) != 0;
+  if (one.kind == tick_kind::clock) return "a tick's kind must be 0, 1 or 2";
+  if (one.kind == tick_kind::split && !(std::isfinite(one.price) && one.price > 0))
+    return "the ratio must be a number above zero";
+  if (one.kind == tick_kind::daily && in_range(one.time)) one.time = std::chrono::floor<std::chrono::days>(one.time);
+  return nullptr;
+}
+
 }  // namespace
 
 void append_batch(std::string& out, const tick_batch& batch) {
@@ -36,7 +56,7 @@ void append_batch(std::string& out, const tick_batch& batch) {
                   static_cast<std::uint32_t>(batch.symbols.size()), 0});
   for (const std::string_view symbol : batch.symbols) out.append(1, static_cast<char>(symbol.size())).append(symbol);
   for (const tick& each : batch.ticks)
-    put(out, record{each.time.time_since_epoch().count(), each.price, 0, each.symbol, 0});
+    put(out, record{each.time.time_since_epoch().count(), each.price, 0, each.symbol, record_flags(each)});
 }
 
 const char* read_batch(std::string_view payload, tick_batch& batch) {
@@ -61,6 +81,9 @@ const char* read_batch(std::string_view payload, tick_batch& batch) {
     const auto read = take<record>(payload);
     if (read.symbol >= head.symbols) return "a tick's symbol is not in the batch's table";
     each = {timestamp{duration{read.time}}, read.price, read.symbol};
+    if (read.flags == 0) [[likely]]
+      continue;
+    if (const char* const fault = apply_record_flags(read.flags, each)) return fault;
   }
   return nullptr;
 }

@@ -3,10 +3,35 @@
 #include "adapters/output/topics.hpp"
 #include "adapters/text/json_writer.hpp"
 #include "adapters/text/percent_escape.hpp"
+#include "adapters/text/time_text.hpp"
 
 #include <boost/crc.hpp>
 
 namespace tickfit {
+namespace {
+
+void write_tick_time(json_writer& json, timestamp time) {
+  // An earlier time in nanoseconds is so small a number that a reader would take it for a coarser unit.
+  constexpr timestamp first_plain_time = std::chrono::sys_days{std::chrono::year{1974} / 1 / 1};
+  if (time >= first_plain_time) {
+    json.member("time", time.time_since_epoch().count());
+  } else {
+    json.member("time", time);
+  }
+}
+
+void write_split(json_writer& json, const tick& split) {
+  json.member("ratio", split.price);
+  if (split.time == earliest_time) return;
+  if (split.time == std::chrono::floor<std::chrono::days>(split.time)) {
+    const std::string time = format_time(split.time);
+    json.member("date", std::string_view{time}.substr(0, time.find('T')));
+  } else {
+    write_tick_time(json, split.time);
+  }
+}
+
+}  // namespace
 
 void tick_encoder::add_symbol(const std::string& name) {
   std::string topic{topics::tick};
@@ -17,20 +42,22 @@ void tick_encoder::add_symbol(const std::string& name) {
 }
 
 std::string_view tick_encoder::json(const tick& one) {
-  // An earlier time in nanoseconds is so small a number that a reader would take it for a coarser unit.
-  constexpr timestamp first_plain_time = std::chrono::sys_days{std::chrono::year{1974} / 1 / 1};
   symbol_state& symbol = symbols_[one.symbol];
+  if (one.kind == tick_kind::split) {
+    message_.assign(topics::adjust).append(symbol.topic, topics::tick.size());
+    json_writer json(message_);
+    json.object([&] { write_split(json, one); });
+    return message_;
+  }
   ++symbol.seq;
   message_ = symbol.topic;
   json_writer json(message_);
   json.object([&] {
-    if (one.time >= first_plain_time) {
-      json.member("time", one.time.time_since_epoch().count());
-    } else {
-      json.member("time", one.time);
-    }
+    write_tick_time(json, one.time);
     json.member("price", one.price);
     json.member("seq", symbol.seq);
+    if (one.kind == tick_kind::daily) json.member("daily", true);
+    if (one.after_roll) json.member("roll", true);
   });
   return message_;
 }

@@ -17,6 +17,7 @@ public:
   /// Names the next symbol number.
   void add_symbol(const std::string& name);
 
+  /// A split is an `adjust.` message, and takes no sequence number.
   [[nodiscard]] std::string_view json(const tick& one);
   [[nodiscard]] std::string_view batch(std::span<const tick> ticks, std::size_t partition = 0);
   /// Calls `send` with a batch for each partition that has any of the ticks. A symbol's partition is the

@@ -28,7 +28,7 @@ struct input_counts {
   std::uint64_t other = 0;            ///< of a kind that the layout does not read
   std::uint64_t crossed = 0;          ///< quotes with the bid above the ask; their mid is used
   std::uint64_t untimed = 0;          ///< messages without their layout's time field, stamped on receipt
-  std::uint64_t overlapping = 0;      ///< ticks dropped because another file had just given them
+  std::uint64_t overlapping = 0;      ///< ticks dropped because another file or feed had given them
   std::uint64_t missing = 0;          ///< ticks that sequence numbers show were lost
   std::uint64_t gaps = 0;             ///< the jumps in sequence that lost them
   std::uint64_t restarts = 0;         ///< sequences that began again

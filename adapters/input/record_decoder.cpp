@@ -290,8 +290,18 @@ const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id s
     return nullptr;
   }
   bool after_gap = false;
-  if (const std::string_view seq = field(kind.seq); !seq.empty()) {
-    if (const char* const fault = follow_sequence(seq, state, after_gap)) return fault;
+  if (const std::string_view text = field(kind.seq); !text.empty()) {
+    std::uint64_t seq = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), seq);
+    if (error != std::errc{} || end != text.end()) return "seq is not a whole number";
+    if (numbers_ != nullptr) {
+      numbered_tick& number = numbers_->emplace_back();
+      number.place = out.size();
+      number.seq = seq;
+      number.timed = !field(kind.time).empty();
+    } else {
+      after_gap = follow_sequence(seq, state);
+    }
   }
   last_time_ = time - utc_offset_;
   tick& made = out.emplace_back();
@@ -358,10 +368,8 @@ void record_decoder::forget(symbol_id symbol) noexcept {
   for (record_kind& kind : kinds_) kind.named_symbol = no_symbol;
 }
 
-const char* record_decoder::follow_sequence(std::string_view text, symbol_state& state, bool& after_gap) {
-  std::uint64_t seq = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seq);
-  if (error != std::errc{} || end != text.end()) return "seq is not a whole number";
+bool record_decoder::follow_sequence(std::uint64_t seq, symbol_state& state) {
+  bool after_gap = false;
   if (state.seq && seq < *state.seq) {
     ++counts_->restarts;
     after_gap = true;
@@ -371,7 +379,7 @@ const char* record_decoder::follow_sequence(std::string_view text, symbol_state&
     after_gap = true;
   }
   state.seq = seq;
-  return nullptr;
+  return after_gap;
 }
 
 }  // namespace tickfit

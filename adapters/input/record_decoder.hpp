@@ -64,6 +64,20 @@ public:
   /// From now on a record with no time gets this one, rather than being malformed.
   void stamp_untimed(timestamp time) noexcept { untimed_ = time; }
 
+  /// A tick's sequence number, with its place among the ticks that `decode` appends to.
+  struct numbered_tick {
+    std::size_t place;
+    std::uint64_t seq;
+    bool timed;  ///< it was not stamped on receipt
+  };
+  /// From now on it appends sequence numbers to `numbers`, for the caller to follow. That must outlive the decoder.
+  void report_numbers(std::vector<numbered_tick>& numbers) noexcept { numbers_ = &numbers; }
+
+  /// Asks for a field that the caller reads itself, and gives its place for `text_at`.
+  [[nodiscard]] std::size_t want(const std::string& field) { return place_of(field); }
+  /// Of the record that has just given a tick.
+  [[nodiscard]] std::string_view text_at(std::size_t place) const noexcept { return field(place); }
+
   /// Drops all that it knows of a symbol, whose number may then go to another.
   void forget(symbol_id symbol) noexcept;
 
@@ -122,7 +136,8 @@ private:
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
   [[nodiscard]] const char* read_value(std::size_t place, double& value) const;
-  [[nodiscard]] const char* follow_sequence(std::string_view text, symbol_state& state, bool& after_gap);
+  /// True if ticks were lost before this one.
+  [[nodiscard]] bool follow_sequence(std::uint64_t seq, symbol_state& state);
 
   [[nodiscard]] std::string_view field(std::size_t place) const noexcept {
     return place <= columns_ ? fields_[place] : std::string_view{};
@@ -144,6 +159,7 @@ private:
   std::string_view* fields_ = nullptr;
   std::size_t columns_ = 0;
   const typed_row* typed_ = nullptr;  // null unless the fields are those of such a row
+  std::vector<numbered_tick>* numbers_ = nullptr;
   std::optional<timestamp> untimed_;
   duration utc_offset_{};
   timestamp last_time_ = earliest_time;  // given to ticks of unwanted symbols, to keep their place in a merge

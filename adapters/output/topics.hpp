@@ -6,6 +6,7 @@ namespace tickfit::topics {
 
 // These go on with a symbol, a partition, or a fit or kind and a series.
 inline constexpr std::string_view tick = "tick.";
+inline constexpr std::string_view adjust = "adjust.";
 inline constexpr std::string_view batch = "batch.";
 inline constexpr std::string_view estimate = "est.";
 inline constexpr std::string_view mark = "mark.";

@@ -3,6 +3,7 @@
 #include "adapters/bus/recording_socket.hpp"
 #include "adapters/bus/security_config.hpp"
 #include "adapters/bus/tick_encoder.hpp"
+#include "adapters/input/actions.hpp"
 #include "adapters/input/input_config.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
@@ -13,6 +14,7 @@
 
 #include <fmt/core.h>
 #include <thread>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -24,15 +26,17 @@ public:
   using clock = std::chrono::steady_clock;
 
   /// `speed` is empty for flat out.
-  pacer(std::optional<double> speed, timestamp first) : speed_(speed), newest_(first) {}
+  explicit pacer(std::optional<double> speed) : speed_(speed) {}
 
-  /// Waits for the first tick, and returns it with those after it that are due too.
+  /// Waits for the first tick, and returns it with those after it that are due too. A split is always due.
   std::span<const tick> take_due(std::span<const tick> ticks) {
     if (!speed_) return ticks;
+    if (!ticks.front().has_price()) return ticks.first(1);
+    if (!std::exchange(started_, true)) newest_ = ticks.front().time;
     std::this_thread::sleep_until(due(ticks.front().time));
     const clock::time_point now = clock::now();
     std::size_t count = 0;
-    for (; count < ticks.size() && due(ticks[count].time) <= now; ++count) {
+    for (; count < ticks.size() && ticks[count].has_price() && due(ticks[count].time) <= now; ++count) {
       last_due_ = due(ticks[count].time);
       // A late tick moves nothing, but the stream does follow a return from far ahead.
       if (ticks[count].time > newest_ || seconds_from_newest(ticks[count].time) < -longest_wait_seconds)
@@ -56,6 +60,7 @@ private:
   }
 
   std::optional<double> speed_;
+  bool started_ = false;
   timestamp newest_;
   clock::time_point last_due_ = clock::now();
 };
@@ -84,6 +89,14 @@ link_security resolve_security(const setting_list& config, bool binds) {
   return link;
 }
 
+/// The splits of --actions that are of chosen symbols.
+event resolve_splits(const setting_list& config) {
+  event splits = read_actions(config);
+  const symbol_choice choice = resolve_symbols(config);
+  std::erase_if(splits.ticks, [&](const tick& each) { return !choice.uses((*splits.names)[each.symbol]); });
+  return splits;
+}
+
 }  // namespace
 
 void publish_command(const invocation& call) {
@@ -95,6 +108,7 @@ void publish_command(const invocation& call) {
   const bool binds = !config.has(keys().connect);
   link_security security = resolve_security(config, binds);
   const std::size_t readers = config.get(keys().readers);
+  const event splits = resolve_splits(config);
   file_set files(resolve_files(config, call.arguments), config.get(keys().max_symbols), resolve_symbols(config),
                  resolve_span(config));
   note_files(files);
@@ -110,12 +124,10 @@ void publish_command(const invocation& call) {
     const bool batches = forced_batches.value_or(socket.readers_take_batches());
 
     tick_encoder encoder(new_run_id(), partitions);
-    pacer pace(speed, block.front().time);
+    pacer pace(speed);
     progress_bar progress(true);
-    for (std::size_t named = 0; !block.empty(); files.read(block)) {
-      for (; named < files.symbols().size(); ++named) encoder.add_symbol(files.symbols()[named]);
-      counts.unwanted += std::erase_if(block, [](const tick& each) { return each.symbol == unwanted_symbol; });
-      for (std::span<const tick> rest = block; !rest.empty();) {
+    const auto send = [&](std::span<const tick> rest) {
+      while (!rest.empty()) {
         const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
         if (batches) {
           encoder.spread(due, [&socket](std::string_view batch) { socket.send(batch); });
@@ -123,8 +135,20 @@ void publish_command(const invocation& call) {
           socket.send(encoder.json(due.front()));
         }
         rest = rest.subspan(due.size());
-        progress.show(speed ? std::nullopt : files.progress(), counts.ticks += due.size());
+        counts.ticks += static_cast<std::uint64_t>(std::ranges::count_if(due, &tick::has_price));
+        progress.show(speed ? std::nullopt : files.progress(), counts.ticks);
       }
+    };
+
+    // The encoder numbers the symbols of the splits first, and those of the files after them.
+    const auto split_symbols = static_cast<symbol_id>(splits.names ? splits.names->size() : 0);
+    for (symbol_id id = 0; id < split_symbols; ++id) encoder.add_symbol((*splits.names)[id]);
+    send(splits.ticks);
+    for (std::size_t named = 0; !block.empty(); files.read(block)) {
+      for (; named < files.symbols().size(); ++named) encoder.add_symbol(files.symbols()[named]);
+      counts.unwanted += std::erase_if(block, [](const tick& each) { return each.symbol == unwanted_symbol; });
+      for (tick& each : block) each.symbol += split_symbols;
+      send(block);
     }
     socket.end(counts.ticks);
   }

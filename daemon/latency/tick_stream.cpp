@@ -126,6 +126,7 @@ recorded_stream::recorded_stream(file_set& files) {
       symbols_.push_back(files.symbols()[each.symbol]);
     }
     each.symbol = id;
+    each.kind = tick_kind::price;  // A lap moves a day's close off its date.
   }
   for (std::size_t i = 1; i < ticks_.size(); ++i) ticks_[i].time = std::max(ticks_[i].time, ticks_[i - 1].time + 1ns);
   wait_between_laps_ = ticks_.back().time.time_since_epoch() / std::ssize(ticks_) -

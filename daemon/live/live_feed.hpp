@@ -13,7 +13,7 @@ public:
   live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols);
 
   /// Replaces `ticks` with those of the next message; empty if none is waiting.
-  [[nodiscard]] std::optional<feed_notice> next(timestamp received, std::vector<tick>& ticks) {
+  [[nodiscard]] std::optional<feed_message> next(timestamp received, std::vector<tick>& ticks) {
     const auto message = socket.receive();
     if (!message) return std::nullopt;
     ticks.clear();

@@ -3,6 +3,7 @@
 #include "adapters/input/actions.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
+#include "daemon/live/history.hpp"
 #include "daemon/live/market_clock.hpp"
 #include "daemon/live/run_id.hpp"
 
@@ -21,30 +22,10 @@ constexpr auto overload_after = 200ms;
 constexpr std::size_t burst_messages = 32;
 constexpr auto burst_publish_interval = 200us;
 
-/// Leaves out of a history what the journal has given already, so that it is not recorded again at every start.
-void drop_journalled(event& history, const std::map<std::string, timestamp>& journalled) {
-  std::vector<timestamp> until;
-  for (const std::string& name : *history.names) {
-    const auto found = journalled.find(name);
-    until.push_back(found != journalled.end() ? found->second : timestamp::min());
-  }
-  std::erase_if(history.ticks, [&until](const tick& each) {
-    // A day whose close the journal may lack is given again; a copy does no harm.
-    const duration margin = each.kind == tick_kind::daily ? std::chrono::days{2} : duration::zero();
-    return each.symbol >= until.size() || (each.has_price() && each.time + margin <= until[each.symbol]);
-  });
-}
-
-/// A download of daily bars often ends with today's, whose close is only the price so far.
-void reopen_today(event& history, const engine_settings& settings, timestamp now) {
-  for (tick& each : history.ticks) {
-    if (each.kind != tick_kind::daily || each.time < now - std::chrono::days{2}) continue;
-    const trading_calendar& calendar = settings.settings_for((*history.names)[each.symbol]).calendar();
-    const trading_day day = calendar.day_on(std::chrono::floor<std::chrono::days>(each.time));
-    if (now < day.open || now > day.close) continue;
-    each.kind = tick_kind::price;
-    each.time = day.open;
-  }
+std::vector<bool> which_are_bound(std::span<const feed_input> feeds) {
+  std::vector<bool> bound;
+  for (const feed_input& feed : feeds) bound.push_back(feed.address.bind);
+  return bound;
 }
 
 }  // namespace
@@ -54,7 +35,7 @@ live_service::live_service(live_settings settings, event_source* history, zmq::c
     : settings_(std::move(settings)), web_(&web), run_(new_run_id()), journal_(settings_.given),
       publisher_(context, settings_, web), pool_(make_pool(settings_.threads)),
       runner_({&settings_.engine, 1}, publisher_, {pool_.get(), std::move(wake)}), engine_(&runner_.first_engine()),
-      health_(engine_->symbols(), settings_, publisher_) {
+      merger_(which_are_bound(settings_.feeds)), health_(engine_->symbols(), settings_, publisher_) {
   for (const feed_input& input : settings_.feeds)
     feeds_.push_back(std::make_unique<live_feed>(context, input, engine_->symbols()));
   warm_up(history);
@@ -102,6 +83,7 @@ live_service::feed_state live_service::drain(std::size_t feed) {
   live_feed& from = *feeds_[feed];
   feed_state state = feed_state::has_more;
   std::size_t ticks = 0;
+  bool had_prices = false;
   for (std::size_t messages = 0; messages < most_messages && ticks < most_ticks && state == feed_state::has_more;
        ++messages) {
     const timestamp received = std::chrono::system_clock::now();
@@ -112,29 +94,38 @@ live_service::feed_state live_service::drain(std::size_t feed) {
     }
     if (held_up()) {
       state = feed_state::held_up;
-    } else if (const auto notice = from.next(received, ticks_.ticks)) {
-      handle(from, *notice);
+    } else if (const auto message = from.next(received, ticks_.ticks)) {
+      had_prices = had_prices || std::ranges::any_of(ticks_.ticks, &tick::has_price);
       ticks += ticks_.ticks.size();
+      handle(feed, *message, received);
     } else {
       state = feed_state::drained;
     }
   }
   collect(state == feed_state::held_up);
   const steady::time_point now = steady::now();
-  from.note_turn(ticks > 0, state == feed_state::drained, now);
+  from.note_turn(had_prices, state == feed_state::drained, now);
   choose_policy(now);
   return state;
 }
 
-void live_service::handle(live_feed& feed, feed_notice notice) {
-  switch (notice) {
+void live_service::handle(std::size_t feed, const feed_message& message, timestamp received) {
+  switch (message.notice) {
   case feed_notice::none: break;
-  case feed_notice::gap: apply({event::kind::gap}); break;
-  case feed_notice::recording_begins: set_recording(feed, true); break;
-  case feed_notice::recording_ends: feed.recording_ends = true; break;
+  case feed_notice::recording_begins: set_recording(*feeds_[feed], true); break;
+  case feed_notice::recording_ends: feeds_[feed]->recording_ends = true; break;
   }
+  apply_merged(merger_.take(feed, message, received, ticks_.ticks));
+}
+
+void live_service::apply_merged(bool after_gap) {
+  if (after_gap) apply({event::kind::gap});
   health_.saw(ticks_.ticks);
   apply(ticks_);
+}
+
+void live_service::release_held(timestamp now) {
+  while (const std::optional<bool> after_gap = merger_.release(now, ticks_.ticks)) apply_merged(*after_gap);
 }
 
 /// While a slow reader holds a recording up, the workers wait too, so that the backlog stays bounded.
@@ -172,7 +163,9 @@ void live_service::end_recordings() {
 
 bool live_service::service_output() {
   if (publisher_.socket.backed_up()) publisher_.service();
-  collect(std::ranges::any_of(feeds_, &live_feed::recording_ends));
+  const bool ending = std::ranges::any_of(feeds_, &live_feed::recording_ends);
+  if (ending) release_held();
+  collect(ending);
   publisher_.service();
   end_recordings();
   return held_up();
@@ -196,6 +189,7 @@ void live_service::heartbeat() {
   if (held_up()) {
     health_.skip_interval();
   } else {
+    release_held(std::chrono::system_clock::now());
     retire(health_.check(), engine_->symbols().names());
     // A recording has its own pace, and ticks that wait in a queue are no silence.
     if (std::ranges::none_of(feeds_, [](const auto& feed) { return feed->recording || feed->busy_since; }))
@@ -210,10 +204,12 @@ void live_service::heartbeat() {
 
 void live_service::retire(std::span<const symbol_id> ids, std::span<const std::string> names) {
   if (ids.empty()) return;
+  release_held();  // Their symbols' numbers may go to others.
   std::vector<std::string> going;
   for (const symbol_id id : ids) {
     going.push_back(names[id]);
     for (const auto& feed : feeds_) feed->decoder.forget(id);
+    merger_.forget(id);
     health_.forget(id, names[id]);
   }
   counts_.retired += ids.size();
@@ -260,6 +256,7 @@ daemon_status live_service::status() const {
   now.queued = runner_.queued();
   now.ticks = engine_->counts();
   now.journal = journal_.status();
+  now.input = merger_.counts();
   for (const auto& feed : feeds_) {
     now.recording = now.recording || feed->recording;
     now.input += feed->decoder.counts();
@@ -281,6 +278,7 @@ void live_service::publish_status() {
 }
 
 void live_service::stop() {
+  release_held();
   journal_.close();
   runner_.drain();
   service_output();

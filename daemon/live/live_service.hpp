@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/bus/feed_merger.hpp"
 #include "daemon/live/live_feed.hpp"
 #include "daemon/live/live_journal.hpp"
 #include "daemon/live/live_log.hpp"
@@ -43,7 +44,11 @@ private:
 
   void warm_up(event_source* history);
   void apply(const event& next);
-  void handle(live_feed& feed, feed_notice notice);
+  void handle(std::size_t feed, const feed_message& message, timestamp received);
+  /// Applies `ticks_`, as the merger gave them.
+  void apply_merged(bool after_gap);
+  /// Applies the ticks that by `now` have waited long enough for those before them.
+  void release_held(timestamp now = latest_time);
   void set_recording(live_feed& feed, bool recording);
   void end_recordings();
   void choose_policy(steady::time_point now);
@@ -66,6 +71,7 @@ private:
   runner runner_;
   engine* engine_;
   std::vector<std::unique_ptr<live_feed>> feeds_;
+  feed_merger merger_;
   symbol_health health_;
   solve_policy policy_ = solve_policy::all;
   event ticks_;

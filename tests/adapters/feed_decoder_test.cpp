@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 struct feed {
   static constexpr timestamp received{1'800'000'000s};
 
-  feed_notice send(std::string_view message) { return decoder.decode(message, std::nullopt, received, ticks); }
+  void send(std::string_view message) { decoder.decode(message, std::nullopt, received, ticks); }
 
   symbol_table symbols{100};
   feed_decoder decoder{"feed", native_layout(), symbols};
@@ -53,6 +53,18 @@ TEST_CASE_FIXTURE(feed, "a malformed message is counted and gives no tick") {
                                           "tick." + std::string(129, 'A') + " {\"price\":1}",
                                           R"(tick.A {"price":1,"x":)" + std::string(5000, '[') +
                                               std::string(5000, ']') + "}",
+                                          R"(tick.A {"price":1,"daily":"yes"})",
+                                          R"(adjust.A {})",
+                                          R"(adjust.A {"ratio":0})",
+                                          R"(adjust.A {"ratio":-2})",
+                                          R"(adjust.A {"ratio":1e999})",
+                                          R"(adjust.A {"ratio":"nan"})",
+                                          R"(adjust.A {"ratio":2,"date":"2014-02-30"})",
+                                          R"(adjust.A {"ratio":2,"date":"9999-01-01"})",
+                                          R"(adjust.A {"ratio":2,"time":"soon"})",
+                                          R"(adjust.A {"ratio":2,"time":1,"date":"2014-06-09"})",
+                                          R"(adjust. {"ratio":2})",
+                                          "adjust.A",
                                           "batch.0 TFB1",
                                           "other {}"};
   for (const std::string& message : messages) send(message);
@@ -61,29 +73,71 @@ TEST_CASE_FIXTURE(feed, "a malformed message is counted and gives no tick") {
   CHECK(decoder.counts().examples.size() == input_counts::max_examples);
 }
 
-TEST_CASE_FIXTURE(feed, "sequence numbers reveal gaps and restarts") {
-  for (const int seq : {5, 6, 10, 1}) send(R"(tick.A {"price":1,"seq":)" + std::to_string(seq) + "}");
-  CHECK(decoder.counts().missing == 3);
-  CHECK(decoder.counts().restarts == 1);
-  CHECK((!ticks[1].after_gap && ticks[2].after_gap && ticks[3].after_gap));
+TEST_CASE_FIXTURE(feed, "a daily tick has its written date, or the UTC date of a number") {
+  constexpr timestamp date = std::chrono::sys_days{std::chrono::year{2024} / 1 / 2};
+  send(R"(tick.A {"price":1,"time":"2024-01-02"})");
+  send(R"(tick.A {"price":1,"time":"2024-01-02T23:00:00-05:00","daily":true})");
+  send(R"(tick.A {"price":1,"time":"2024-01-02T00:00:00+09:00","daily":true,"roll":false})");
+  send(R"(tick.A {"price":1,"time":1704229200,"daily":true,"roll":true})");
+  REQUIRE(ticks.size() == 4);
+  for (const tick& each : ticks) {
+    CHECK((each.kind == tick_kind::daily && each.time == date && each.after_roll == (&each == &ticks.back())));
+  }
+  send(R"(tick.A {"price":1,"time":1704229200})");
+  send(R"(tick.A {"price":1,"time":"2024-01-02T00:00:00Z","daily":false})");
+  CHECK((ticks.at(4).kind == tick_kind::price && ticks.at(5).kind == tick_kind::price));
 }
 
-TEST_CASE_FIXTURE(feed, "both wire forms give back the ticks, to the bit, and a lost batch is a gap") {
-  const std::vector<tick> sent{
-      {timestamp{-5ns}, 0.1 + 0.2, 0}, {timestamp{86400s}, -1e-60, 1}, {received + 1ns, 1e22, 0}};
+TEST_CASE_FIXTURE(feed, "an adjustment is a split at a date, at a time or at the next tick") {
+  send(R"(adjust.A%20B {"ratio":7,"date":"2014-06-09"})");
+  send(R"(adjust.C {"ratio":"0.1","time":1767261600})");
+  decoder.decode("adjust.C", R"({"ratio":4})", received, ticks);
+  REQUIRE(ticks.size() == 3);
+  CHECK(symbols.names() == std::vector<std::string>{"A B", "C"});
+  CHECK(std::ranges::count(ticks, tick_kind::split, &tick::kind) == 3);
+  CHECK((ticks[0].price == 7 && ticks[0].time == std::chrono::sys_days{std::chrono::year{2014} / 6 / 9}));
+  CHECK((ticks[1].price == 0.1 && ticks[1].time == timestamp{1'767'261'600s}));
+  CHECK((ticks[2].price == 4 && ticks[2].time == earliest_time));
+}
+
+TEST_CASE("feeds subscribe to the splits of the chosen symbols") {
+  using list = std::vector<std::string>;
+  const symbol_choice choice{{"A*", "AB"}, {"X Y"}};
+  CHECK(subscriptions_for(native_layout(), choice) ==
+        list{"adjust.A", "adjust.X%20Y", "batch.", "recording ", "tick.A", "tick.X%20Y"});
+  CHECK(partition_subscriptions(list{"0"}, native_layout(), choice) ==
+        list{"adjust.A", "adjust.X%20Y", "batch.0 ", "recording "});
+}
+
+TEST_CASE_FIXTURE(feed, "both wire forms give back the ticks, to the bit") {
+  const std::vector<tick> sent{{timestamp{-5ns}, 0.1 + 0.2, 0},
+                               {timestamp{86400s}, -1e-60, 1},
+                               {received + 1ns, 1e22, 0, false, tick_kind::price, true},
+                               {timestamp{-48h}, 2, 1, false, tick_kind::daily, true},
+                               {timestamp{24h * 20'000}, 2, 1, false, tick_kind::daily},
+                               {timestamp{24h * 20'000}, 4, 0, false, tick_kind::split},
+                               {received + 1ns, 0.5, 0, false, tick_kind::split},
+                               {earliest_time, 3, 1, false, tick_kind::split}};
   tick_encoder encoder(7);
   encoder.add_symbol("a %b");
   encoder.add_symbol("é");
   for (const tick& each : sent) send(encoder.json(each));
-  CHECK(send(encoder.batch(sent)) == feed_notice::none);
-  REQUIRE(ticks.size() == 6);
+  send(encoder.batch(sent));
+  REQUIRE(ticks.size() == 2 * sent.size());
   for (std::size_t i = 0; i < ticks.size(); ++i) {
-    CHECK((ticks[i].time == sent[i % 3].time && ticks[i].price == sent[i % 3].price &&
-           ticks[i].symbol == sent[i % 3].symbol));
+    const tick& given = sent[i % sent.size()];
+    CHECK((ticks[i].time == given.time && ticks[i].price == given.price && ticks[i].symbol == given.symbol &&
+           ticks[i].kind == given.kind && ticks[i].after_roll == given.after_roll));
   }
-  static_cast<void>(encoder.batch(sent));
-  CHECK(send(encoder.batch(sent)) == feed_notice::gap);
-  CHECK(decoder.counts().missing == 3);
+}
+
+TEST_CASE_FIXTURE(feed, "a batch with a clock tick or a bad ratio is refused") {
+  tick_encoder encoder(7);
+  encoder.add_symbol("A");
+  send(encoder.batch(std::vector<tick>{{received, 1, 0, false, tick_kind::clock}}));
+  send(encoder.batch(std::vector<tick>{{received, 0, 0, false, tick_kind::split}}));
+  CHECK(ticks.empty());
+  CHECK(decoder.counts().malformed == 2);
 }
 
 TEST_CASE_FIXTURE(feed, "a batch cut at any byte is refused whole") {

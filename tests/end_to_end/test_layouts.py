@@ -234,7 +234,8 @@ def test_one_daemon_spreads_two_feeds_and_asks_only_for_its_symbols(bus, tmp_pat
     """)
     reader = bus.reader(bus.daemon("-c", tmp_path / "two.toml"))
     publishers = {}
-    for endpoint, wanted in [(native, {b"recording ", b"batch.", b"tick.X", b"tick.EURUSD"}), (dwx, {b"X", b"EURUSD"})]:
+    native_topics = {b"recording ", b"batch.", b"tick.X", b"tick.EURUSD", b"adjust.X", b"adjust.EURUSD"}
+    for endpoint, wanted in [(native, native_topics), (dwx, {b"X", b"EURUSD", b"adjust."})]:
         publishers[endpoint] = bus.socket(zmq.XPUB)
         publishers[endpoint].bind(endpoint)
         asked = {publishers[endpoint].recv()[1:] for _ in range(len(wanted) + (endpoint == native))}
