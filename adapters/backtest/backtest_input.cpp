@@ -80,8 +80,7 @@ private:
   /// Reads ahead until the ticks show their spacing, and bars a whole week.
   std::vector<tick> read_first_ticks(bool bars) {
     constexpr std::size_t most_blocks = 16;
-    const bool wants_week =
-        bars && std::ranges::all_of(files_.files(), is_timed);
+    const bool wants_week = bars && std::ranges::all_of(files_.files(), is_timed);
     std::vector<tick> ticks;
     for (std::vector<tick> block; first_blocks_.size() < most_blocks && files_.read(block);) {
       ticks.insert(ticks.end(), block.begin(), block.end());

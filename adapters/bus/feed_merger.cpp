@@ -6,16 +6,16 @@ feed_merger::feed_merger(const std::vector<bool>& bound)
     : ticks_(bound, counts_), batches_(bound.size(), ticks_.has_several_paths(), counts_) {}
 
 void feed_merger::take_each(std::size_t feed, const feed_message& message, timestamp now, std::vector<tick>& ticks) {
-  const bool is_split = ticks.size() == 1 && ticks[0].kind == tick_kind::split && ticks[0].symbol < unwanted_symbol;
-  if (message.numbers.empty() && !is_split) return;
+  const auto is_split = [](const tick& one) { return one.kind == tick_kind::split && one.symbol < unwanted_symbol; };
+  if (message.numbers.empty() && std::ranges::none_of(ticks, is_split)) return;
   arrived_.swap(ticks);
   ticks.clear();
   auto number = message.numbers.begin();
   for (std::size_t place = 0; place < arrived_.size(); ++place) {
     const tick& one = arrived_[place];
-    if (is_split) {
+    if (is_split(one)) {
       ticks_.take_split(one, now, ticks);
-    } else if (number != message.numbers.end() && number->place == place) {
+    } else if (number != message.numbers.end() && number->place <= place) {  // its own split may come first
       ticks_.take(feed, one, print_of(one, *number), now, ticks);
       ++number;
     } else {

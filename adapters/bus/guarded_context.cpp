@@ -1,7 +1,7 @@
 #include "adapters/bus/guarded_context.hpp"
 
-#include "adapters/text/strings.hpp"
 #include "adapters/bus/sockets.hpp"
+#include "adapters/text/strings.hpp"
 
 #include <array>
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "adapters/bus/sockets.hpp"
 
-#include "adapters/text/errors.hpp"
-#include "adapters/text/strings.hpp"
 #include "adapters/bus/curve_keys.hpp"
 #include "adapters/bus/host_address.hpp"
+#include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
 
 #include <fcntl.h>
 #include <filesystem>

@@ -185,7 +185,14 @@ std::vector<cell_kind> column_kinds(std::span<const cell_row> rows, std::size_t 
     std::map<cell_kind, std::size_t> counts;
     for (const cell_row* cells : judged) ++counts[kind_of((*cells)[column])];
     counts.erase(cell_kind::missing);
-    if (counts.empty()) continue;
+    if (counts.empty()) {
+      // An instrument that stopped has numbers in the earlier rows alone. One number could be a header.
+      const auto has_number = [column](const cell_row* cells) {
+        return kind_of((*cells)[column]) == cell_kind::number;
+      };
+      if (std::ranges::count_if(full, has_number) > 1) kinds[column] = cell_kind::number;
+      continue;
+    }
     if (const auto text = counts.find(cell_kind::text); text != counts.end())
       text->second /= 4;  // junk rows are text too
     kinds[column] = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;

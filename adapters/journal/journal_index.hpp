@@ -1,6 +1,6 @@
 #pragma once
-#include "adapters/text/time_span.hpp"
 #include "adapters/journal/record_reader.hpp"
+#include "adapters/text/time_span.hpp"
 
 namespace tickfit {
 

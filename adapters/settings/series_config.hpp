@@ -11,7 +11,7 @@ struct input_traits {
   bool daily = false;         ///< some input has daily ticks
   bool weekends = false;      ///< a fair share of the first ticks fall on Saturdays and Sundays
   duration session_length{};  ///< the median time that a trading day covers; zero unless intraday ticks show a night
-  bool timed = true;  ///< if not, the rows have been stamped a second apart
+  bool timed = true;          ///< if not, the rows have been stamped a second apart
 };
 
 /// Throws a usage_error that names any impossible setting.

@@ -1,6 +1,6 @@
+#include "adapters/bus/curve_keys.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/bus/curve_keys.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 

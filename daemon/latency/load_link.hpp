@@ -1,7 +1,7 @@
 #pragma once
+#include "adapters/bus/tick_encoder.hpp"
 #include "daemon/latency/answer_reader.hpp"
 #include "daemon/latency/trial.hpp"
-#include "adapters/bus/tick_encoder.hpp"
 
 namespace tickfit {
 

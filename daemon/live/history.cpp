@@ -22,7 +22,7 @@ void reopen_today(event& history, const engine_settings& settings, timestamp now
     const trading_day day = calendar.day_on(std::chrono::floor<std::chrono::days>(each.time));
     if (now < day.open || now > day.close) continue;
     each.kind = tick_kind::price;
-    each.time = day.open;
+    each.time = day.open + std::chrono::microseconds{1};  // At midnight it would still look like a daily bar.
   }
 }
 

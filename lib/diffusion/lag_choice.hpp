@@ -1,7 +1,7 @@
 #pragma once
 #include "diffusion/lag_fit.hpp"
-#include "tickfit/diffusion/lag_ladder.hpp"
 #include "tickfit/core/outcome.hpp"
+#include "tickfit/diffusion/lag_ladder.hpp"
 
 #include <array>
 #include <optional>

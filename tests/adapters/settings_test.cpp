@@ -39,6 +39,7 @@ const std::map<std::string, setting_change>& engine_changes() {
       {"max_gap", {"9"}},
       {"stagger", {"true"}},
       {"alert", {"'wide: |ou.z| > 2'"}},
+      {"mark", {"'1s'"}},
       {"mute", {"'volatility'"}},
       {"hours", {"'09:30-16:00'", "zone = 'UTC'\n"}},
       {"hours_zone", {"'Asia/Tokyo'", "days = 'mon'\n"}},
@@ -63,6 +64,7 @@ void check_change(const std::string& before, const std::string& after) {
 TEST_CASE("every descriptor is a TOML key") {
   for (const any_key* const key : all_keys()) {
     if (key == &keys().set || key == &keys().where) continue;  // their values are kept under longer keys
+    if (key == &keys().history_traits) continue;               // only a journal holds it
     CAPTURE(key->name);
     setting_list config = config_of(fmt::format("{}{} = 'x'", heading_for(*key), key->name));
     for (const table_kind& kind : {tables::inputs, tables::spreads}) {
@@ -76,6 +78,7 @@ TEST_CASE("each setting of the engine changes equality and survives the journal"
   for (const any_key* const key : all_keys()) {
     // The first is the daemon's and not the engine's; a spread cannot be without the others.
     if (!key->in(scope::journal) || key == &keys().curves || key == &keys().legs || key == &keys().weights) continue;
+    if (key == &keys().history_traits) continue;  // no config can give it
     CAPTURE(key->name);
     REQUIRE_MESSAGE(engine_changes().contains(key->name), "give this key a value in engine_changes");
     const auto& [value, before] = engine_changes().at(key->name);

@@ -1,7 +1,7 @@
-#include "adapters/text/time_reader.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/time_reader.hpp"
 #include "adapters/text/time_text.hpp"
 
 #include <doctest/doctest.h>

@@ -241,3 +241,16 @@ def test_a_journal_of_the_first_format_opens_whole():
     assert any("restored" in each["flags"] for each in estimates)
     series = json.loads(tickfit("inspect", STORED, "--format", "json").stdout)["series"]
     assert (series["A"]["first_price"], series["B"]["last_price"]) == (price("A", 0), price("B", 659))
+
+
+def test_a_journal_of_the_second_format_opens_whole():
+    """It holds a history of 300 days, a split, a roll, and a session that the clock closed."""
+    lines, notes = replayed(STORED.with_name("format-2"))
+    assert "skipped" not in notes
+    found = [(each["series"], each["n"], each["last"], each["flags"]) for each in map(json.loads, lines)]
+    assert found == [
+        ("A", 300, 68.07, ["restored"]),
+        ("B", 300, 69.17, ["restored"]),
+        ("B", 301, 90, ["spans_break"]),
+        ("A", 301, 20.5, []),
+    ]

@@ -117,7 +117,7 @@ def test_a_bad_config_is_refused_by_name(simulated, tmp_path, text, message):
         ("--every 1500ms", "the nearest is 1s"),
         ("--step 0s", "the nearest valid value is 1ns"),
         ("--step tick --window 1h", "give a count"),
-        ("--step 1s --dt 2", "needs --step tick"),
+        ("--step 1s --unit fortnight", "or come with --dt"),
         ("--set density.bandwidth=-1", "out of range"),
         ("--set density.bandwidth=silvermann", "the nearest is silverman"),
         ("--price prize", "the nearest is 'price'"),

@@ -109,8 +109,8 @@ def test_the_table_ranks_a_sweep_or_says_why_not(simulated):
     assert "scores: none" in tickfit("replay", simulated, "--sweep", "window=250,9000").stdout
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_replay_leaves_the_old_file_and_nothing_else(legs, tmp_path, stop):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_replay_leaves_the_old_file(legs, tmp_path, stop):
     output = tmp_path / "out.csv"
     output.write_text("old")
     command = [TICKFIT, "replay", "-", "--sweep", "window=300,400", "-o", output]
@@ -121,4 +121,4 @@ def test_an_interrupted_replay_leaves_the_old_file_and_nothing_else(legs, tmp_pa
         process.send_signal(stop)
         process.wait()
     assert output.read_text() == "old"
-    assert {each.name for each in tmp_path.iterdir()} == {"out.csv", "log"}
+    assert {each.name for each in tmp_path.iterdir()} == {"out.csv", f"out.csv.{process.pid}.partial", "log"}

@@ -22,7 +22,8 @@ std::vector<tick> closes(symbol_id splits, double ratio, bool with_b) {
     const double price = level.next();
     for (symbol_id symbol = 0; symbol < (with_b ? 2U : 1U); ++symbol) {
       const double scale = symbol == splits && day < split_day ? ratio : 1;
-      ticks.push_back({date_of_row(day), scale * (symbol == 0 ? price : price + gap.next()), symbol, false, tick_kind::daily});
+      ticks.push_back(
+          {date_of_row(day), scale * (symbol == 0 ? price : price + gap.next()), symbol, false, tick_kind::daily});
     }
   }
   return ticks;
@@ -56,17 +57,20 @@ void check_alike(const recorded& found, const recorded& expected) {
     const parameter& number = entry.second;
     if (!number || !number->se) continue;
     CAPTURE(entry.first);
-    CHECK(std::abs(found.parameters.at(entry.first).value_or(quantity{}).value - number->value) <= 0.5 * number->se.value_or(0));
+    CHECK(std::abs(found.parameters.at(entry.first).value_or(quantity{}).value - number->value) <=
+          0.5 * number->se.value_or(0));
   }
 }
 
 TEST_CASE("after a split, early or late, every fit is that of adjusted prices") {
-  for (const char* const fit : {"ou", "cir", "pearson", "density", "transition", "invariant", "hurst", "fou", "memory"}) {
+  for (const char* const fit :
+       {"ou", "cir", "pearson", "density", "transition", "invariant", "hurst", "fou", "memory"}) {
     for (const transform kind : {transform::level, transform::log, transform::log_return}) {
       const recorded expected = run(by_sessions({fit}, kind), closes(0, 1, false)).estimates.back();
       for (const std::size_t told_on : {std::size_t{0}, split_day, split_day + 50}) {
         INFO(std::string(fit), " ", static_cast<int>(kind), " ", told_on);
-        check_alike(run(by_sessions({fit}, kind), announced(closes(0, 4, false), 0, 4, told_on)).estimates.back(), expected);
+        check_alike(run(by_sessions({fit}, kind), announced(closes(0, 4, false), 0, 4, told_on)).estimates.back(),
+                    expected);
       }
     }
   }
@@ -82,7 +86,8 @@ TEST_CASE("a move of a split's size flags the windows that hold it, until a rati
   engine_settings settings = by_sessions({"ou"});
   settings.defaults.window = 250;
   std::vector<tick> ticks = closes(0, 4, false);
-  for (std::size_t day = 1500; day < 1700; ++day) ticks.push_back({date_of_row(day), ticks[day - 100].price, 0, false, tick_kind::daily});
+  for (std::size_t day = 1500; day < 1700; ++day)
+    ticks.push_back({date_of_row(day), ticks[day - 100].price, 0, false, tick_kind::daily});
   const run_result unexplained = run(settings, ticks);
   for (const recorded& each : unexplained.estimates) {
     const bool holds_it = each.as_of >= date_of_row(split_day) && each.as_of < date_of_row(split_day + 250);
@@ -122,7 +127,8 @@ TEST_CASE("a roll at which both contracts have a price leaves no trace") {
     const std::size_t rolls_to_come = (1499 - day) / 63;
     close.price -= 1.5 * static_cast<double>(rolls_to_come);
     ticks.push_back(close);
-    if (rolls_to_come > 0 && (1499 - day) % 63 == 0) ticks.push_back({close.time, close.price + 1.5, 0, false, tick_kind::daily, true});
+    if (rolls_to_come > 0 && (1499 - day) % 63 == 0)
+      ticks.push_back({close.time, close.price + 1.5, 0, false, tick_kind::daily, true});
   }
   check_alike(run(by_sessions({"ou"}), ticks).estimates.back(), run(by_sessions({"ou"}), unrolled).estimates.back());
 }

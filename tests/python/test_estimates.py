@@ -114,7 +114,8 @@ def test_an_engine_gives_the_messages_of_the_command(ticks, ticks_csv, tmp_path)
 
 def test_an_engine_counts_bad_ticks_and_refuses_bad_calls():
     engine = tickfit.Engine()
-    for time, price in ((1_767_261_600, 1), (1_767_261_599.5, 1), (1_767_261_601, np.nan), (pd.NaT, 1), (np.nan, 1)):
+    late = [(1_767_261_600, 1), (1_767_261_599, 1), (1_767_261_600, 2)]
+    for time, price in (*late, (1_767_261_601, np.nan), (pd.NaT, 1), (np.nan, 1)):
         assert engine.push("A", time, price) == []
     with pytest.raises(tickfit.DataError, match="a symbol must be"):
         engine.push("", 0, 1)
@@ -143,3 +144,20 @@ def test_threads_may_share_an_engine(ticks):
             each for part in pool.map(lambda pair: feed(shared, pair[1]), ticks.groupby("symbol")) for each in part
         ]
     assert found and in_order(found) == in_order(feed(tickfit.Engine(), ticks))
+
+
+def test_the_legs_of_a_spread_must_come_together():
+    days = pd.bdate_range("2020-01-01", periods=1000, tz="UTC")
+    legs = 100 + np.random.default_rng(1).normal(size=(2, 1000))
+    config = {"symbols": [], "spreads": {"S": {"legs": ["A", "B"], "weights": [1, -1]}}}
+    by_session = tickfit.Engine(config=config, fit="ou", step="session")
+    by_session.push_many("A", days, legs[0])
+    by_session.push_many("B", days, legs[1])
+    closing = by_session.finish()[-1]
+    assert (closing.n, closing.unit, closing.last) == (1000, "day", pytest.approx(legs[0, -1] - legs[1, -1]))
+
+    seconds = 1_767_261_600 + np.arange(1000)
+    by_second = tickfit.Engine(config=config, fit="ou")
+    by_second.push_many("A", seconds, legs[0])
+    with pytest.raises(tickfit.DataError, match="push all legs in one call"):
+        by_second.push_many("B", seconds, legs[1])

@@ -148,7 +148,7 @@ def test_daily_bars_under_a_field_and_a_symbol(ticks, levels):
     bars = pd.concat({"Open": closes + 1, "Close": closes, "Volume": closes * 9}, axis=1).reorder_levels(levels, axis=1)
     found = tickfit.replay(bars)
     assert_same(found, tickfit.replay(closes))
-    assert (set(found.series), set(found.unit), len(found)) == (set(closes), {"step"}, 1200)
+    assert (set(found.series), set(found.unit), len(found)) == (set(closes), {"day"}, 1200)
 
 
 def test_a_series_is_named_by_its_name(ticks, wanted):

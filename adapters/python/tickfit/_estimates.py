@@ -89,10 +89,10 @@ def density(values: npt.ArrayLike, bandwidth: float | str | None = None) -> tupl
     """Evenly spaced levels, and the kernel density of the values at each."""
     raw, skipped = _fit(values, {"fit": "density", "density.bandwidth": bandwidth})
     warn(skipped)
-    _, _, _, _, _, status, *_, curves, _, _ = raw
-    if "density" not in curves:
-        raise DataError(f"no density: the status is {status}")
-    return curves["density"]["x"], curves["density"]["density"]
+    estimate = _estimate(raw, timed=False)
+    if "density" not in estimate.curves:
+        raise DataError(f"no density: the status is {estimate.status}")
+    return estimate.curves["density"]["x"], estimate.curves["density"]["density"]
 
 
 def joint_density(values: npt.ArrayLike, bandwidths: tuple[float, float]) -> tuple[Array, Array, Array]:

@@ -1,6 +1,6 @@
 #pragma once
-#include "tickfit/density/transition_table.hpp"
 #include "tickfit/core/outcome.hpp"
+#include "tickfit/density/transition_table.hpp"
 
 #include <array>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
-#include "tickfit/diffusion/gated_moments.hpp"
 #include "tickfit/core/outcome.hpp"
+#include "tickfit/diffusion/gated_moments.hpp"
 
 namespace tickfit {
 
