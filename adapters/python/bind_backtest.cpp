@@ -71,6 +71,7 @@ struct finished_task final : result_consumer {
         columns(all_settings(input, variants)), description(input.description) {
     std::ranges::copy(in_words(variants.front().settings, input.traits), std::back_inserter(description));
     std::vector<variant> own;
+    own.reserve(part.variants.size());
     for (const std::size_t each : part.variants) own.push_back(variants[each]);
     tables.assign(own.size(), row_arrays(columns));
     summary =

@@ -38,7 +38,7 @@ inline constexpr key_group spread{"spread", spreads_table | journal};
 inline constexpr key_group limits{"limits", of_engine};
 inline constexpr key_group estimates{"estimates", config | journal | restart | load_daemon};
 inline constexpr key_group fields{"fields", of_input | records_table | python_replay, input_heading};
-inline constexpr key_group input{"input", of_input | python_replay, input_heading};
+inline constexpr key_group reading{"input", of_input | python_replay, input_heading};
 inline constexpr key_group record{"record", of_input | records_table};
 inline constexpr key_group layout{"layout", of_input};
 inline constexpr key_group file{"file", inputs_table};
@@ -79,7 +79,7 @@ template <class Value> struct member_key : typed_key<Value> {
     this->binding.read = [this, member](const setting_list& from, const input_traits&, series_settings& settings) {
       settings.*member = from.get(*this, settings.*member);
     };
-    this->binding.print = [this, member, write](const series_settings& settings) -> std::string {
+    this->binding.print = [this, member, write = std::move(write)](const series_settings& settings) -> std::string {
       if (settings.*member == series_settings{}.*member) return {};
       return ' ' + this->flag() + (write ? ' ' + write(settings.*member) : "");
     };
@@ -272,23 +272,24 @@ struct key_table {
   text_key venue{{fields, "venue", "COL", "A column whose text is added to the symbol, such as the exchange"}};
   text_key contract{{fields, "contract", "COL", "A column that names each row's futures contract; they are joined"}};
   text_key suffix{{fields, "suffix", "TEXT", "Add this to every symbol"}, short_name};
-  any_key layout{{input, "layout", "NAME|FILE", "A vendor's layout; `tickfit layouts` lists them"}};
-  choice_key stamp{{input, "stamp", "start|end", "The rows are bars, and their times mark this end of them"},
+  any_key layout{{reading, "layout", "NAME|FILE", "A vendor's layout; `tickfit layouts` lists them"}};
+  choice_key stamp{{reading, "stamp", "start|end", "The rows are bars, and their times mark this end of them"},
                    one_of({"start", "end"})};
-  text_key zone{{input.with(scope::journal), "zone", "ZONE",
+  text_key zone{{reading.with(scope::journal), "zone", "ZONE",
                  "The zone of times with no offset, such as America/New_York or UTC-5 ({})", "UTC"},
                 &setting::zone_name};
   typed_key<tickfit::time_format> time_format{
-      {input, "time_format", "NAME", "text, s, ms, us, ns, seconds-of-day, milliseconds-of-day or spreadsheet", "auto"},
+      {reading, "time_format", "NAME", "text, s, ms, us, ns, seconds-of-day, milliseconds-of-day or spreadsheet",
+       "auto"},
       one_of<tickfit::time_format>({time_format_names.begin(), time_format_names.end()})};
   typed_key<std::optional<date_order>> dates{
-      {input, "dates", "ORDER", "day-first or month-first, where the file does not settle it"},
+      {reading, "dates", "ORDER", "day-first or month-first, where the file does not settle it"},
       one_of<date_order>({"day-first", "month-first"})};
   typed_key<std::optional<std::chrono::sys_days>> date{
-      {input, "date", "DATE", "The date of times that have none (from the file's name)"}, &setting::date};
-  typed_key<bool> decimal_comma{{input, "decimal", "MARK", "point or comma, where the file does not settle it"},
+      {reading, "date", "DATE", "The date of times that have none (from the file's name)"}, &setting::date};
+  typed_key<bool> decimal_comma{{reading, "decimal", "MARK", "point or comma, where the file does not settle it"},
                                 one_of<bool>({"point", "comma"})};
-  any_key separator{{input, "separator", "CHAR", "The character between columns, or tab or space"}};
+  any_key separator{{reading, "separator", "CHAR", "The character between columns, or tab or space"}};
 
   any_key where{{record, "where"}};
   text_key seq{{record, "seq"}};

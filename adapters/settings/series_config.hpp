@@ -15,7 +15,7 @@ struct input_traits {
 };
 
 /// Throws a usage_error that names any impossible setting.
-[[nodiscard]] series_settings resolve_series(const setting_list& config, const input_traits& input = {});
+[[nodiscard]] series_settings resolve_series(const setting_list& config, const input_traits& suggested = {});
 
 /// The flags that give these settings whatever the input, but for trading hours.
 [[nodiscard]] std::string as_flags(const series_settings& settings);

@@ -34,8 +34,22 @@ void append_integer(std::string& out, std::int64_t value) {
 }
 
 void json_writer::value(std::string_view text) {
+  constexpr std::size_t short_text = 64;
   begin_value();
   put('"');
+  if (text.size() < short_text) {  // Nearly all keys and names: copy and check in one pass.
+    char* out = room(short_text);
+    bool escapes = false;
+    for (const char byte : text) {
+      *out++ = byte;
+      escapes |= needs_escape(byte);
+    }
+    if (!escapes) {
+      *out = '"';
+      used_ += text.size() + 1;
+      return;
+    }
+  }
   while (!text.empty()) {
     const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
     put(text.substr(0, plain));

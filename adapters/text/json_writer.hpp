@@ -62,7 +62,7 @@ public:
     });
   }
   template <class Range> void values(const Range& items) {
-    array(items, [this](const auto& item) { value(item); });
+    array(items, [this](const auto& item) { this->value(item); });
   }
 
   /// The next member or item begins a line, unless it is the first.

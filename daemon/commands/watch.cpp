@@ -104,6 +104,7 @@ public:
     text += '\n';
     const auto other_lines = static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
     std::vector<latest_state::shared_solve> solves;
+    solves.reserve(solves_.size());
     for (const auto& [topic, solve] : solves_) solves.push_back(solve);
     return text + estimates_as_table(solves, health_.stale_symbols, max_lines - other_lines) + alerts;
   }

@@ -33,7 +33,7 @@ void data_faults::keep_tally() noexcept {
     next_tally_ = not_yet;
     return;
   }
-  std::shift_right(tallies_.begin(), tallies_.end(), 1);
+  std::ranges::rotate(tallies_, tallies_.end() - 1);
   tallies_.front() = now_;
   next_tally_ = now_.samples + (window_ + tallies_per_window - 1) / tallies_per_window;
 }

@@ -35,8 +35,8 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     hours_ = std::make_unique<trading_hours>(trading_hours{filter, filter, filter});
   }
   if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window);
-  if (settings_->mark && fits_ && info_->dimension() == 1)
-    marks_ = std::make_unique<mark_clock>(*settings_->mark, legs);
+  if (const std::optional<duration> mark = settings_->mark; mark && fits_ && info_->dimension() == 1)
+    marks_ = std::make_unique<mark_clock>(*mark, legs);
   plain_ = !sessions_ && !aligner_ && !marks_;
 }
 

@@ -121,9 +121,10 @@ std::optional<timestamp> scoreboard::common_start(const std::string& series) con
 void scoreboard::align() {
   for (auto* const entry : unstarted_) {
     scored_series& scored = entry->second;
-    scored.start = common_start(entry->first);
+    const std::optional<timestamp> start = common_start(entry->first);
+    scored.start = start;
     for (const forecast& past : scored.held) {
-      if (scored.start && past.made >= *scored.start) scored.record.judge(past);
+      if (start && past.made >= *start) scored.record.judge(past);
     }
     scored.held = std::vector<forecast>();
   }

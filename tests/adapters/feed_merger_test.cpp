@@ -84,6 +84,17 @@ TEST_CASE("a restart that two paths bring is one gap, even after a time far ahea
   }
 }
 
+/// Two venues send 2,100 ticks each, in bursts. The second one's numbers are `offset` higher.
+void send_by_turns(merged_feeds& to, std::size_t feeds, std::array<std::size_t, 2> venues, std::size_t offset,
+                   std::size_t burst) {
+  for (std::size_t start = 0; start < 2100; start += burst) {
+    for (const std::size_t venue : venues) {
+      for (std::size_t i = start; i < start + burst; ++i)
+        to.send(venue % feeds, 1 + i + venue * offset, i, 100 + venue);
+    }
+  }
+}
+
 TEST_CASE("venues with sequences of their own keep all their ticks") {
   for (const std::vector<bool>& bound : {std::vector{false, false}, std::vector{true}}) {
     for (const std::size_t offset : {0U, 3U, 40U, 5000U}) {
@@ -95,12 +106,7 @@ TEST_CASE("venues with sequences of their own keep all their ticks") {
           CAPTURE(burst);
           CAPTURE(first);
           merged_feeds two(bound);
-          for (std::size_t start = 0; start < 2100; start += burst) {
-            for (const std::size_t venue : {first, 1 - first}) {
-              for (std::size_t i = start; i < start + burst; ++i)
-                two.send(venue % bound.size(), 1 + i + venue * offset, i, 100 + venue);
-            }
-          }
+          send_by_turns(two, bound.size(), {first, 1 - first}, offset, burst);
           two.wait(1s);
           CHECK(two.passed.size() == 4200);
           CHECK(two.gaps() == 0);

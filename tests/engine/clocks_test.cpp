@@ -30,6 +30,7 @@ double closing(const run_result& result, const std::string& name) {
 
 std::vector<std::string> exact_estimates(const run_result& result) {
   std::vector<std::string> all;
+  all.reserve(result.estimates.size());
   for (const recorded& each : result.estimates) all.push_back(each.exact);
   return all;
 }
