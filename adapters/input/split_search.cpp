@@ -28,7 +28,8 @@ void split_search::see(const tick& next) {
   if (state.known) state.watch.rebase(after_known_split(state.watch.last_price(), *state.known, next.price));
   state.known.reset();
   if (next.after_roll) state.watch.rebase(next.price);
-  if (const auto ratio = state.watch.see(next.time, next.price)) found_.push_back({date_of(next), next.symbol, *ratio});
+  if (const double ratio = state.watch.see(next.time, next.price); ratio != 1)
+    found_.push_back({date_of(next), next.symbol, ratio});
 }
 
 void split_search::add_symbols() {

@@ -44,7 +44,7 @@ void symbol_summary::add(const tick& next) noexcept {
   }
   longest_gap = std::max(longest_gap, gap);
   auto& [count, example] =
-      gaps_[static_cast<std::size_t>(std::log2(static_cast<double>(gap.count())) * bins_per_doubling)];
+      gaps_[static_cast<std::size_t>(std::log2(static_cast<float>(gap.count())) * bins_per_doubling)];
   ++count;
   example = gap;
 }

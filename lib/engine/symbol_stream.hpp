@@ -68,12 +68,12 @@ private:
   [[nodiscard]] std::optional<std::chrono::sys_days> date_of_close(const tick& next) const;
   void pass(const gated_tick& next, timestamp known) override { deliver(next, known); }
   void rewind(timestamp time) override;
-  void deliver(const gated_tick& next, timestamp known) {
+  [[gnu::always_inline]] void deliver(const gated_tick& next, timestamp known) {
     if (next.after_roll || !pending_.empty()) [[unlikely]] {
       if (!adjust_before(next)) return;
     }
-    if (const std::optional<double> ratio = watch_.see(next.time, next.price)) [[unlikely]]
-      suspect(next, *ratio);
+    if (const double ratio = watch_.see(next.time, next.price); ratio != 1) [[unlikely]]
+      suspect(next, ratio);
     for (const symbol_route& to : routes_) {
       if (next.price <= 0 && to.target->takes_logarithms()) [[unlikely]] {
         ++counts_->nonpositive;

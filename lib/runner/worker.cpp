@@ -18,7 +18,10 @@ worker::~worker() {
 void worker::add_block() {
   task_block& block = waiting_.emplace_back();
   block.begun = steady::now();
-  if (spare_blocks_.empty()) return;
+  if (spare_blocks_.empty()) {
+    block.tasks.reserve(block_tasks);
+    return;
+  }
   block.tasks = std::move(spare_blocks_.back());
   spare_blocks_.pop_back();
 }

@@ -72,7 +72,11 @@ public:
   void post(const series_task& task, std::uint64_t position) {
     if (waiting_.empty() || waiting_.back().tasks.size() == block_tasks) [[unlikely]]
       add_block();
-    waiting_.back().tasks.push_back({task, position});
+    std::vector<queued_task>& tasks = waiting_.back().tasks;
+    // Another core read this memory last, and getting it back is the slow part.
+    constexpr std::size_t ahead = 16;
+    if (tasks.size() + ahead < tasks.capacity()) __builtin_prefetch(tasks.data() + tasks.size() + ahead, 1);
+    tasks.push_back({task, position});
     ++queued_;
   }
   /// Starts a job, unless one is in hand, there is nothing to do, or a series has failed.

@@ -11,13 +11,14 @@ namespace tickfit {
 class split_watch {
 public:
   /// Takes the next price. If it looks like the first after a split, returns the likeliest ratio: 4 for four-for-one.
-  [[nodiscard]] std::optional<double> see(timestamp time, double price) noexcept {
+  /// Otherwise it returns 1.
+  [[nodiscard]] double see(timestamp time, double price) noexcept {
     constexpr duration shortest_night = std::chrono::hours{6};
     const bool overnight = time >= time_ + shortest_night;
     const double before = price_;
     time_ = time;
     price_ = price;
-    return overnight ? judge(before, price) : std::nullopt;
+    return overnight ? judge(before, price).value_or(1) : 1;
   }
   /// Replaces the last price, so that a known split or roll is no move.
   void rebase(double price) noexcept { price_ = price; }
