@@ -70,7 +70,7 @@ def test_sweeps_scores_and_alerts(ticks_csv, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::tickfit.DataWarning")
 def test_a_journal():
-    (journal,) = [each for each in (ROOT / "tests/journals").iterdir() if each.is_dir()]
+    journal = ROOT / "tests/journals/format-1"
     assert_same(tickfit.replay(journal), replayed(journal))
 
 
