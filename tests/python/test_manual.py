@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from command import ROOT
@@ -8,7 +9,8 @@ from command import ROOT
 
 def test_the_examples_of_the_manual_run(tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
-    (tmp_path / "manual.py").write_text("\n".join(blocks))
+    # Dask's workers import the script, and would race to write its files.
+    (tmp_path / "manual.py").write_text('if __name__ == "__main__":\n' + textwrap.indent("\n".join(blocks), "    "))
     done = subprocess.run([sys.executable, "manual.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
     assert float(re.search(r"AAA +(\S+)", done.stdout)[1]) == pytest.approx(30, rel=0.3)
