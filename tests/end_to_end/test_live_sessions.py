@@ -66,6 +66,7 @@ def test_a_history_and_intraday_ticks_give_the_estimates_of_daily_closes(bus, tm
     assert expected[0]["as_of"][:10] == DAYS[900][0]
     history = daily_file(tmp_path / "history.csv", DAYS[:900])
     daemon, reader, feed = start(bus, "-c", desk, "--history", history, "--journal", tmp_path / "journal")
+    feed.send(b'recording {"v":1,"state":"begin"}')  # so that a slow machine sheds nothing
     ticks = list(intraday(900, 1000))
     for stamp, symbol, price in ticks:
         feed.send(json_tick(symbol, time=stamp, price=price))
