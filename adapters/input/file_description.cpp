@@ -188,8 +188,9 @@ file_description as_given(const std::string& path, const read_options& options) 
   layout& read = file.layout;
   read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
   read.date_order = options.date_order;
-  file.needs_date =
-      read.time_format == time_format::seconds_of_day || read.time_format == time_format::milliseconds_of_day;
+  file.needs_date = read.time_format == time_format::seconds_of_day ||
+                    read.time_format == time_format::milliseconds_of_day ||
+                    read.time_format == time_format::time_of_day;
   return file;
 }
 

@@ -178,6 +178,33 @@ std::optional<std::chrono::minutes> read_utc_offset(std::string_view text) noexc
   return west ? -offset : offset;
 }
 
+std::string_view take_zone_name(std::string_view& text) noexcept {
+  constexpr std::size_t shortest = 3;
+  const bool bracketed = text.ends_with(']');
+  const std::size_t before = text.rfind(bracketed ? '[' : ' ');
+  if (before == std::string_view::npos) return {};
+  std::string_view name = text.substr(before + 1);
+  if (bracketed) name.remove_suffix(1);
+  if (name.size() < shortest || name.front() < 'A' || name.front() > 'Z') return {};
+  if (!bracketed && read_utc_offset(name)) return {};
+  text = trimmed(text.substr(0, before));
+  return name;
+}
+
+std::optional<std::chrono::minutes> offset_of_abbreviation(std::string_view name) noexcept {
+  struct abbreviation {
+    std::string_view name;
+    std::chrono::minutes offset;
+  };
+  static constexpr auto known = std::to_array<abbreviation>(
+      {{"EST", -5h},  {"EDT", -4h},  {"MST", -7h},  {"MDT", -6h}, {"PDT", -7h}, {"WET", 0h},
+       {"WEST", 1h},  {"BST", 1h},   {"CET", 1h},   {"CEST", 2h}, {"EET", 2h},  {"EEST", 3h},
+       {"SAST", 2h},  {"HKT", 8h},   {"SGT", 8h},   {"AWST", 8h}, {"JST", 9h},  {"KST", 9h},
+       {"AEST", 10h}, {"AEDT", 11h}, {"NZST", 12h}, {"NZDT", 13h}});
+  const auto* const found = std::ranges::find(known, name, &abbreviation::name);
+  return found == known.end() ? std::nullopt : std::optional{found->offset};
+}
+
 [[gnu::flatten]] bool read_clock(std::string_view text, clock_reading& reading) noexcept {
   digits hour = take_digits(text, 2);
   const bool colons = consume(text, ":");

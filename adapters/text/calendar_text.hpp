@@ -27,6 +27,13 @@ struct clock_reading {
 /// Reads the whole of `text` as Z, UTC, +05:30, -0500, UTC-5 or the like.
 [[nodiscard]] std::optional<std::chrono::minutes> read_utc_offset(std::string_view text) noexcept;
 
+/// Takes a zone's name or abbreviation off the end of a time of day: "09:30 US/Eastern", "09:30 EDT" or
+/// "09:30+01:00[Europe/Paris]". Empty if there is none. The name is not looked up.
+[[nodiscard]] std::string_view take_zone_name(std::string_view& text) noexcept;
+
+/// The offset of an abbreviation, such as EDT, that has only one. CST, PST and IST have several.
+[[nodiscard]] std::optional<std::chrono::minutes> offset_of_abbreviation(std::string_view name) noexcept;
+
 /// Reads the whole of `text` as a decimal count of `unit`, digit by digit: a double would lose nanoseconds.
 [[nodiscard]] bool read_count(std::string_view text, duration unit, duration& length) noexcept;
 

@@ -16,11 +16,12 @@ enum class time_format : std::uint8_t {
   seconds_of_day,
   milliseconds_of_day,
   spreadsheet_days,
+  time_of_day,  ///< HHMMSS and 0, 3, 6 or 9 more digits, perhaps without the leading zero; or with colons
 };
 
 /// The words for `time_format` in flags and layouts, in its order.
 inline constexpr auto time_format_names = std::to_array<std::string_view>(
-    {"auto", "text", "s", "ms", "us", "ns", "seconds-of-day", "milliseconds-of-day", "spreadsheet"});
+    {"auto", "text", "s", "ms", "us", "ns", "seconds-of-day", "milliseconds-of-day", "spreadsheet", "time-of-day"});
 
 /// How an input writes its times.
 struct time_options {

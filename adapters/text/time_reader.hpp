@@ -6,6 +6,7 @@
 #include "adapters/text/zone.hpp"
 
 #include <string>
+#include <vector>
 
 namespace tickfit {
 
@@ -70,7 +71,15 @@ private:
 
   [[nodiscard]] bool read_any(std::string_view date, std::string_view text, history& past, timestamp& time);
   [[nodiscard]] bool read_date(std::string_view& text, std::chrono::sys_days& day);
+  [[nodiscard]] bool read_day_and_clock(std::string_view date, std::string_view text, std::chrono::sys_days& day,
+                                        clock_reading& clock);
   [[nodiscard]] bool read_text(std::string_view date, std::string_view text, history& past, timestamp& time);
+  /// Gives the clock the offset of the zone that its text names. False if that is unknown, or skips the time.
+  [[nodiscard]] bool apply_zone_name(std::string_view name, std::chrono::sys_days day, clock_reading& clock,
+                                     history past);
+  /// Null if there is none of that name, or the input has named too many.
+  [[nodiscard]] zone* zone_named(std::string_view name);
+  [[nodiscard]] bool convert(zone& from, local_time local, history& past, timestamp& time);
 
   time_format format_;
   std::uint64_t epoch_unit_ = 0;  // in nanoseconds; 0 unless the format is an epoch number
@@ -83,6 +92,8 @@ private:
   bool met_repeated_hour_ = false;
   std::chrono::sys_days default_date_;
   zone zone_;
+  zone utc_;
+  std::vector<std::pair<std::string, std::optional<zone>>> named_zones_;  // that the times themselves name
   // Most rows begin with the same date as the one before.
   std::string last_date_text_;
   std::chrono::sys_days last_date_;

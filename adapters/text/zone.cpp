@@ -23,6 +23,11 @@ duration zone::offset_at(timestamp time) const {
   return std::chrono::seconds{rules_.lookup(std::chrono::floor<std::chrono::seconds>(time)).offset};
 }
 
+std::string_view zone::abbreviation_at(timestamp time) const {
+  if (steady_until_ == local_time::max()) return {};
+  return rules_.lookup(std::chrono::floor<std::chrono::seconds>(time)).abbr;
+}
+
 zone::meanings zone::look_up(local_time time) {
   using std::chrono::seconds;
   const auto look = [this](std::chrono::local_seconds at) {

@@ -31,6 +31,9 @@ public:
 
   [[nodiscard]] duration offset_at(timestamp time) const;
 
+  /// Such as CST, at that time. Empty for a fixed offset.
+  [[nodiscard]] std::string_view abbreviation_at(timestamp time) const;
+
   /// Whether one offset is known to hold through the whole hour of a time just converted.
   [[nodiscard]] bool steady_in_hour_of(local_time time) const noexcept {
     return time >= steady_from_ && time < steady_until_;
