@@ -1,11 +1,14 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(BZip2 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(LibLZMA REQUIRED)
 find_package(muparser REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 tickfit_add_headers(tickfit_headers <charconv> <condition_variable> <deque> <filesystem> <mutex> <set> <thread>
@@ -19,7 +22,8 @@ target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simd
 # In a large unit GCC stops inlining, which slows the loops over rows by up to a third.
 tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text HEADERS tickfit_headers FOLDERS input output journal
   APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/text_reader.cpp)
-target_link_libraries(tickfit_files PRIVATE LibArchive::LibArchive ${ZSTD_LIBRARY})
+target_link_libraries(tickfit_files PRIVATE BZip2::BZip2 LibArchive::LibArchive LibLZMA::LibLZMA ${ISAL_LIBRARY}
+  ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
 file(GLOB layouts CONFIGURE_DEPENDS input/layouts/*.toml)
 tickfit_embed_text(tickfit_files built_in_layouts.inc NAME_WE ${layouts})

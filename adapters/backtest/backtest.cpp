@@ -2,6 +2,7 @@
 
 #include "adapters/output/messages.hpp"
 #include "adapters/text/strings.hpp"
+#include "tickfit/core/glob.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -10,11 +11,54 @@
 namespace tickfit {
 namespace {
 
+/// The patterns of --symbols and of [series] tables that no symbol has matched so far.
+class unmatched_patterns {
+public:
+  explicit unmatched_patterns(const engine_settings& settings) {
+    for (const std::string& each : settings.symbols) {
+      if (each != "*") left_.push_back({each, "--symbols " + printable(each)});
+    }
+    for (const symbol_rule& rule : settings.rules)
+      left_.push_back({rule.pattern, fmt::format("[series.{}]", printable(rule.pattern))});
+  }
+
+  void see(const name_list& names) {
+    if (left_.empty() || names == seen_) return;
+    for (std::size_t id = 0; id < names->size(); ++id) {
+      const std::string& name = (*names)[id];
+      if (name.empty() || (seen_ && id < seen_->size() && (*seen_)[id] == name)) continue;
+      std::erase_if(left_, [&name](const pattern& each) { return glob_matches(each.glob, name); });
+    }
+    seen_ = names;
+  }
+
+  void add_warning(std::vector<std::string>& lines) const {
+    constexpr std::size_t most_named = 20;
+    if (left_.empty()) return;
+    std::vector<std::string_view> named;
+    for (const pattern& each : left_) {
+      if (named.size() < most_named) named.emplace_back(each.written);
+    }
+    lines.push_back(
+        fmt::format("no symbol that is read matches {}{}; `inspect` lists the symbols", fmt::join(named, ", "),
+                    left_.size() > named.size() ? fmt::format(" and {} more", left_.size() - named.size()) : ""));
+  }
+
+private:
+  struct pattern {
+    std::string glob;
+    std::string written;
+  };
+
+  std::vector<pattern> left_;
+  name_list seen_;
+};
+
 /// Stands between the input, the runner and the output, and notes what the summary says.
 class bookkeeper final : public event_source, public result_consumer {
 public:
   bookkeeper(event_source& input, result_consumer& output, const engine_settings& first_variant)
-      : input_(&input), output_(&output) {
+      : input_(&input), output_(&output), unmatched_(first_variant) {
     for (const composite_settings& each : first_variant.composites) {
       for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
     }
@@ -22,8 +66,9 @@ public:
 
   bool read(event& next) override {
     if (!input_->read(next)) return false;
-    if (next.what == event::kind::ticks)
-      std::erase_if(absent_legs_, [&](const auto& leg) { return std::ranges::count(*next.names, leg.first) > 0; });
+    if (next.what != event::kind::ticks) return true;
+    unmatched_.see(next.names);
+    std::erase_if(absent_legs_, [&](const auto& leg) { return std::ranges::count(*next.names, leg.first) > 0; });
     return true;
   }
   [[nodiscard]] std::optional<double> progress() const override { return input_->progress(); }
@@ -50,6 +95,7 @@ public:
       lines.push_back(fmt::format("{} has no samples: its leg {} is not in the input; `inspect` lists what is",
                                   printable(series), printable(leg)));
     }
+    unmatched_.add_warning(lines);
     if (estimates == 0 && has_all_series) lines.emplace_back("no series has a sample");
     add_possible_splits(lines);
     if (too_fine_.empty()) return;
@@ -76,6 +122,7 @@ private:
 
   event_source* input_;
   result_consumer* output_;
+  unmatched_patterns unmatched_;
   std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
   std::vector<std::string> too_fine_;
   std::set<std::pair<std::string, std::chrono::sys_days>> possible_splits_;
@@ -118,6 +165,7 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
                            books.alerts,
                            irregular_in_words(input.counts(), first.counts()),
                            options.scored ? scores.records() : std::vector<forecast_records>{}};
+  std::ranges::copy(input.warnings, std::back_inserter(summary.notes));
   books.add_advice(summary.notes, options.shares == 1);
   return summary;
 }

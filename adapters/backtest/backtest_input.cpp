@@ -1,5 +1,6 @@
 #include "adapters/backtest/backtest_input.hpp"
 
+#include "adapters/backtest/output_guard.hpp"
 #include "adapters/input/actions.hpp"
 #include "adapters/input/input_config.hpp"
 #include "adapters/input/tick_spacing.hpp"
@@ -17,21 +18,6 @@
 
 namespace tickfit {
 namespace {
-
-void refuse_overwriting(std::span<const file_input> inputs, const setting_list& given) {
-  for (const setting& output : given.values()) {
-    const key_spec* const key = find_key(output.key);
-    if (key == nullptr || !key->in(scope::output_file)) continue;
-    for (const file_input& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(input.path, output.value, absent))
-        output.refuse("would replace an input");
-    }
-    for (const setting& actions : given.all(keys().actions)) {
-      if (std::error_code absent; std::filesystem::equivalent(actions.path(), output.value, absent))
-        output.refuse("would replace a file of --actions");
-    }
-  }
-}
 
 /// Whether there are enough ticks of each symbol to show how far apart they are.
 bool shows_spacing(std::span<const tick> ticks) {
@@ -175,9 +161,14 @@ std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<
   std::vector<file_input> inputs = resolve_files(given, paths);
   for (std::size_t i = 0; i < frames.size(); ++i) inputs.at(i).frame = frames[i];
   refuse_overwriting(inputs, given);
-  if (inputs.size() == 1 && inputs.front().frame == nullptr && is_journal(inputs.front().path))
-    return std::make_unique<journal_input>(given, inputs.front().path, resolve_span(given));
-  return std::make_unique<file_events>(given, inputs);
+  std::unique_ptr<backtest_input> input;
+  if (inputs.size() == 1 && inputs.front().frame == nullptr && is_journal(inputs.front().path)) {
+    input = std::make_unique<journal_input>(given, inputs.front().path, resolve_span(given));
+  } else {
+    input = std::make_unique<file_events>(given, inputs);
+  }
+  input->warnings = unmatched_inputs(given, paths);
+  return input;
 }
 
 input_traits traits_of(std::span<const tick> ticks, bool bars) {

@@ -18,6 +18,7 @@ public:
   setting_list given;                 ///< the user's settings, over a journal's
   input_traits traits;
   std::vector<std::string> description;  ///< how it is read, in lines
+  std::vector<std::string> warnings;     ///< of settings that apply to no input
   /// If it repeats a daemon's run: every set of settings that its events may bring.
   std::vector<engine_settings> daemon_settings;
 

@@ -40,14 +40,17 @@ std::optional<std::chrono::sys_days> action_date(std::string_view text, std::opt
 
 /// Without the mark by which CSV output keeps a spreadsheet from taking the text for a formula.
 std::string without_formula_guard(const std::string& text) {
-  return text.starts_with('\'') && text.find_first_of("=+-@") == 1 ? text.substr(1) : text;
+  return text.starts_with('\'') && text.find_first_of("=+-@") != std::string::npos &&
+                 text.find_first_of("=+-@") == text.find_first_not_of('\'')
+             ? text.substr(1)
+             : text;
 }
 
 /// A CSV of splits, or what `inspect` wrote.
 class actions_file {
 public:
   explicit actions_file(std::string path) : path_(std::move(path)) {
-    line_reader reader(path_);
+    line_reader reader(path_, line_reader::json_lines::as_written);
     for (std::string_view line; reader.next(line);) {
       if (reader.offset() > max_actions_mib << 20U)
         throw data_error(fmt::format("{}: a file of actions holds at most {} MiB", path_, max_actions_mib));

@@ -20,8 +20,10 @@ using namespace std::chrono_literals;
 std::vector<std::string> read_head(line_reader& lines, head_limits limits) {
   std::vector<std::string> head;
   lines.remember();
-  for (std::string_view line; limits.wants_more(head.size(), lines.remembered_bytes()) && lines.next(line);)
+  for (std::string_view line; limits.wants_more(head.size(), lines.remembered_bytes()) && lines.next_row(line);) {
     head.emplace_back(line);
+    head.resize(lines.line_number());  // so that a row's place is still its line's
+  }
   lines.rewind();
   return head;
 }

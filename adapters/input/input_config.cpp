@@ -161,6 +161,17 @@ time_span resolve_span(const setting_list& config) {
   return span;
 }
 
+std::vector<std::string> unmatched_inputs(const setting_list& config, std::span<const std::string> paths) {
+  std::vector<std::string> warnings;
+  for (const setting_list::section& table : config.sections(tables::inputs)) {
+    const setting& file = file_of(table);
+    if (!paths.empty() && std::ranges::none_of(paths, [&](const std::string& path) { return applies_to(file, path); }))
+      warnings.push_back(printable(table.origin) + ": [[inputs]] for " + printable(file.value) +
+                         " matches no file that is read");
+  }
+  return warnings;
+}
+
 std::vector<file_input> resolve_files(const setting_list& config, std::span<const std::string> paths) {
   const std::vector<setting_list::section> sections = config.sections(tables::inputs);
   std::vector<read_options> options;

@@ -17,4 +17,7 @@ namespace tickfit {
 /// if there are none, the files of those tables.
 [[nodiscard]] std::vector<file_input> resolve_files(const setting_list& config, std::span<const std::string> paths);
 
+/// A warning for each [[inputs]] table that applies to none of `paths`, if there are any.
+[[nodiscard]] std::vector<std::string> unmatched_inputs(const setting_list& config, std::span<const std::string> paths);
+
 }  // namespace tickfit

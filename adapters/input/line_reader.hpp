@@ -1,5 +1,7 @@
 #pragma once
 #include "adapters/input/byte_source.hpp"
+#include "adapters/input/json_document.hpp"
+#include "adapters/input/quoted_rows.hpp"
 
 #include <cstring>
 #include <exception>
@@ -27,10 +29,12 @@ struct text_chunk {
 };
 
 /// The lines of a text file in UTF-8, or in UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
-/// A line past `max_line_bytes` is a data_error.
+/// A JSON document comes as one record on each line. A line past `max_line_bytes`, or a secret key, is a data_error.
 class line_reader {
 public:
-  explicit line_reader(std::string path);
+  enum class json_lines : std::uint8_t { by_record, as_written };
+
+  explicit line_reader(std::string path, json_lines json = json_lines::by_record);
 
   /// False at the end. The line is valid until the next call, with `record_padding` readable bytes after it.
   bool next(std::string_view& line) {
@@ -43,6 +47,15 @@ public:
     start_ += line.size() + 1;
     while (line.ends_with('\r')) line.remove_suffix(1);
     ++line_number_;
+    return true;
+  }
+
+  /// As `next`, but the lines that a quoted cell spans come as one row, with their breaks.
+  bool next_row(std::string_view& row) {
+    if (!next(row)) return false;
+    row_line_number_ = line_number_;
+    if (leaves_quote_open(row)) [[unlikely]]
+      extend_row(row);
     return true;
   }
 
@@ -71,6 +84,8 @@ public:
 
   /// Of the line last given, from 1.
   [[nodiscard]] std::uint64_t line_number() const noexcept { return line_number_; }
+  /// Of the first line of the row last given.
+  [[nodiscard]] std::uint64_t row_line_number() const noexcept { return row_line_number_; }
   [[nodiscard]] const byte_source& source() const noexcept { return source_; }
 
 private:
@@ -80,14 +95,20 @@ private:
 
   /// Reads on until a line is whole, and returns its end; null if nothing is left.
   const char* refill();
+  void drop_given_lines() noexcept;
+  void extend_row(std::string_view& row);
+  void unfold_if_document();
   bool append_chunk();
-  /// Reads the next chunk from the file, as UTF-8, and returns its size; 0 at the end.
+  /// Reads the next chunk of lines, and returns its size; 0 at the end.
   std::size_t read_chunk(char* out);
+  /// The same for the file's own text, as UTF-8.
+  std::size_t read_utf8(char* out);
   [[nodiscard]] std::size_t room_for_chunk() const noexcept;
 
   byte_source source_;
   std::unique_ptr<void, int (*)(void*)> from_utf16_;
   std::vector<char> undecoded_;
+  std::optional<json_unfolder> unfolder_;
   std::vector<char> buffer_;
   std::size_t start_ = 0;
   std::size_t filled_ = 0;
@@ -95,6 +116,7 @@ private:
   std::list<std::shared_ptr<const text_chunk>> ahead_;
   std::exception_ptr failure_;  // of the read that follows those chunks
   std::uint64_t line_number_ = 0;
+  std::uint64_t row_line_number_ = 0;
   char line_end_ = '\n';
   bool remembering_ = false;
 };

@@ -176,8 +176,8 @@ private:
     }
     std::string_view line;
     for (std::size_t bytes = 0; bytes <= lines.size() && ticks.size() < ticks_per_block; bytes += line.size() + 1) {
-      if (!lines_.next(line)) return false;
-      decode_line(line, ticks);
+      if (!lines_.next_row(line)) return false;
+      decode_line(line, lines_.row_line_number(), ticks);
     }
     return true;
   }
@@ -204,15 +204,15 @@ private:
     for (std::size_t row = decoder_.finish(batch, 0, ticks); row < batch.times.size();
          row = decoder_.finish(batch, row + 1, ticks)) {
       while (lines_.line_number() <= lines_before + row) lines_.next(line);
-      decode_line(line, ticks);
+      decode_line(line, lines_.line_number(), ticks);
     }
     lines_.skip_to(end, lines_before + batch.times.size());
   }
 
-  void decode_line(std::string_view line, std::vector<tick>& ticks) {
+  void decode_line(std::string_view line, std::uint64_t number, std::vector<tick>& ticks) {
     if (is_blank_row(line, description_.layout.separator)) return;
     if (!description_.timed) decoder_.stamp_untimed(row_stamp(counts_.records));
-    if (const char* const fault = decoder_.decode(line, ticks)) reject(line, lines_.line_number(), fault);
+    if (const char* const fault = decoder_.decode(line, ticks)) reject(line, number, fault);
   }
 
   line_reader lines_;

@@ -13,8 +13,22 @@ namespace tickfit {
 
 namespace fs = std::filesystem;
 
+bool is_standard_output(std::string_view path) noexcept {
+  return path.empty() || path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
+}
+
+fs::path output_target(const fs::path& path) {
+  constexpr int most_links = 40;
+  std::error_code unreachable;  // Opening the file will give the cause.
+  fs::path target = fs::absolute(path, unreachable);
+  for (int links = 0; links < most_links && fs::is_symlink(target, unreachable); ++links)
+    target = target.parent_path() / fs::read_symlink(target, unreachable);
+  const fs::path resolved = fs::weakly_canonical(target, unreachable);
+  return unreachable ? target : resolved;
+}
+
 output_file::output_file(const std::string& path) : name_("standard output") {
-  if (path.empty() || path == "-") return;
+  if (is_standard_output(path)) return;
   name_ = path;
   const fs::file_status existing = fs::status(path);
   // A device or pipe cannot be replaced, nor can a file that is only reached through one.
@@ -22,7 +36,7 @@ output_file::output_file(const std::string& path) : name_("standard output") {
       path.starts_with("/dev/fd/")) {
     file_ = std::fopen(path.c_str(), "ae");
   } else {
-    target_ = fs::weakly_canonical(path);
+    target_ = output_target(path);
     partial_ = fmt::format("{}.{}.partial", target_.string(), getpid());
     file_ = std::fopen(partial_.c_str(), "wxe");
     if (file_ != nullptr && fs::exists(existing)) fchmod(fileno(file_), static_cast<mode_t>(existing.permissions()));
@@ -43,6 +57,8 @@ void output_file::flush() {
 
 void output_file::commit() {
   flush();
+  // Some file systems cannot sync.
+  if (!partial_.empty() && fsync(fileno(file_)) != 0 && errno != EINVAL) fail();
   if (file_ != stdout && std::fclose(std::exchange(file_, nullptr)) != 0) fail();
   if (!partial_.empty() && std::rename(partial_.c_str(), target_.c_str()) != 0) fail();
   partial_.clear();
@@ -58,7 +74,10 @@ void append_csv_cell(std::string& row, std::optional<double> value) {
 }
 
 void append_csv_text(std::string& out, std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  // A reader strips one apostrophe from before a formula's mark, so text that has its own there needs one more.
+  const std::size_t first = text.find_first_not_of('\'');
+  const bool formula = text.starts_with('\t') || text.starts_with('\r') ||
+                       (first != std::string_view::npos && text.find_first_of("=+-@") == first);
   const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
   if (!quoted) {
     out += text;

@@ -7,7 +7,12 @@
 
 namespace tickfit {
 
-/// Buffered output to a file, or to standard output if the path is empty or "-". A file takes its name
+[[nodiscard]] bool is_standard_output(std::string_view path) noexcept;
+
+/// The absolute path that an output would replace, through any links, whether it exists or not.
+[[nodiscard]] std::filesystem::path output_target(const std::filesystem::path& path);
+
+/// Buffered output to a file, or to standard output if the path is empty or "-". A file is synced and takes its name
 /// only at `commit`, so a failed run leaves what was there. Failures are data_errors.
 class output_file {
 public:

@@ -2,6 +2,7 @@
 
 #include "adapters/settings/keys.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/secret_text.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
@@ -171,7 +172,11 @@ setting_list parse_config(std::string_view text, const std::string& path, config
 }
 
 setting_list read_config(const std::string& path, config_kind kind) {
-  return parse_config(read_whole(path), path, kind);
+  const std::string text = read_whole(path);
+  if (holds_secret_key(text)) throw usage_error(fmt::format("{}: {}", path, secret_refusal));
+  setting_list settings = parse_config(text, path, kind);
+  settings.set_file(path);
+  return settings;
 }
 
 }  // namespace tickfit

@@ -17,6 +17,10 @@ public:
   void add_fit_option(const setting& assignment);
   void add_section(section one);
   void erase(const key_spec& key);
+  void set_file(std::string path) { file_ = std::move(path); }
+
+  /// The config that the weakest of them were read from; empty if there is none.
+  [[nodiscard]] const std::string& file() const noexcept { return file_; }
 
   /// These settings under `stronger`: each key that it has takes its values from there alone, unless
   /// they are flags here, which always win.
@@ -52,6 +56,7 @@ public:
 private:
   [[nodiscard]] const setting* find_named(std::string_view name) const;
 
+  std::string file_;
   std::vector<setting> settings_;
   std::vector<std::shared_ptr<const section>> sections_;
 };
