@@ -38,15 +38,6 @@ std::size_t closing_quote(std::string_view text, std::size_t at) noexcept {
 
 }  // namespace
 
-bool leaves_quote_open(std::string_view line) noexcept {
-  const std::size_t first = line.find('"');
-  if (first == std::string_view::npos || line.front() == '{' || line.front() == '[' || line.front() == '#')
-    return false;
-  bool open = false;
-  for (const char c : line.substr(first)) open ^= c == '"';
-  return open;
-}
-
 std::size_t breaks_in_row(std::string_view text, char line_end, bool whole) noexcept {
   std::array<std::ptrdiff_t, usual_separators.size()> separators{};
   bool at_cell_start = true;
