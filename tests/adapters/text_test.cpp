@@ -77,7 +77,7 @@ TEST_CASE("the usual spellings of one moment") {
 
 TEST_CASE("what is no time is refused") {
   for (const std::string_view text :
-       {"2023-02-29", "2024-13-01", "2024-01-31 25:00", "2024-01-31 14:30 EST", "2024-01-31x", "1600-01-01",
+       {"2023-02-29", "2024-13-01", "2024-01-31 25:00", "2024-01-31 14:30 CST", "2024-01-31x", "1600-01-01",
         "9999-01-01", "99999999999999999999", "1.70671E+12", "14:30", "01/02/2024", "soon"}) {
     CAPTURE(text);
     CHECK(read_time(text) == "refused");
