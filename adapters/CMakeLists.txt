@@ -21,7 +21,8 @@ target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simd
 
 # In a large unit GCC stops inlining, which slows the loops over rows by up to a third.
 tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text HEADERS tickfit_headers FOLDERS input output journal
-  APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/text_reader.cpp)
+  APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/row_splitter.cpp
+  input/text_reader.cpp)
 target_link_libraries(tickfit_files PRIVATE BZip2::BZip2 LibArchive::LibArchive LibLZMA::LibLZMA ${ISAL_LIBRARY}
   ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
