@@ -22,7 +22,7 @@ target_link_libraries(tickfit_text PUBLIC fmt::fmt Boost::headers simdjson::simd
 # In a large unit GCC stops inlining, which slows the loops over rows by up to a third.
 tickfit_add_layer(tickfit_files OBJECT ABOVE tickfit_text HEADERS tickfit_headers FOLDERS input output journal
   APART input/frame_reader.cpp input/json_fields.cpp input/record_decoder.cpp input/row_splitter.cpp
-  input/text_reader.cpp)
+  input/text_reader.cpp input/arrow_column.cpp input/no_columnar_input.cpp output/no_columnar_output.cpp)
 target_link_libraries(tickfit_files PRIVATE BZip2::BZip2 LibArchive::LibArchive LibLZMA::LibLZMA ${ISAL_LIBRARY}
   ${ZSTD_LIBRARY})
 # The built-in layouts are data, compiled in as text.
@@ -31,8 +31,15 @@ tickfit_embed_text(tickfit_files built_in_layouts.inc NAME_WE ${layouts})
 
 tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files HEADERS tickfit_headers FOLDERS backtest)
 
+tickfit_add_layer(tickfit_pages OBJECT ABOVE tickfit_backtest HEADERS tickfit_headers FOLDERS pages)
+target_compile_definitions(tickfit_pages PUBLIC TICKFIT_VERSION="${PROJECT_VERSION}")
+# The pages are compiled in as text.
+find_file(TICKFIT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3" REQUIRED)
+file(GLOB page_files CONFIGURE_DEPENDS pages/page/*.html pages/page/*.css pages/page/*.js pages/page/*.svg)
+tickfit_embed_text(tickfit_pages page_files.inc NAME ${page_files} ${TICKFIT_CHART_JS})
+
 add_library(tickfit_adapters STATIC)
-target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest)
+target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest tickfit_pages)
 
 # The bus stands apart, so that the Python module needs no ZeroMQ.
 if(TICKFIT_DAEMON)

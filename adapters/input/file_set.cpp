@@ -1,5 +1,6 @@
 #include "adapters/input/file_set.hpp"
 
+#include "adapters/input/columnar_input.hpp"
 #include "adapters/input/frame_reader.hpp"
 #include "adapters/input/journal_ticks.hpp"
 #include "adapters/input/text_reader.hpp"
@@ -25,9 +26,14 @@ std::unique_ptr<input_reader> open_callers_frame(const file_input& input, const 
   return open_frame({input.frame, keep}, input, context);
 }
 
+std::unique_ptr<input_reader> open_columnar_file(const file_input& input, const reader_context& context) {
+  return open_frame(open_columnar(input.path, context.inputs), input, context);
+}
+
 /// The first format that accepts an input reads it.
 constexpr std::array input_formats{
     input_format{[](const file_input& input) { return input.frame != nullptr; }, open_callers_frame},
+    input_format{[](const file_input& input) { return reads_as_columnar(input.path); }, open_columnar_file},
     input_format{[](const file_input& /*input*/) { return true; }, open_text},
 };
 
@@ -55,7 +61,7 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
   if (inputs.size() > max_files)
     throw usage_error(fmt::format("at most {} files can be read at once, not {}", max_files, inputs.size()));
   std::vector<tick_source*> sources;
-  const reader_context context{&symbols_, pool, chunks_ahead_for(pool, inputs.size()), &contracts_};
+  const reader_context context{&symbols_, pool, chunks_ahead_for(pool, inputs.size()), &contracts_, inputs.size()};
   for (const file_input& input : inputs) {
     if (input.frame == nullptr && is_journal(input.path)) {
       journals_.push_back(std::make_unique<journal_ticks>(input.path, span, symbols_));

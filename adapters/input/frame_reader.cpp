@@ -30,15 +30,32 @@ bool has_label(const frame_column& column, std::size_t row) noexcept {
   return column.integers[row] >= 0 && column.integers[row] < std::ssize(column.labels);
 }
 
+/// Every digit of a whole number is written, since it may be a time.
+std::string text_of_number(double value) {
+  constexpr double largest_time = 1e19;
+  return value == std::trunc(value) && std::abs(value) < largest_time ? fmt::format("{:.0f}", value)
+                                                                      : fmt::to_string(value);
+}
+
+/// As 14:30:00.250. A length that is no time of day is written as a length.
+std::string text_of_clock(duration since_midnight) {
+  if (since_midnight < 0s || since_midnight >= 24h) return fmt::format("{} ns", since_midnight.count());
+  const std::string time = format_time(timestamp{since_midnight});
+  const std::size_t start = time.find('T') + 1;
+  return time.substr(start, time.size() - start - 1);
+}
+
 std::string text_at(const frame_column& column, std::size_t row) {
   if (holds_numbers(&column) && std::isnan(number_at(column, row))) return "NaN";
-  if (column.holds == column_kind::numbers) return fmt::to_string(column.numbers[row]);
+  if (column.holds == column_kind::numbers) return text_of_number(column.numbers[row]);
   const std::int64_t value = column.integers[row];
   if (column.holds == column_kind::integers) return fmt::to_string(value);
   if (column.holds == column_kind::labels)
     return has_label(column, row) ? column.labels[static_cast<std::size_t>(value)] : "";
   if (value == frame_column::missing) return "";
   if (std::abs(value) > duration::max() / column.unit) return "out of range";
+  if (column.holds == column_kind::clocks) return text_of_clock(value * column.unit);
+  if (column.unit == 24h) return format_date(timestamp{value * column.unit});
   std::string time = format_time(timestamp{value * column.unit});
   if (column.holds == column_kind::local_times) time.pop_back();  // the Z
   return time;
@@ -96,6 +113,7 @@ public:
         decoder_(description_.layout, *context.symbols, counts_, context.contracts), cells_(frame_->names.size()),
         general_(cells_.size()) {
     load_columns();
+    frame_->time_type = type_of_times();
   }
 
   [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept override { return decoder_.counts_of(symbol); }
@@ -145,9 +163,19 @@ private:
   /// Zero unless the times are counts from 1970.
   [[nodiscard]] duration unit_of_times() const noexcept {
     const time_format format = description_.layout.time_format;
-    if (times_ == nullptr || times_->holds == column_kind::numbers || times_->holds == column_kind::labels) return 0s;
+    if (times_ == nullptr || times_->holds == column_kind::numbers || times_->holds == column_kind::labels ||
+        times_->holds == column_kind::clocks)
+      return 0s;
     if (times_->holds == column_kind::integers) return epoch_unit_of(format);
     return format == time_format::text ? times_->unit : 0s;
+  }
+
+  [[nodiscard]] std::optional<frame_time_type> type_of_times() const {
+    if (time_unit_ == 0s || times_->holds == column_kind::integers) return std::nullopt;
+    frame_time_type type{column_number(description_.layout.records.front().time) - 1,
+                         times_->holds == column_kind::local_times, time_unit_, description_.layout.zone};
+    if (!type.local) type.zone = times_->labels.empty() ? "UTC" : times_->labels.front();
+    return type;
   }
 
   [[nodiscard]] bool has_local_times() const noexcept {

@@ -25,6 +25,7 @@ struct reader_context {
   thread_pool* pool = nullptr;
   std::size_t chunks_ahead = 0;  ///< how many chunks each reader may have on the pool
   contract_table* contracts = nullptr;
+  std::size_t inputs = 1;  ///< how many are open together
 };
 
 /// The ticks of one input of any format, oldest first, in bounded memory. Malformed rows are counted and skipped; an

@@ -1,9 +1,14 @@
 #include "adapters/output/estimate_columns.hpp"
 
 #include "adapters/output/output_file.hpp"
+#include "adapters/settings/keys.hpp"
+#include "adapters/settings/setting_list.hpp"
 #include "adapters/text/json_writer.hpp"
+#include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
+#include "tickfit/core/glob.hpp"
 
+#include <fmt/format.h>
 #include <utility>
 
 namespace tickfit {
@@ -23,57 +28,97 @@ struct csv_cells {
   std::string* row;
 };
 
-}  // namespace
+/// A fit, with every parameter that it has in any series.
+struct fit_in_table {
+  const fit_declaration* fit;
+  std::vector<parameter_declaration> parameters;
+};
 
-estimate_columns::estimate_columns(std::span<const engine_settings> all_settings) {
-  for (const engine_settings& settings : all_settings) {
-    add_columns(settings.defaults, 1);
-    for (const symbol_rule& rule : settings.rules) add_columns(rule.settings, 1);
-    for (const composite_settings& each : settings.composites) {
-      add_columns(each.settings, each.dimension());
-      if (each.kind == composite::hedged_spread) hedge_ratios_ = std::max(hedge_ratios_, each.legs.size() - 1);
-    }
-  }
-}
-
-void estimate_columns::add_columns(const series_settings& settings, std::size_t dimension) {
+void add_fits_of(std::vector<fit_in_table>& fits, const series_settings& settings, std::size_t dimension) {
   for (const std::string& name : settings.fits) {
     const fit_declaration* const fit = find_fit(name);
-    auto columns = std::ranges::find(fits_, fit, &fit_columns::fit);
-    if (columns == fits_.end()) columns = fits_.insert(columns, {fit, {}});
+    auto found = std::ranges::find(fits, fit, &fit_in_table::fit);
+    if (found == fits.end()) found = fits.insert(found, {fit, {}});
     for (const parameter_declaration& each : fit->parameters(settings.context(min_samples, dimension))) {
-      if (std::ranges::count(columns->parameters, each.name, &parameter_declaration::name) == 0)
-        columns->parameters.push_back(each);
+      if (std::ranges::count(found->parameters, each.name, &parameter_declaration::name) == 0)
+        found->parameters.push_back(each);
     }
   }
 }
 
-std::vector<estimate_columns::column> estimate_columns::all() const {
-  using enum kind;
-  std::vector<column> columns{{"series", text}, {"time", time}, {"as_of", time}, {"seq", count}, {"unit", text}};
-  for (const auto& [fit, parameters] : fits_) {
-    const std::string prefix = std::string(fit->name) + '_';
-    columns.insert(
-        columns.end(),
-        {{prefix + "status", text}, {prefix + "verdict", text}, {prefix + "n", count}, {prefix + "flags", text}});
-    for (const parameter_declaration& each : parameters) {
-      columns.push_back({prefix + each.name, number});
-      if (!each.has_interval) continue;
-      for (const char* const part : {"_se", "_low", "_high"}) columns.push_back({prefix + each.name + part, number});
+}  // namespace
+
+estimate_columns::estimate_columns(std::span<const engine_settings> all_settings, const setting_list& given,
+                                   const sweep_tags& tags)
+    : cells_{{"time", kind::time, field::time},
+             {"as_of", kind::time, field::as_of},
+             {"seq", kind::count, field::seq},
+             {"unit", kind::text, field::unit}} {
+  std::vector<fit_in_table> fits;
+  std::size_t hedge_ratios = 0;
+  for (const engine_settings& settings : all_settings) {
+    add_fits_of(fits, settings.defaults, 1);
+    for (const symbol_rule& rule : settings.rules) add_fits_of(fits, rule.settings, 1);
+    for (const composite_settings& each : settings.composites) {
+      add_fits_of(fits, each.settings, each.dimension());
+      if (each.kind == composite::hedged_spread) hedge_ratios = std::max(hedge_ratios, each.legs.size() - 1);
     }
   }
-  for (std::size_t i = 1; i <= hedge_ratios_; ++i) columns.push_back({"hedge_ratio_" + std::to_string(i), number});
-  if (hedge_ratios_ > 0) columns.push_back({"hedge_offset", number});
-  columns.push_back({"last", number});
+  for (const auto& [fit, parameters] : fits) add_fit(*fit, parameters);
+  for (std::size_t i = 0; i < hedge_ratios; ++i)
+    cells_.push_back({fmt::format("hedge_ratio_{}", i + 1), kind::number, field::hedge_ratio, nullptr, i});
+  if (hedge_ratios > 0) cells_.push_back({"hedge_offset", kind::number, field::hedge_offset});
+  cells_.push_back({"last", kind::number, field::last});
+  if (!given.has(keys().output_columns)) return;
+  const std::vector<setting> patterns = given.items(keys().output_columns);
+  if (patterns.empty()) given.value(keys().output_columns).refuse("names no column");
+  choose(patterns, tags);
+}
+
+void estimate_columns::add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters) {
+  const std::string prefix = std::string(fit.name) + '_';
+  cells_.push_back({prefix + "status", kind::text, field::status, &fit});
+  cells_.push_back({prefix + "verdict", kind::text, field::verdict, &fit});
+  cells_.push_back({prefix + "n", kind::count, field::n, &fit});
+  cells_.push_back({prefix + "flags", kind::text, field::flags, &fit});
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const std::string& own_name = parameters[i].name;
+    cells_.push_back({prefix + own_name, kind::number, field::value, &fit, i, own_name});
+    if (!parameters[i].has_interval) continue;
+    for (const auto& [ending, part] :
+         {std::pair{"_se", &quantity::se}, {"_low", &quantity::low}, {"_high", &quantity::high}})
+      cells_.push_back({prefix + own_name + ending, kind::number, field::interval, &fit, i, own_name, part});
+  }
+}
+
+void estimate_columns::choose(std::span<const setting> patterns, const sweep_tags& tags) {
+  const std::vector<column> columns = all(tags);
+  std::vector<std::string_view> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &column::name);
+  std::vector<cell> chosen{cells_.front()};
+  for (const setting& pattern : patterns) {
+    const auto matches = [&pattern](std::string_view heading) { return glob_matches(pattern.value, heading); };
+    if (std::ranges::none_of(names, matches))
+      pattern.refuse(fmt::format("matches no column; the nearest is '{}'", nearest(pattern.value, names)));
+    for (const cell& each : cells_) {
+      const auto is_same = [&each](const cell& other) { return other.heading == each.heading; };
+      if (matches(each.heading) && std::ranges::none_of(chosen, is_same)) chosen.push_back(each);
+    }
+  }
+  cells_ = std::move(chosen);
+}
+
+std::vector<estimate_columns::column> estimate_columns::all(const sweep_tags& tags) const {
+  std::vector<column> columns{{"series", kind::text}};
+  columns.reserve(1 + tags.size() + cells_.size());
+  for (const auto& [key, value] : tags) columns.push_back({"sweep_" + key, kind::text});
+  for (const cell& each : cells_) columns.push_back({each.heading, each.holds});
   return columns;
 }
 
 void estimate_columns::append_csv_header(std::string& out, const sweep_tags& tags) const {
-  const std::vector<column> columns = all();
-  out += columns.front().name;
-  for (const auto& [key, value] : tags) out += ",sweep_" + key;
-  for (const column& each : std::span{columns}.subspan(1)) out += ',' + each.name;
-  out += '\n';
+  for (const column& each : all(tags)) out += each.name + ',';
+  out.back() = '\n';
 }
 
 void estimate_columns::append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const {

@@ -15,65 +15,101 @@ public:
     kind holds;
   };
 
-  /// There is a column for each parameter of each fit of any of the settings.
-  explicit estimate_columns(std::span<const engine_settings> all_settings);
+  /// There is a column for each parameter of each fit of any of the settings. If --columns is given, only the series,
+  /// the time and what its patterns match remain, in their order; one that matches nothing is a usage_error.
+  estimate_columns(std::span<const engine_settings> all_settings, const setting_list& given, const sweep_tags& tags);
 
-  /// The first is the series.
-  [[nodiscard]] std::vector<column> all() const;
+  /// The first is the series, and a column for each swept key follows it.
+  [[nodiscard]] std::vector<column> all(const sweep_tags& tags = {}) const;
 
-  /// The swept keys and values go after the series.
   void append_csv_header(std::string& out, const sweep_tags& tags) const;
   void append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const;
 
-  /// Gives `cells` each cell after the series, in order: by `text` (the user's), `word` or `flags`, `time`, `count`
-  /// and `number`.
+  /// Gives `cells` each cell after the series and the swept values, in order: by `text` (the user's), `word` or
+  /// `flags`, `time`, `count` and `number`.
   template <class Cells> void write(const solve_result& solve, Cells& cells) const {
-    cells.time(solve.time);
-    cells.time(solve.as_of);
-    cells.count(solve.seq);
-    cells.text(solve.unit);
-    for (const fit_columns& columns : fits_) {
-      const auto found = std::ranges::find(solve.estimates, columns.fit, &estimate::fit);
-      write_fit(columns, found == solve.estimates.end() ? nullptr : &*found, cells);
+    const fit_declaration* fit = nullptr;
+    const estimate* result = nullptr;
+    for (const cell& each : cells_) {
+      if (each.fit == nullptr) {
+        write_of_solve(each, solve, cells);
+        continue;
+      }
+      if (each.fit != fit) {
+        fit = each.fit;
+        const auto found = std::ranges::find(solve.estimates, fit, &estimate::fit);
+        result = found == solve.estimates.end() ? nullptr : &*found;
+      }
+      write_of_fit(each, result, cells);
     }
-    for (std::size_t i = 0; i < hedge_ratios_; ++i)
-      cells.number(i < solve.hedge.ratios.size() ? std::optional{solve.hedge.ratios[i]} : std::nullopt);
-    if (hedge_ratios_ > 0) cells.number(solve.hedge.ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
-    cells.number(solve.last);
   }
 
 private:
-  struct fit_columns {
-    const fit_declaration* fit;
-    std::vector<parameter_declaration> parameters;
+  enum class field : std::uint8_t {
+    time,
+    as_of,
+    seq,
+    unit,
+    hedge_ratio,
+    hedge_offset,
+    last,
+    status,
+    verdict,
+    n,
+    flags,
+    value,
+    interval,
   };
 
-  void add_columns(const series_settings& settings, std::size_t dimension);
+  /// A column, and where its cells come from.
+  struct cell {
+    std::string heading;
+    kind holds;
+    field shows;
+    const fit_declaration* fit = nullptr;
+    std::size_t place = 0;  ///< of a hedge ratio; or where a parameter nearly always is, which spares a search
+    std::string parameter_name = {};
+    std::optional<double> quantity::* part = nullptr;  ///< of an interval
+  };
 
-  /// The parameter is nearly always at `likely_place`, which spares a search.
-  [[nodiscard]] static parameter find(const estimate& result, const std::string& name, std::size_t likely_place) {
-    const bool there = likely_place < result.declared.size() && result.declared[likely_place].name == name;
-    return there ? result.parameters[likely_place] : result[name];
+  void add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters);
+  void choose(std::span<const setting> patterns, const sweep_tags& tags);
+
+  [[nodiscard]] static std::optional<double> number_of(const cell& each, const estimate& result) {
+    const bool there = each.place < result.declared.size() && result.declared[each.place].name == each.parameter_name;
+    const auto part_of = [&each](const parameter& number) -> std::optional<double> {
+      if (!number) return std::nullopt;
+      return each.shows == field::value ? number->value : *number.*each.part;
+    };
+    return there ? part_of(result.parameters[each.place]) : part_of(result[each.parameter_name]);
   }
 
-  /// `result` is null if the series does not have this fit.
-  template <class Cells> static void write_fit(const fit_columns& columns, const estimate* result, Cells& cells) {
-    cells.word(result != nullptr ? name(result->status) : "");
-    cells.word(result != nullptr ? name(result->verdict) : "");
-    cells.count(result != nullptr ? std::optional<std::uint64_t>{result->n} : std::nullopt);
-    cells.flags(result != nullptr ? result->flags : flag_set{});
-    for (std::size_t i = 0; i < columns.parameters.size(); ++i) {
-      const parameter_declaration& each = columns.parameters[i];
-      const parameter number = result != nullptr ? find(*result, each.name, i) : std::nullopt;
-      cells.number(number ? std::optional{number->value} : std::nullopt);
-      if (!each.has_interval) continue;
-      for (const auto part : {&quantity::se, &quantity::low, &quantity::high})
-        cells.number(number ? *number.*part : std::nullopt);
+  template <class Cells> static void write_of_solve(const cell& each, const solve_result& solve, Cells& cells) {
+    const auto& ratios = solve.hedge.ratios;
+    switch (each.shows) {
+    case field::time: return cells.time(solve.time);
+    case field::as_of: return cells.time(solve.as_of);
+    case field::seq: return cells.count(solve.seq);
+    case field::unit: return cells.text(solve.unit);
+    case field::hedge_ratio:
+      return cells.number(each.place < ratios.size() ? std::optional{ratios[each.place]} : std::nullopt);
+    case field::hedge_offset: return cells.number(ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
+    default: return cells.number(solve.last);
     }
   }
 
-  std::vector<fit_columns> fits_;
-  std::size_t hedge_ratios_ = 0;
+  /// `result` is null if the series does not have this fit.
+  template <class Cells> static void write_of_fit(const cell& each, const estimate* result, Cells& cells) {
+    switch (each.shows) {
+    case field::status: return cells.word(result != nullptr ? name(result->status) : "");
+    case field::verdict: return cells.word(result != nullptr ? name(result->verdict) : "");
+    case field::n: return cells.count(result != nullptr ? std::optional<std::uint64_t>{result->n} : std::nullopt);
+    case field::flags: return cells.flags(result != nullptr ? result->flags : flag_set{});
+    default: return cells.number(result != nullptr ? number_of(each, *result) : std::nullopt);
+    }
+  }
+
+  std::vector<cell> cells_;  // after the series
 };
 
 /// Their names, with a space between.

@@ -5,7 +5,6 @@ find_package(pybind11 2.10 CONFIG REQUIRED HINTS ${pybind11_of_python})
 
 pybind11_add_module(tickfit_python MODULE NO_EXTRAS)
 tickfit_add_folders(tickfit_python .)
-target_compile_definitions(tickfit_python PRIVATE TICKFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tickfit_python PRIVATE tickfit_adapters)
 tickfit_add_include_root(tickfit_python .)
 # It exports only its entry point, and loads only the libraries that it calls.

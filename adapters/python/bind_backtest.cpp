@@ -1,7 +1,8 @@
 #include "adapters/backtest/backtest.hpp"
-#include "adapters/input/column_names.hpp"
 #include "adapters/input/data_frame.hpp"
+#include "adapters/output/file_endings.hpp"
 #include "adapters/output/score_text.hpp"
+#include "adapters/pages/report_writer.hpp"
 #include "adapters/python/bindings.hpp"
 #include "adapters/python/row_arrays.hpp"
 #include "adapters/settings/engine_config.hpp"
@@ -11,42 +12,6 @@
 
 namespace tickfit::python {
 namespace {
-
-/// A frame whose columns a Python function gives.
-class python_frame final : public data_frame {
-public:
-  python_frame(std::vector<std::string> header, std::vector<std::string> symbols, std::size_t length,
-               py::function fetch)
-      : fetch_(std::move(fetch)) {
-    names = std::move(header);
-    tickers = std::move(symbols);
-    rows = length;
-  }
-
-  frame_column column(std::size_t place, std::size_t count) override {
-    const py::gil_scoped_acquire gil;
-    auto [holds, array, unit, labels] =
-        fetch_(place, count).cast<std::tuple<frame_column::kind, py::array, std::int64_t, std::vector<std::string>>>();
-    if (std::cmp_not_equal(array.size(), count)) throw data_error("the frame changed while it was read");
-    frame_column made{holds, {}, {}, duration{unit}, std::move(labels)};
-    if (holds == frame_column::kind::numbers) {
-      made.numbers = keep<double>(array);
-    } else {
-      made.integers = keep<std::int64_t>(array);
-    }
-    return made;
-  }
-
-private:
-  template <class Value> std::span<const Value> keep(const py::array& array) {
-    const dense_array<Value> dense(array);
-    kept_.append(dense);
-    return span_of(dense);
-  }
-
-  py::function fetch_;
-  py::list kept_;
-};
 
 /// The part of a backtest that falls to one of `count` tasks.
 struct task_part {
@@ -66,23 +31,36 @@ task_part part_of(std::size_t place, std::size_t count, std::size_t variants, bo
 
 /// One task's work, which needs no GIL.
 struct finished_task final : result_consumer {
-  finished_task(backtest_input& input, std::size_t place, std::size_t count, bool scored)
+  finished_task(backtest_input& input, std::span<const std::string> paths, std::size_t place, std::size_t count,
+                bool scored)
       : variants(resolve_variants(input.given, input.traits)), part(part_of(place, count, variants.size(), scored)),
-        columns(all_settings(input, variants)), description(input.description) {
+        columns(all_settings(input, variants), input.given, variants.front().tags), description(input.description),
+        daily(input.traits.daily) {
+    if (const setting* const path = input.given.find(keys().report)) {
+      if (count > 1) path->refuse("a report cannot be shared out over a cluster; leave out the client");
+      require_text_ending(*path);
+      report.emplace(path->value);
+    }
     std::ranges::copy(in_words(variants.front().settings, input.traits), std::back_inserter(description));
     std::vector<variant> own;
     own.reserve(part.variants.size());
     for (const std::size_t each : part.variants) own.push_back(variants[each]);
     tables.assign(own.size(), row_arrays(columns));
-    summary =
-        run_backtest(input, own, *this, {.scored = scored, .share = part.series_place, .shares = part.series_count});
+    summary = run_backtest(input, own, *this,
+                           {.scored = scored || report, .share = part.series_place, .shares = part.series_count});
+    if (!report) return;
+    report_facts facts(paths, input, variants);
+    facts.add(summary);
+    report->commit(facts, {rank_variants(summary.scores), variants});
   }
 
   void prepare(const solve_result& solve, result& made, std::string& /*text*/) const override {
-    made.solve = std::make_shared<const solve_record>(solve, false);
+    if (report && made.variant == 0) report->prepare(solve, made);
+    if (!made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
   }
   void take(const result& made, std::string_view /*text*/) override {
     tables[made.variant].take(made);
+    if (report && made.variant == 0) report->take(made);
     signals.check();
   }
   void end_round(std::optional<double> /*progress*/, std::uint64_t /*ticks*/) override { signals.check(); }
@@ -92,6 +70,8 @@ struct finished_task final : result_consumer {
   task_part part;
   estimate_columns columns;
   std::vector<std::string> description;
+  bool daily;
+  std::optional<report_writer> report;
   std::vector<row_arrays> tables;  // by the part's variants
   backtest_summary summary;
   signal_watch signals;
@@ -122,6 +102,7 @@ py::dict to_python(finished_task& task) {
     table["integers"] = to_array(std::move(rows.integers));
     table["labels"] = rows.labels;
     table["positions"] = to_array(std::move(rows.positions));
+    table["by_session"] = to_array(std::move(rows.by_session));
     py::list alerts;
     for (const result& each : rows.alerts) alerts.append(py::make_tuple(each.position, to_dict(*each.alert)));
     table["alerts"] = alerts;
@@ -130,6 +111,7 @@ py::dict to_python(finished_task& task) {
   }
   py::dict result;
   result["columns"] = columns;
+  result["daily"] = task.daily;
   result["tags"] = tags;
   result["tables"] = tables;
   result["description"] = to_texts(task.description);
@@ -138,14 +120,13 @@ py::dict to_python(finished_task& task) {
   return result;
 }
 
-py::dict run_task(const std::vector<std::string>& paths, const std::vector<python_frame*>& frames,
-                  const keywords& given, bool scored, std::size_t place, std::size_t count) {
+py::dict run_task(const std::vector<std::string>& paths, const std::vector<data_frame*>& frames, const keywords& given,
+                  bool scored, std::size_t place, std::size_t count) {
   if (place >= count) throw usage_error("a task's place must be below their count");
   std::optional<finished_task> task;
   {
     const py::gil_scoped_release released;
-    const std::vector<data_frame*> tables(frames.begin(), frames.end());
-    task.emplace(*open_input(settings_of(given, caller::replay), paths, tables), place, count, scored);
+    task.emplace(*open_input(settings_of(given, caller::replay), paths, frames), paths, place, count, scored);
   }
   return to_python(*task);
 }
@@ -167,16 +148,6 @@ std::string scores_csv(const std::vector<sweep_tags>& tags,
 }  // namespace
 
 void bind_backtest(py::module_& module) {
-  using enum frame_column::kind;
-  py::enum_<frame_column::kind>(module, "Kind")
-      .value("numbers", numbers)
-      .value("integers", integers)
-      .value("local_times", local_times)
-      .value("utc_times", utc_times)
-      .value("labels", labels);
-  py::class_<python_frame>(module, "Frame")
-      .def(py::init<std::vector<std::string>, std::vector<std::string>, std::size_t, py::function>());
-  module.def("is_field_name", [](std::string_view name) { return meaning_of(name).role != column_role::unknown; });
   module.def("run_task", run_task);
   module.def("scores_csv", scores_csv);
 }

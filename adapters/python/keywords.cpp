@@ -20,9 +20,12 @@ constexpr auto callers = std::to_array<caller_facts>(
     {{"replay", scope::python_replay}, {"fit", scope::python_fit}, {"Engine", scope::python_engine}});
 
 void add_keyword(setting_list& flags, const keywords::entry& entry, const caller_facts& from) {
-  const auto& [name, values] = entry;
+  const std::vector<std::string>& values = entry.second;
+  // As its flag does, a keyword leaves out the table of its key.
+  const std::string& name = entry.first == "columns" ? keys().output_columns.name : entry.first;
   std::vector<std::string_view> known = key_names(from.takes);
   known.insert(known.begin(), keys().set.name);  // it is suggested before any other that is as near
+  if (from.takes == scope::python_replay) known.emplace_back("columns");
   require_known_key(name, known, from.name);
   const key_spec& key = *find_key(name);
   if (!key.in(scope::list) || (values.empty() && &key != &keys().set)) {

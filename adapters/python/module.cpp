@@ -78,6 +78,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's own code
   py::class_<keywords>(module, "Keywords")
       .def(py::init<std::vector<keywords::entry>, std::string, std::optional<std::string>>());
   module.def("epoch_unit", [](double size) { return tickfit::epoch_unit_of(tickfit::epoch_format_for(size)).count(); });
+  bind_frames(module);
   bind_backtest(module);
   bind_estimates(module);
 }

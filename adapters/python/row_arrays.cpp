@@ -9,6 +9,7 @@ void row_arrays::take(const result& made) {
   if (!made.solve || made.solve->repeats) return;
   text(made.solve->series);
   columns_->write(*made.solve, *this);
+  by_session.push_back(std::uint8_t{made.series->settings->by_session()});
   positions.push_back(static_cast<std::int64_t>(made.position));
 }
 

@@ -21,6 +21,7 @@ public:
   std::vector<std::int64_t> integers;  ///< times in nanoseconds, counts, and texts as places in `labels`
   std::vector<std::string> labels;
   std::vector<std::int64_t> positions;
+  std::vector<std::uint8_t> by_session;  ///< for each row, whether its `as_of` stands for a date
   std::vector<result> alerts;
 
 private:

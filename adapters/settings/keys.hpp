@@ -332,6 +332,8 @@ struct key_table {
                      "table (the last estimates), csv or jsonl (by the ending of --output, else table)"},
                     one_of({"table", "csv", "jsonl"})};
   text_key output{{replay_file, "output", "FILE", "Write here instead of to standard output"}};
+  any_key output_columns{{replay.with(list), "replay.columns", "A,B*",
+                          "Write only these columns of a CSV or Parquet file, beside series and time"}};
   any_key sweep{
       {replay.with(list), "sweep", "KEY=A,B", "Try each of these values of a setting, in one pass; several multiply"}};
   text_key scores{{replay_file, "scores", "FILE",
@@ -341,7 +343,8 @@ struct key_table {
       1,
       sample_ring::longest_run};
   text_key alert_log{{replay_file, "alert_log", "FILE", "Write the alerts here, as JSON lines"}};
-  text_key report{{replay_file, "report", "FILE.html", "Write a page with charts, the alerts and the scores"}};
+  text_key report{
+      {replay_file.with(python_replay), "report", "FILE.html", "Write a page with charts, the alerts and the scores"}};
   typed_key<bool> inspect_as_json{{inspect, "inspect.format", "NAME", "table or json ({})", "table"},
                                   one_of<bool>({"table", "json"})};
 

@@ -1,12 +1,13 @@
 #include "adapters/backtest/backtest.hpp"
 #include "adapters/output/estimate_columns.hpp"
 #include "adapters/output/estimate_table.hpp"
+#include "adapters/output/file_endings.hpp"
 #include "adapters/output/messages.hpp"
+#include "adapters/pages/report_writer.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
-#include "daemon/web/report_writer.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -14,17 +15,27 @@
 namespace tickfit {
 namespace {
 
-enum class output_format : std::uint8_t { table, csv, jsonl };
+enum class output_format : std::uint8_t { table, csv, jsonl, columnar };
 
 output_format format_by_ending(const std::string& path) {
-  const std::string ending = lower_case(std::filesystem::path(path).extension().string());
+  const std::string ending = ending_of(path);
   if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json") return output_format::jsonl;
   return ending == ".csv" ? output_format::csv : output_format::table;
 }
 
 output_format resolve_format(const setting_list& given) {
-  const auto format = given.choice<output_format>(keys().format).value_or(format_by_ending(given.get(keys().output)));
+  const std::string path = given.get(keys().output);
+  const bool picks_columns = given.has(keys().output_columns);
+  output_format usual = columnar_format_of(path) ? output_format::columnar : format_by_ending(path);
+  if (usual == output_format::table && picks_columns) usual = output_format::csv;
+  const auto format = given.choice<output_format>(keys().format).value_or(usual);
   if (given.get(keys().curves) && format != output_format::jsonl) throw usage_error("--curves needs --format jsonl");
+  if (picks_columns && format != output_format::csv && format != output_format::columnar)
+    throw usage_error("--columns needs --format csv, or a Parquet or Feather file for --output");
+  for (const text_key* const key : {&keys().output, &keys().scores, &keys().alert_log, &keys().report}) {
+    const setting* const output = given.find(*key);
+    if (output != nullptr && (key != &keys().output || format != output_format::columnar)) require_text_ending(*output);
+  }
   return format;
 }
 
@@ -45,10 +56,15 @@ template <class Write> void append_json_line(std::string& out, const sweep_tags&
 class replay_files final : public result_consumer {
 public:
   replay_files(output_format format, const backtest_input& input, std::span<const variant> variants)
-      : format_(format), variants_(variants), columns_(all_settings(input, variants)),
+      : format_(format), variants_(variants),
+        columns_(all_settings(input, variants), input.given, variants.front().tags),
         curves_(input.given.get(keys().curves)), with_closing_(!input.repeats_daemon()),
-        estimates_(input.given.get(keys().output)), scores_path_(input.given.get(keys().scores)) {
+        estimates_(format == output_format::columnar ? "" : input.given.get(keys().output)),
+        scores_path_(input.given.get(keys().scores)) {
     constexpr std::size_t alerts_in_table = 10;
+    const std::string output = input.given.get(keys().output);
+    if (const auto columnar = columnar_format_of(output))
+      columnar_ = open_columnar_output(output, *columnar, columns_, variants.front().tags);
     if (const setting* const path = input.given.find(keys().alert_log)) alerts_.emplace(path->value);
     if (!scores_path_.empty()) scores_.emplace(scores_path_);
     if (const setting* const path = input.given.find(keys().report)) report_.emplace(path->value);
@@ -72,10 +88,12 @@ public:
         append_json_line(text, tags, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
     }
     if (report_ && made.variant == 0) report_->prepare(solve, made);
+    if (columnar_ && !made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
   }
 
   void take(const result& made, std::string_view text) override {
     estimates_.buffer() += text;
+    if (columnar_ && made.solve && !made.solve->repeats) columnar_->add_row(*made.solve, variants_[made.variant].tags);
     if (made.mark && format_ == output_format::jsonl) {
       append_json_line(estimates_.buffer(), variants_[made.variant].tags, [&](json_writer& json) {
         write_mark(json, *made.mark);
@@ -109,6 +127,7 @@ public:
     }
     if (tables_.size() > 1 && !scores_) estimates_.buffer() += '\n' + scores.as_table();
     estimates_.commit();
+    if (columnar_) columnar_->commit();
     if (alerts_) alerts_->commit();
     if (report_) report_->commit(facts, scores);
     if (!scores_) return;
@@ -122,8 +141,9 @@ private:
   std::span<const variant> variants_;
   estimate_columns columns_;
   bool curves_;
-  bool with_closing_;  // A daemon publishes no closing estimates, so its repeated run has none in JSON.
-  output_file estimates_;
+  bool with_closing_;      // A daemon publishes no closing estimates, so its repeated run has none in JSON.
+  output_file estimates_;  // as text
+  std::unique_ptr<columnar_output> columnar_;
   std::optional<output_file> alerts_;
   std::string scores_path_;
   std::optional<output_file> scores_;
@@ -140,16 +160,12 @@ void replay_command(const invocation& call) {
   const std::unique_ptr<backtest_input> input = open_input(call.settings, call.arguments);
   std::ranges::for_each(input->description, note);
   const std::vector<variant> variants = resolve_variants(input->given, input->traits);
-  report_facts facts{call.arguments, input->description, in_words(variants.front().settings, input->traits),
-                     variants.front().label()};
-  if (variants.size() > 1)
-    facts.settings.push_back(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
+  report_facts facts(call.arguments, *input, variants);
   std::ranges::for_each(facts.settings, note);
 
   replay_files files(format, *input, variants);
   const backtest_summary summary = run_backtest(*input, variants, files, files.options());
-  facts.input.push_back(summary.in_words());
-  facts.input.insert(facts.input.end(), summary.notes.begin(), summary.notes.end());
+  facts.add(summary);
   files.commit(facts, summary.scores);
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

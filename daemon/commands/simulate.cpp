@@ -1,3 +1,4 @@
+#include "adapters/output/file_endings.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/settings/simulation_config.hpp"
 #include "adapters/text/errors.hpp"
@@ -34,6 +35,7 @@ void simulate_command(const invocation& call) {
   if (!valid_symbol(symbol.value)) symbol.refuse("a symbol must be 1 to 128 bytes of UTF-8");
 
   noisy_tape tape(resolve_noise(config, model.ordinary_step), model.seed);
+  require_text_ending(config.value(keys().simulate.output));
   output_file out(config.get(keys().simulate.output));
   std::vector<std::string> symbol_cells(model.dimension, ",");
   for (std::size_t c = 0; c < model.dimension; ++c) {

@@ -1,10 +1,10 @@
 #include "daemon/web/dashboard_site.hpp"
 
+#include "adapters/pages/page_files.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
 #include "daemon/web/dashboard_state.hpp"
 #include "daemon/web/monitoring.hpp"
-#include "daemon/web/page_files.hpp"
 
 #include <utility>
 

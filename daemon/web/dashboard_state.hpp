@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/web/page_json.hpp"
+#include "adapters/pages/page_json.hpp"
 
 namespace tickfit {
 

@@ -1,4 +1,4 @@
-#include "daemon/web/solve_history.hpp"
+#include "adapters/pages/solve_history.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/recorder.hpp"
 

@@ -4,10 +4,13 @@ dependencies:
   - distributed
   - mypy
   - numpy
+  - openpyxl
   - pandas
   - pandas-stubs
   - pip
+  - polars
   - pyarrow
   - pybind11
   - pytest
+  - python-duckdb
   - scikit-build-core

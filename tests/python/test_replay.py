@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from command import ROOT, assert_same, replayed, run
 
@@ -96,6 +97,8 @@ SAME_TICKS = {
     "text": lambda t: t.astype(str),
     "objects": lambda t: t.astype(object),
     "date and clock": lambda t: t.assign(date=t.time.dt.date, time=t.time.dt.time),
+    "date and timedelta": lambda t: t.assign(date=t.time.dt.normalize(), time=t.time - t.time.dt.normalize()),
+    "arrow lists": lambda t: t.assign(tags=pd.array([[1]] * len(t), pd.ArrowDtype(pa.list_(pa.int64())))),
     "categories": lambda t: t.astype({"symbol": pd.CategoricalDtype(["unused", "CCC", "BBB", "AAA"])}),
     "nullable": lambda t: t.convert_dtypes(),
     "arrow": lambda t: in_zone(t, "Europe/Paris").convert_dtypes(dtype_backend="pyarrow"),
@@ -118,7 +121,8 @@ def test_a_frame_in_any_form_reads_as_the_file(ticks, wanted, form):
 
 def test_times_with_no_zone_are_in_the_given_one(ticks, wanted):
     local = ticks.assign(time=ticks.time - pd.Timedelta("5h"))
-    assert_same(tickfit.replay(local, fit="ou", zone="America/New_York"), wanted)
+    found = tickfit.replay(local, fit="ou", zone="America/New_York")
+    assert_same(found.assign(time=found.time + pd.Timedelta("5h"), as_of=found.as_of + pd.Timedelta("5h")), wanted)
 
 
 def test_parquet_alone_and_beside_a_csv(ticks, wanted, tmp_path):
@@ -220,7 +224,7 @@ def test_bad_input_is_refused(ticks, tmp_path):
         assert run("replay", path, code=1).stderr == f"tickfit: {caught.value}\n"
     for source, message in [
         (tmp_path / "absent.parquet", "absent.parquet: No such file"),
-        (tmp_path / "junk.parquet", "junk.parquet: "),
+        (tmp_path / "junk.parquet", "junk.parquet:"),
         (ticks[:0], "frame: the table is empty"),
         (ticks[["time", "symbol"]], "cannot tell which column is the price"),
         (ticks.assign(price=np.nan), "no row gives a tick"),

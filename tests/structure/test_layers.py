@@ -66,7 +66,8 @@ def can_include(target, folder):
         ("tickfit_runner", "tickfit/runner", "adapters/text"),
         ("tickfit_text", "adapters/text", "adapters/input"),
         ("tickfit_files", "adapters/input", "adapters/backtest"),
-        ("tickfit_backtest", "adapters/backtest", "daemon/live"),
+        ("tickfit_backtest", "adapters/backtest", "adapters/pages"),
+        ("tickfit_pages", "adapters/pages", "daemon/live"),
         ("tickfit_bus", "adapters/bus", "adapters/backtest"),
     ],
 )

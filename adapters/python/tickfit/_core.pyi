@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Literal, TypeAlias, TypedDict
 import numpy as np
 import numpy.typing as npt
 
+from tickfit._times import TimeType
+
 _Floats: TypeAlias = npt.NDArray[np.float64]
 _Integers: TypeAlias = npt.NDArray[np.int64]
 Tags: TypeAlias = list[tuple[str, str]]
@@ -24,11 +26,14 @@ class Table(TypedDict):
     integers: _Integers
     labels: list[str]
     positions: _Integers
+    by_session: npt.NDArray[np.uint8]
     alerts: list[tuple[int, dict[str, object]]]
     records: dict[str, bytes]
 
 class Part(TypedDict):
     columns: list[tuple[str, Literal["text", "time", "count", "number"]]]
+    daily: bool
+    time_type: TimeType | None  # the package adds this
     tags: list[Tags]
     tables: list[Table]
     description: list[str]
@@ -46,15 +51,15 @@ class Kind:
     integers: ClassVar[Kind]
     local_times: ClassVar[Kind]
     utc_times: ClassVar[Kind]
+    clocks: ClassVar[Kind]
     labels: ClassVar[Kind]
 
 # The kind, the array, the nanoseconds in a count of time, and the labels.
 Column: TypeAlias = tuple[Kind, npt.NDArray[Any], int, list[str]]
 
 class Frame:
-    def __init__(
-        self, names: list[str], tickers: list[str], rows: int, column: Callable[[int, int], Column], /
-    ) -> None: ...
+    # The column's place, whether its times are local, the nanoseconds in its unit, and its zone.
+    def time_type(self) -> tuple[int, bool, int, str] | None: ...
 
 class Engine:
     def __init__(self, settings: Keywords, curves: bool, /) -> None: ...
@@ -65,6 +70,12 @@ class Engine:
     def irregular(self) -> list[str]: ...
 
 def epoch_unit(size: float, /) -> int: ...
+def frame_of_columns(
+    names: list[str], tickers: list[str], rows: int, column: Callable[[int, int, int], Column], /
+) -> Frame: ...
+def frame_of_stream(capsule: object, path: bytes, inputs: int, /) -> Frame: ...
+def rows_per_part(columns: int, inputs: int, /) -> int: ...
+def wall_clock(times: _Integers, zone: str, /) -> _Integers: ...
 def is_field_name(name: str, /) -> bool: ...
 def fit(prices: _Floats, settings: Keywords, /) -> tuple[list[RawEstimate], list[str]]: ...
 def joint_density(values: _Floats, level: float, step: float, /) -> tuple[_Floats, _Floats, _Floats, list[str]]: ...

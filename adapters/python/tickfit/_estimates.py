@@ -63,6 +63,11 @@ def _estimate(raw: "_core.RawEstimate", timed: bool) -> Estimate:
 
 
 def _floats(values: npt.ArrayLike) -> Array:
+    """What is masked or missing becomes NaN."""
+    if isinstance(values, pd.DataFrame | pd.Series | pd.Index):
+        return values.to_numpy(np.float64, na_value=np.nan)
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, np.asarray(values, np.float64))
     return np.asarray(values, np.float64)
 
 

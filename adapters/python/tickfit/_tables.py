@@ -8,6 +8,8 @@ import numpy.typing as npt
 import pandas as pd
 
 from tickfit import _core
+from tickfit._frames import DAY
+from tickfit._times import TimeType
 
 ALERT_COLUMNS = ["series", "time", "kind", "state", "direction", "value", "text", "reason"]
 
@@ -27,6 +29,12 @@ def _joined(arrays: list[npt.NDArray[Any]]) -> npt.NDArray[Any]:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def _times(part: "_core.Part", times: npt.NDArray[np.int64], by_session: "npt.NDArray[np.bool_] | bool" = False) -> Any:
+    """A session's `as_of` stands for a date, and so does any midnight that comes of daily rows."""
+    dated = (times % DAY == 0) & (by_session | part["daily"])
+    return (part["time_type"] or TimeType()).column(times, dated)
+
+
 def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
     columns, tables = parts[0]["columns"], _tables(parts)
     lengths = [len(table["positions"]) for table in tables]
@@ -40,13 +48,15 @@ def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
     labels = pd.Series([label for table in tables for label in table["labels"]], dtype=str).array
     first_labels = np.repeat(np.cumsum([0, *(len(table["labels"]) for table in tables[:-1])]), lengths)[order]
 
+    by_session = _joined([table["by_session"] for table in tables])[order].astype(bool)
+
     cells: dict[str, Any] = {"series": None, **_tag_columns(parts[0]["tags"], variants[order])}
     for name, kind in columns:
         values = next(numbers if kind == "number" else integers)
         if kind == "text":
             cells[name] = labels.take(values + first_labels)
         elif kind == "time":
-            cells[name] = pd.DatetimeIndex(values.astype("datetime64[ns]"), tz="UTC")
+            cells[name] = _times(parts[0], values, by_session if name == "as_of" else False)
         elif kind == "count" and (values < 0).any():
             cells[name] = np.where(values < 0, np.nan, values)
         else:
@@ -58,7 +68,9 @@ def alerts(parts: "list[_core.Part]") -> pd.DataFrame:
     found = [(table["variant"], *alert) for table in _tables(parts) for alert in table["alerts"]]
     found.sort(key=lambda alert: alert[:2])
     frame = pd.DataFrame([members for _, _, members in found], columns=ALERT_COLUMNS)
-    frame["time"] = pd.to_datetime(frame["time"], format="ISO8601", utc=True).dt.as_unit("ns")
+    times = pd.to_datetime(frame["time"], format="ISO8601", utc=True).to_numpy("datetime64[ns]")
+    frame["time"] = _times(parts[0], times.view(np.int64))
+    frame["value"] = frame["value"].astype(float)
     tags = _tag_columns(parts[0]["tags"], np.array([variant for variant, _, _ in found], np.int64))
     return frame.assign(**tags)[["series", *tags, *ALERT_COLUMNS[1:]]]
 

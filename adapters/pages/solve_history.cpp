@@ -1,4 +1,4 @@
-#include "daemon/web/solve_history.hpp"
+#include "adapters/pages/solve_history.hpp"
 
 #include <bit>
 #include <charconv>

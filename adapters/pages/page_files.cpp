@@ -1,4 +1,4 @@
-#include "daemon/web/page_files.hpp"
+#include "adapters/pages/page_files.hpp"
 
 #include <algorithm>
 #include <array>

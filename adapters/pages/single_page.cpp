@@ -1,7 +1,7 @@
-#include "daemon/web/single_page.hpp"
+#include "adapters/pages/single_page.hpp"
 
+#include "adapters/pages/page_files.hpp"
 #include "adapters/text/json_writer.hpp"
-#include "daemon/web/page_files.hpp"
 
 #include <fmt/core.h>
 

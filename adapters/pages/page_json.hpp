@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adapters/output/latest_state.hpp"
-#include "daemon/web/solve_history.hpp"
+#include "adapters/pages/solve_history.hpp"
 
 /// What the dashboard and the report show, as JSON. docs/dashboard.md describes it.
 namespace tickfit {

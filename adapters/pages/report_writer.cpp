@@ -1,7 +1,8 @@
-#include "daemon/web/report_writer.hpp"
+#include "adapters/pages/report_writer.hpp"
 
+#include "adapters/pages/single_page.hpp"
+#include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
-#include "daemon/web/single_page.hpp"
 
 #include <fmt/core.h>
 
@@ -26,6 +27,19 @@ std::string title_of(std::span<const std::string> paths) {
 }
 
 }  // namespace
+
+report_facts::report_facts(std::span<const std::string> input_paths, const backtest_input& source,
+                           std::span<const tickfit::variant> variants)
+    : paths(input_paths.begin(), input_paths.end()), input(source.description),
+      settings(in_words(variants.front().settings, source.traits)), variant(variants.front().label()) {
+  if (variants.size() > 1)
+    settings.push_back(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
+}
+
+void report_facts::add(const backtest_summary& summary) {
+  input.push_back(summary.in_words());
+  input.insert(input.end(), summary.notes.begin(), summary.notes.end());
+}
 
 /// Spreads and groups are made first, so they have the lowest indexes. Later series get a page only if, at the close,
 /// some are left.

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "adapters/backtest/backtest.hpp"
 #include "adapters/output/output_file.hpp"
 #include "adapters/output/score_text.hpp"
-#include "daemon/web/page_json.hpp"
+#include "adapters/pages/page_json.hpp"
 
 #include <atomic>
 
@@ -10,6 +11,12 @@ namespace tickfit {
 
 /// What a report says besides the estimates and alerts.
 struct report_facts {
+  report_facts(std::span<const std::string> input_paths, const backtest_input& source,
+               std::span<const tickfit::variant> variants);
+
+  /// Adds what the run read and skipped.
+  void add(const backtest_summary& summary);
+
   std::vector<std::string> paths;
   std::vector<std::string> input;  ///< in lines
   std::vector<std::string> settings;

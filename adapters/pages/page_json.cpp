@@ -1,4 +1,4 @@
-#include "daemon/web/page_json.hpp"
+#include "adapters/pages/page_json.hpp"
 
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/messages.hpp"
