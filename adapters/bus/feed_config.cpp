@@ -29,7 +29,7 @@ layout adjusted_native_layout(const read_options& options) {
 layout resolve_messages(const setting_list& config) {
   const read_options options = resolve_read_options(config);
   const bool native = options.base_layout.records.empty() && options.fields.price.empty() && options.fields.bid.empty();
-  if (native && config.has(keys().layout))
+  if (native && !options.layout_name.empty())
     config.find(keys().layout)->refuse("names no price, so it serves files with a header only");
   layout messages = native ? adjusted_native_layout(options) : options.base_layout;
   if (messages.records.empty()) messages.records.push_back(options.fields);

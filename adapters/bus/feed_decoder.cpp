@@ -22,6 +22,7 @@ layout native_layout() {
   ticks.topic_separators = {" "};
   ticks.topic_prefix = topics::tick;
   ticks.escaped_topic = true;
+  ticks.empty_side_unchanged = true;
   record_layout& record = ticks.records.emplace_back();
   record.symbol = topic_field;
   record.time = "/time";

@@ -38,14 +38,6 @@ std::optional<std::chrono::sys_days> action_date(std::string_view text, std::opt
   return text.empty() || read_clock(text.substr(1), clock) ? date : std::nullopt;
 }
 
-/// Without the mark by which CSV output keeps a spreadsheet from taking the text for a formula.
-std::string without_formula_guard(const std::string& text) {
-  return text.starts_with('\'') && text.find_first_of("=+-@") != std::string::npos &&
-                 text.find_first_of("=+-@") == text.find_first_not_of('\'')
-             ? text.substr(1)
-             : text;
-}
-
 /// A CSV of splits, or what `inspect` wrote.
 class actions_file {
 public:
@@ -130,8 +122,8 @@ private:
       if (cells.size() > width_ || cells.size() <= std::ranges::max(places_))
         refuse(line, "a row must hold a date, a symbol and a ratio");
       const std::string& ratio = cells[places_[2]];
-      rows_.push_back(
-          {line, cells[places_[0]], without_formula_guard(cells[places_[1]]), ratio.substr(0, ratio.find('#'))});
+      rows_.push_back({line, cells[places_[0]], std::string(without_formula_guard(cells[places_[1]])),
+                       ratio.substr(0, ratio.find('#'))});
     }
   }
 

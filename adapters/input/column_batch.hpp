@@ -53,7 +53,7 @@ struct column_batch {
            record.utc_offset.empty() && record.suffix.empty() && record.contract.empty();
   };
   return rows.format == record_format::delimited && rows.comments.empty() && rows.topic_separators.empty() &&
-         rows.price_divisor == 1 && std::ranges::all_of(rows.records, is_plain);
+         (rows.no_price.empty() || rows.records.size() == 1) && std::ranges::all_of(rows.records, is_plain);
 }
 
 }  // namespace tickfit

@@ -15,10 +15,14 @@ struct column_choice {
     std::string symbol;
     std::optional<std::size_t> volume = {};
     std::optional<std::size_t> split = {};  ///< empty if the table has an adjusted close
+    std::optional<std::size_t> time = {};   ///< if it has one of its own
   };
 
   column time;
   column date;
+  column end_time;           ///< of bars whose start is `time`
+  duration bar_length{};     ///< the usual one, if there is an `end_time`
+  duration end_shortfall{};  ///< how long before its end a bar's `end_time` is
   column symbol;
   std::vector<price_column> prices;  ///< empty if the price is the mid of the next two
   column bid;
@@ -26,16 +30,16 @@ struct column_choice {
   column venue;
   column seq;
   column contract;
-  std::vector<std::size_t> conditions;  ///< the field of each
+  std::vector<column> conditions;  ///< the field of each, unless it is absent and may be
   column_role time_role = column_role::unknown;
   bool has_open = false;  ///< so the rows are bars
   bool is_close = false;  ///< the price is called a close
 };
 
-/// Takes the columns that `wanted` names, and recognises the rest by their headers and contents.
+/// Takes the columns that the options name, and recognises the rest by their headers and contents.
 /// `place` is the file and line for messages. Throws if a named column is not there, or a needed one
 /// cannot be told.
-[[nodiscard]] column_choice choose_columns(const table_shape& table, const record_layout& wanted,
+[[nodiscard]] column_choice choose_columns(const table_shape& table, const read_options& options,
                                            const std::string& place);
 
 }  // namespace tickfit

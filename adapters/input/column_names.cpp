@@ -19,8 +19,8 @@ constexpr auto usual_names = std::to_array<role_names>({
      "eventtime exchangetime timemsc timems timeus timens timem epoch unix unixtime t localtimestamp tsrecv zeit "
      "uhrzeit "},
     {column_role::date, " date observationdate tradedate timeperiod day period datum fecha data "},
-    {column_role::bar_start, " opentime starttime periodstart "},
-    {column_role::bar_end, " closetime endtime periodend "},
+    {column_role::bar_start, " opentime starttime periodstart windowstart barstart start "},
+    {column_role::bar_end, " closetime endtime periodend windowend barend end "},
     {column_role::symbol,
      " symbol ticker sym symroot instrument productid product pair currencypair contract ric security asset "
      "coin stock series code isin market name instrumentid permno s "},
@@ -30,16 +30,17 @@ constexpr auto usual_names = std::to_array<role_names>({
     {column_role::price, " price tradeprice px prc mid midprice midpoint kurs preis prix precio p "},
     {column_role::value, " value obsvalue rate level "},
     {column_role::last, " last lastprice pxlast ltp "},
-    {column_role::bid, " bid bidprice bidpx bidpx00 bestbid bestbidprice bidprice1 bid1 bidclose pxbid "},
-    {column_role::ask,
-     " ask askprice askpx askpx00 bestask bestaskprice askprice1 ask1 askclose pxask offer ofr offerprice "},
+    {column_role::bid, " bid bidprice bidpx bidpx00 bestbid bestbidprice bidprice1 bid1 bidclose pxbid pricebid bp "},
+    {column_role::ask, " ask askprice askpx askpx00 bestask bestaskprice askprice1 ask1 askclose pxask offer ofr "
+                       "offerprice priceask ap "},
     {column_role::open, " open openprice o "},
     {column_role::volume, " tickvol tickvolume volume vol totalvolume v "},
     {column_role::split, " stocksplits stocksplit splitcoefficient splitfactor splitratio splits split "},
+    {column_role::venue, " exchange ex venue symsuffix publisherid strike strikeprice "},
     {column_role::action, " action "},
-    {column_role::other,
-     " high low id index unnamed0 row seq sequence side exchange ex venue cond corr type flag flags "
-     "spread count trades change openinterest openint year month ignore h l "},
+    {column_role::other, " high low id index unnamed0 indexlevel0 row seq sequence side direction vwap note notes "
+                         "status cond corr type flag flags "
+                         "spread count trades change openinterest openint year month ignore h l "},
 });
 
 /// For names that are not in the table, such as "Time (Eastern)" or "bid_size".
@@ -49,6 +50,11 @@ constexpr auto usual_parts = std::to_array<std::pair<std::string_view, column_ro
     {"qty", column_role::other},
     {"quantity", column_role::other},
     {"amount", column_role::other},
+    {"maker", column_role::other},
+    {"taker", column_role::other},
+    {"aggress", column_role::other},
+    {"flag", column_role::other},
+    {"comment", column_role::other},
     {"timestamp", column_role::time},
     {"datetime", column_role::time},
 });
@@ -67,6 +73,11 @@ bool names_a_contract(std::string_view header) {
   constexpr std::string_view names = " contract contractcode contractid contractname contractsymbol contractmonth "
                                      "frontcontract nearestcontract activecontract deliverymonth ";
   return names.find(' ' + plain_name(header) + ' ') != std::string_view::npos;
+}
+
+bool may_number_symbols(std::string_view header) {
+  constexpr std::string_view amounts = " s stock asset market ";
+  return amounts.find(' ' + plain_name(header) + ' ') == std::string_view::npos;
 }
 
 column_meaning meaning_of(std::string_view header) {

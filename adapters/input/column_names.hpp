@@ -22,6 +22,7 @@ enum class column_role : std::uint8_t {
   open,
   volume,
   split,
+  venue,   ///< an exchange, a class of shares or the like, which may tell a symbol's series apart
   action,  ///< the rows are order-book events, whose `price` is that of an order
   other,   ///< known to be none of these
 };
@@ -37,6 +38,9 @@ struct column_meaning {
 
 /// Whether the header is a usual one for the futures contract of each row.
 [[nodiscard]] bool names_a_contract(std::string_view header);
+
+/// Whether a column of whole numbers with this header, which is one for symbols, can still hold them.
+[[nodiscard]] bool may_number_symbols(std::string_view header);
 
 /// What a column with this header usually holds.
 [[nodiscard]] column_meaning meaning_of(std::string_view header);

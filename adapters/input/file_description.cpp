@@ -1,7 +1,10 @@
 #include "adapters/input/file_description.hpp"
 
 #include "adapters/input/contract_joiner.hpp"
+#include "adapters/input/file_name.hpp"
 #include "adapters/input/format_detection.hpp"
+#include "adapters/input/json_table.hpp"
+#include "adapters/input/layout_match.hpp"
 #include "adapters/input/record_decoder.hpp"
 #include "adapters/input/tick_spacing.hpp"
 #include "adapters/text/errors.hpp"
@@ -11,6 +14,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace tickfit {
 namespace {
@@ -44,9 +48,17 @@ void refuse_doubtful_times(const table_shape& table, const std::string& place) {
     throw data_error(place + ": either t or T may be the time; give --time, or a --layout such as binance-ws");
 }
 
-table_shape describe_table(file_description& file, std::span<const std::string> head, const read_options& options) {
-  const bool json = file.layout.format == record_format::json;
-  const std::optional<table_shape> table = json ? tabulate_json(head, options) : find_table(head, options.separator);
+record_format format_of(std::span<const std::string> head, const read_options& options) {
+  return options.format.value_or(holds_json(head) ? record_format::json : record_format::delimited);
+}
+
+std::optional<table_shape> tabulate(std::span<const std::string> head, const read_options& options) {
+  return format_of(head, options) == record_format::json ? tabulate_json(head, options)
+                                                         : find_table(head, options.separator);
+}
+
+void describe_table(file_description& file, const std::optional<table_shape>& table, std::span<const std::string> head,
+                    const read_options& options) {
   if (!table) {
     const auto first = std::ranges::find_if(head, [](const std::string& line) { return !trimmed(line).empty(); });
     const bool pretty_json = trimmed(*first) == "{" || trimmed(*first) == "[";
@@ -54,9 +66,9 @@ table_shape describe_table(file_description& file, std::span<const std::string> 
                                  pretty_json ? "JSON must have one record on each line" : "no row holds a price",
                                  printable(*first)));
   }
-  if (json) {
+  if (file.layout.format == record_format::json) {
     if (options.fields.time.empty()) refuse_doubtful_times(*table, place_of_data(file));
-    return *table;
+    return;
   }
   file.lines_before_data = table->first_line;
   file.column_names = table->names;
@@ -68,7 +80,6 @@ table_shape describe_table(file_description& file, std::span<const std::string> 
   file.layout.separator = table->separator;
   file.layout.min_columns = table->min_columns;
   file.layout.max_columns = table->kinds.size();
-  return *table;
 }
 
 /// Gives what the rows do not: the symbol, and the date.
@@ -116,6 +127,24 @@ template <class Rows> first_prices decode_first_rows(layout read, const Rows& ro
   return first;
 }
 
+/// Whether the ticks are at midnight, in UTC or in the zone.
+bool starts_a_day(std::span<const tick> ticks, const std::string& zone_name) {
+  if (ticks.empty()) return false;
+  tick local = ticks.front();
+  local.time += zone(zone_name).offset_at(local.time);
+  return all_at_midnight(ticks) || all_at_midnight({&local, 1});
+}
+
+/// Bars of a thin market skip steps of their clock. Bars of a fixed volume have none, and are stamped at their end.
+duration bar_length_of(const tick_spacing& spacing, bool stamped_at_start) {
+  constexpr double regular_share = 0.4;
+  if (spacing.share_shortest >= regular_share) return spacing.shortest_usual;
+  const bool on_a_clock = spacing.common >= 1min ||
+                          (spacing.common >= 1s && (stamped_at_start || spacing.common == spacing.shortest_usual));
+  if (on_a_clock) return spacing.common;
+  return stamped_at_start ? spacing.shortest_usual : 0s;
+}
+
 /// Sees from the first ticks which way time runs, and whether they are bars.
 void describe_spacing(file_description& file, const first_prices& first, const column_choice& columns,
                       const read_options& options) {
@@ -127,27 +156,32 @@ void describe_spacing(file_description& file, const first_prices& first, const c
                                  format_time(ticks.front().time)));
   }
   const tick_spacing spacing = spacing_of(ticks);
-  const bool daily = spacing.median >= nearly_a_day;
-  const bool conflicting = spacing.conflicting_share > most_conflicts;
-  if (daily && conflicting && options.fields.name.empty()) {
-    throw data_error(
-        place_of_data(file) +
-        ": many rows give one symbol several prices for a day; name the column that tells them apart with --symbol "
-        "(or --venue, beside the symbol), or give --name to read them as one series");
-  }
-  const bool closes =
-      columns.has_open || (columns.is_close && spacing.median > 0s && spacing.median == spacing.shortest_usual);
+  const bool daily = (columns.end_time ? columns.bar_length : spacing.median) >= nearly_a_day;
+  const bool conflicting = spacing.conflicting_share > most_conflicts && !options.fields.name.empty();
+  const bool closes = columns.end_time || columns.has_open ||
+                      (columns.is_close && spacing.median > 0s && spacing.median == spacing.shortest_usual);
   file.lacks_spacing = !ticks.empty() && spacing.median == 0s;
   file.layout.newest_first = spacing.newest_first;
   // A frame has no type for dates, so it holds them as midnights.
   const bool only_dates =
       first.spelling.bare_date || (file.in_memory && first.spelling.local && all_at_midnight(ticks));
-  file.daily = (daily || (spacing.median == 0s && only_dates)) && !conflicting;
+  const bool one_day_of_bars = columns.has_open && !columns.end_time && starts_a_day(ticks, file.layout.zone);
+  file.daily =
+      (daily || (spacing.median == 0s && (only_dates || one_day_of_bars) &&
+                 (columns.has_open || spacing.conflicting_share <= most_conflicts || first.spelling.bare_date))) &&
+      !conflicting;
   file.bars = !file.timed || closes || daily || file.daily || options.stamp;
   if (file.daily) return;
-  const bool seems_start =
-      columns.time_role == column_role::bar_start || (closes && !daily && columns.time_role != column_role::bar_end);
-  if (options.stamp ? options.stamp == bar_stamp::start : seems_start) file.bar_length = spacing.shortest_usual;
+  if (columns.end_time) {
+    file.bar_length = columns.bar_length;
+    file.delay = columns.end_shortfall;
+    return;
+  }
+  const bool says_start =
+      options.stamp ? options.stamp == bar_stamp::start : columns.time_role == column_role::bar_start;
+  if (says_start || (!options.stamp && closes && !daily && columns.time_role != column_role::bar_end))
+    file.bar_length = bar_length_of(spacing, says_start);
+  file.delay = file.bar_length;
 }
 
 /// Sees which date each daily row means. `typed_zone` is that of a frame's column of instants, or empty.
@@ -186,6 +220,7 @@ file_description as_given(const std::string& path, const read_options& options) 
   file_description file;
   file.path = path;
   file.layout = options.base_layout;
+  file.layout_name = options.layout_name;
   file.keep_stamps = options.keep_stamps;
   layout& read = file.layout;
   read.decimal_mark = options.decimal_mark.value_or(read.decimal_mark);
@@ -201,13 +236,21 @@ template <class Rows>
 first_prices describe_rows(file_description& file, const table_shape* table, const Rows& rows,
                            const read_options& options) {
   const column_choice columns = table != nullptr ? recognise_layout(file, *table, options) : column_choice{};
+  const bool by_ends = columns.end_time && !options.keep_stamps;
+  for (record_layout& record : file.layout.records) {
+    if (by_ends) std::swap(record.time, record.end_time);
+  }
+  file.named_by_header = columns.prices.size() == 1 && !columns.symbol && options.fields.name.empty() &&
+                         !columns.prices.front().symbol.empty();
   file.timed = std::ranges::any_of(file.layout.records, [](const record_layout& each) { return !each.time.empty(); });
   describe_from_name(file, options);
   first_prices first = decode_first_rows(file.layout, rows);
+  if (file.named_by_header) file.first_ticks = first.ticks;
   describe_spacing(file, first, columns, options);
   if (file.daily) {
     const bool typed = table != nullptr && columns.time && table->zones.contains(*columns.time);
-    const bool at_end = options.stamp ? options.stamp == bar_stamp::end : columns.time_role == column_role::bar_end;
+    const bool at_end =
+        by_ends || (options.stamp ? options.stamp == bar_stamp::end : columns.time_role == column_role::bar_end);
     describe_dates(file, rows, first, typed ? table->zones.at(*columns.time) : "", at_end);
   } else {
     file.dates.zone = zone(file.layout.zone);
@@ -240,6 +283,22 @@ void recognise_rows(file_description& file, const table_shape& table, const Rows
     describe_rows(file, nullptr, rows, options);
   } else if (!describe_as_futures(file, table, rows, options)) {
     describe_rows(file, &table, rows, options);
+  }
+}
+
+void list_unused(file_description& file, const table_shape& table) {
+  std::set<std::string> used;
+  for (const record_layout& each : file.layout.records) {
+    used.insert({each.time, each.date, each.end_time, each.symbol, each.price, each.bid, each.ask, each.seq,
+                 each.utc_offset, each.venue, each.contract, each.split, each.volume});
+    for (const record_layout::condition& condition : each.where) used.insert(condition.field);
+  }
+  for (std::size_t column = 0; column < table.kinds.size(); ++column) {
+    const std::string number = std::to_string(column + 1);
+    const std::string name = column < table.names.size() ? table.names[column] : "";
+    if (used.contains(file.layout.format == record_format::json ? name : number)) continue;
+    if (!name.empty() || table.kinds[column] != cell_kind::missing)
+      file.unused.push_back(name.empty() ? "column " + number : name);
   }
 }
 
@@ -282,27 +341,43 @@ std::string file_description::columns_in_words() const {
                      contract_recognised ? " (joined into one series; as --symbol it keeps them apart)" : "");
 }
 
-file_description describe_file(line_reader& lines, const read_options& options) {
-  file_description file = as_given(lines.source().path(), options);
+std::string file_description::unused_in_words() const {
+  constexpr std::size_t most_listed = 24;
+  std::string words;
+  for (const std::string& name : std::span{unused}.first(std::min(most_listed, unused.size())))
+    words.append(words.empty() ? "" : ", ").append(printable(name));
+  return unused.size() > most_listed ? fmt::format("{} and {} more", words, unused.size() - most_listed) : words;
+}
+
+file_description describe_file(line_reader& lines, const read_options& given) {
+  const std::string& path = lines.source().path();
   const std::vector<std::string> head = read_head(lines, {});
   if (std::ranges::all_of(head, [](const std::string& line) { return trimmed(line).empty(); }))
-    throw data_error(file.path + ": the file is empty");
+    throw data_error(path + ": the file is empty");
 
+  std::optional<table_shape> table = tabulate(head, given);
+  const auto matched = table ? match_layout(path, *table, format_of(head, given), given) : std::nullopt;
+  const read_options& options = matched ? *matched : given;
+  if (matched && format_of(head, options) == record_format::json) table = tabulate(head, options);
+  file_description file = as_given(path, options);
   layout& read = file.layout;
-  read.format = options.format.value_or(holds_json(head) ? record_format::json : record_format::delimited);
+  read.format = format_of(head, options);
   read.separator = options.separator.value_or(read.separator);
   if (read.records.empty() && !read.topic_separators.empty()) read.records.push_back(options.fields);
 
   const bool is_table =
       read.records.empty() || (read.format == record_format::delimited && read.topic_separators.empty());
-  const table_shape table = is_table ? describe_table(file, head, options) : table_shape{};
+  if (is_table) describe_table(file, table, head, options);
+  if (!table || !read.topic_separators.empty()) table.emplace();
   const file_description unrecognised = file;
-  recognise_rows(file, table, std::span{head}.subspan(file.lines_before_data), options);
+  recognise_rows(file, *table, std::span{head}.subspan(file.lines_before_data), options);
   if (file.lacks_spacing) {
     const std::vector<std::string> more = read_head(lines, long_head);
     file = unrecognised;
-    recognise_rows(file, table, std::span{more}.subspan(file.lines_before_data), options);
+    recognise_rows(file, *table, std::span{more}.subspan(file.lines_before_data), options);
   }
+  list_unused(file, *table);
+  std::ranges::copy(lines.source().unused_members(), std::back_inserter(file.unused));
   file.format_in_words =
       read.format == record_format::json
           ? "JSON lines"
@@ -311,7 +386,8 @@ file_description describe_file(line_reader& lines, const read_options& options) 
   return file;
 }
 
-file_description describe_frame(const std::string& path, const table_shape& table, const read_options& options) {
+file_description describe_frame(const std::string& path, const table_shape& table, const read_options& given) {
+  const read_options options = match_layout(path, table, record_format::delimited, given).value_or(given);
   file_description file = as_given(path, options);
   if (options.format == record_format::json || !file.layout.topic_separators.empty())
     throw usage_error(path + ": the layout is for messages, not for a table");
@@ -321,6 +397,7 @@ file_description describe_frame(const std::string& path, const table_shape& tabl
   file.layout.min_columns = table.names.size();
   file.layout.max_columns = table.names.size();
   recognise_rows(file, table, table.rows, options);
+  list_unused(file, table);
   file.format_in_words = "typed columns";
   return file;
 }

@@ -28,6 +28,7 @@ inline constexpr head_limits long_head{40'000, std::size_t{8} << 20U};
 struct file_description {
   std::string path;
   std::string format_in_words;
+  std::string layout_name;  ///< given or recognised
   tickfit::layout layout;
   std::uint64_t lines_before_data = 0;
   std::string header_line;  ///< passed over where it comes again, as in files joined end to end
@@ -36,8 +37,12 @@ struct file_description {
   bool timed = true;                 ///< if not, rows are stamped a second apart
   bool needs_date = false;           ///< the times are times of day
   bool named_by_file = false;        ///< nothing in the file names its symbol
+  bool named_by_header = false;      ///< the header of its one price names its symbol
+  std::vector<tick> first_ticks;     ///< of such a file
+  std::vector<std::string> unused;   ///< columns, and members of an archive
   bool bars = false;                 ///< bars, daily values or rows with no time
-  duration bar_length{};             ///< added to each time: a bar's close is known only when the bar ends
+  duration bar_length{};             ///< zero unless the bars are stamped at their start
+  duration delay{};                  ///< added to each time: a bar's close is known only when the bar ends
   bool lacks_spacing = false;        ///< its head shows no symbol at two times
   bool daily = false;                ///< the rows are daily or sparser
   bool keep_stamps = false;          ///< as in `read_options`
@@ -47,6 +52,8 @@ struct file_description {
   [[nodiscard]] bool has_contracts() const;
   /// The columns in use, such as "time = DATE, price = CLOSE".
   [[nodiscard]] std::string columns_in_words() const;
+  /// The first few of `unused`.
+  [[nodiscard]] std::string unused_in_words() const;
 };
 
 /// Works out how to read a file from its first lines, and leaves `lines` at its start.

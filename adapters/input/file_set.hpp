@@ -1,4 +1,5 @@
 #pragma once
+#include "adapters/input/bar_watch.hpp"
 #include "adapters/input/contract_joiner.hpp"
 #include "adapters/input/input_reader.hpp"
 #include "adapters/input/leg_sorter.hpp"
@@ -28,14 +29,14 @@ public:
   [[nodiscard]] std::span<const std::unique_ptr<input_reader>> files() const noexcept { return files_; }
   [[nodiscard]] std::span<const std::unique_ptr<journal_ticks>> journals() const noexcept { return journals_; }
   [[nodiscard]] const std::vector<std::string>& symbols() const noexcept { return symbols_.names(); }
-  /// How the first few files are read, a line each.
+  /// How the first few files are read, in lines.
   [[nodiscard]] std::vector<std::string> in_words() const;
   [[nodiscard]] input_counts counts() const;
   /// From 0 to 1; empty if the size of some input is unknown.
   [[nodiscard]] std::optional<double> progress() const noexcept;
 
 private:
-  void refuse_namesakes() const;
+  void watch_bars(std::span<const file_input> inputs);
 
   symbol_table symbols_;
   contract_table contracts_;
@@ -43,9 +44,10 @@ private:
   std::vector<std::unique_ptr<journal_ticks>> journals_;
   time_span span_;
   std::unique_ptr<time_merge> merge_;
+  std::unique_ptr<bar_watch> watch_;
   std::unique_ptr<contract_joiner> joiner_;
   std::unique_ptr<leg_sorter> sorter_;
-  tick_source* last_stage_ = nullptr;  // of those three
+  tick_source* last_stage_ = nullptr;  // of those four
   std::optional<std::uint64_t> total_bytes_ = 0;
 };
 

@@ -4,12 +4,13 @@
 #include "adapters/text/errors.hpp"
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/zone.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fmt/core.h>
-#include <regex>
+#include <map>
 
 namespace tickfit {
 namespace {
@@ -24,24 +25,12 @@ bool is_packed_date(std::string_view cell) {
          (cell.empty() || read_clock(cell, clock));
 }
 
-/// Where the first date stands in a name; empty if there is none.
-std::string_view find_date(std::string_view name, std::chrono::sys_days& date) {
-  constexpr std::size_t longest = 10;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const bool year =
-        (name.substr(at, 2) == "19" || name.substr(at, 2) == "20") && (at == 0 || !is_digit(name[at - 1]));
-    for (std::size_t length = longest; year && length >= 7; --length) {
-      const std::string_view candidate = name.substr(at, length);
-      std::string_view rest = candidate;
-      const bool ends = at + length >= name.size() || !is_digit(name[at + length]);
-      const auto found = take_date(rest, date_order::day_first);
-      if (found && rest.empty() && ends && is_digit(candidate.at(3))) {
-        date = *found;
-        return candidate;
-      }
-    }
-  }
-  return {};
+/// HHMMSS and three, six or nine more digits, which as a count from 1970 would fall before 1990.
+bool is_packed_clock(std::string_view cell) {
+  constexpr auto lengths = std::to_array<std::size_t>({8, 9, 11, 12, 14, 15});
+  clock_reading clock;
+  return std::ranges::count(lengths, cell.size()) > 0 && std::ranges::all_of(cell, is_digit) &&
+         read_clock(std::string(cell.size() % 3 == 0 ? "" : "0").append(cell), clock) && !is_packed_date(cell);
 }
 
 /// The mark that most cells prove; empty if they prove neither.
@@ -66,6 +55,8 @@ std::optional<time_format> time_format_of(cell_sample cells, bool named_date) {
     packed_dates += std::size_t{is_packed_date(cell)};
   }
   if (2 * sizes.size() <= cells.size() || 10 * packed_dates >= 9 * sizes.size()) return time_format::text;
+  constexpr std::size_t fewest_telling = 5;
+  if (cells.size() >= fewest_telling && std::ranges::all_of(cells, is_packed_clock)) return std::nullopt;
   const auto median = sizes.begin() + std::ssize(sizes) / 2;
   std::ranges::nth_element(sizes, median);
   constexpr double year_1910 = 3654;
@@ -152,6 +143,44 @@ std::optional<date_order> find_date_order(const file_description& file, cell_sam
                   printable(doubtful)));
 }
 
+/// The zone that a header such as "Time (EET)" names; empty if it names none.
+std::string zone_in_header(const std::string& header, const std::string& place) {
+  static const std::map<std::string, std::string> nicknames{
+      {"et", "America/New_York"},         {"eastern", "America/New_York"}, {"new york", "America/New_York"},
+      {"ct", "America/Chicago"},          {"central", "America/Chicago"},  {"pt", "America/Los_Angeles"},
+      {"pacific", "America/Los_Angeles"}, {"jst", "Asia/Tokyo"},           {"hkt", "Asia/Hong_Kong"}};
+  const std::size_t open = header.find_first_of("([");
+  if (open == std::string::npos) return "";
+  std::string name{trimmed(std::string_view{header}.substr(open + 1, header.find_first_of(")]", open) - open - 1))};
+  if (const auto known = nicknames.find(lower_case(name)); known != nicknames.end()) return known->second;
+  // People write EST and its like for the whole year, or mean it strictly.
+  const bool is_abbreviation = name.size() >= 3 && name.size() <= 4 && name.ends_with('T') && name != "GMT" &&
+                               !name.ends_with("ET") && std::ranges::all_of(name, is_letter);
+  if (is_abbreviation) {
+    throw data_error(fmt::format("{}: the zone of {} can be read in more than one way; give --zone, such as "
+                                 "America/New_York or UTC-5",
+                                 place, printable(header)));
+  }
+  try {
+    return zone(name).name();
+  } catch (const usage_error&) {
+    return "";  // It is a unit or a format.
+  }
+}
+
+/// Whether the prices are all whole, and too large to be anything but counts of a tiny unit.
+bool is_fixed_point(const table_shape& table, const column_choice& columns) {
+  constexpr double smallest_count = 1e6;
+  std::size_t large = 0;
+  const auto cells = table.values(columns.prices.empty() ? columns.bid.value_or(0) : columns.prices.front().column);
+  for (const std::string_view cell : cells) {
+    double value = 0;
+    if (!read_number(cell, '.', value) || value != std::floor(value) || cell.ends_with(".000000000")) return false;
+    large += std::size_t{std::abs(value) >= smallest_count};
+  }
+  return 2 * large > cells.size();
+}
+
 void recognise_times(file_description& file, const table_shape& table, const column_choice& columns,
                      const std::string& place) {
   layout& read = file.layout;
@@ -162,7 +191,7 @@ void recognise_times(file_description& file, const table_shape& table, const col
         columns.date ? time_format::text : time_format_of(times, columns.time_role == column_role::date);
     if (!format) {
       throw data_error(fmt::format("{}: cannot tell what the time '{}' counts; give --time-format (s, ms, "
-                                   "seconds-of-day, spreadsheet, ...), or --time none",
+                                   "seconds-of-day, time-of-day, spreadsheet, ...), or --time none",
                                    place, printable(times.front())));
     }
     read.time_format = *format;
@@ -182,15 +211,18 @@ void recognise_records(file_description& file, const table_shape& table, const c
   record_layout record = given;
   record.time = field_of(columns.time);
   record.date = field_of(columns.date);
+  record.end_time = field_of(columns.end_time);
   record.symbol = field_of(columns.symbol);
   record.bid = field_of(columns.bid);
   record.ask = field_of(columns.ask);
   for (std::size_t i = 0; i < record.where.size(); ++i) record.where[i].field = field_of(columns.conditions[i]);
+  std::erase_if(record.where, [](const record_layout::condition& each) { return each.field.empty(); });
   record.venue = field_of(columns.venue);
   record.seq = field_of(columns.seq);
   record.contract = field_of(columns.contract);
   if (columns.prices.empty()) file.layout.records.push_back(record);
-  for (const auto& [column, symbol, volume, split] : columns.prices) {
+  for (const auto& [column, symbol, volume, split, own_time] : columns.prices) {
+    record.time = field_of(own_time ? own_time : columns.time);
     record.volume = field_of(volume);
     record.split = field_of(split);
     record.price = field_of(column);
@@ -204,37 +236,16 @@ void recognise_records(file_description& file, const table_shape& table, const c
 
 column_choice recognise_layout(file_description& file, const table_shape& table, const read_options& options) {
   const std::string place = fmt::format("{}:{}", file.path, table.first_line + 1);
-  const column_choice columns = choose_columns(table, options.fields, place);
+  const column_choice columns = choose_columns(table, options, place);
+  if (options.fixed_point > 1 && is_fixed_point(table, columns)) file.layout.price_divisor = options.fixed_point;
+  if (!options.zone_given && columns.time && *columns.time < table.names.size()) {
+    if (std::string named = zone_in_header(table.names[*columns.time], place); !named.empty())
+      file.layout.zone = std::move(named);
+  }
   if (!options.decimal_mark) file.layout.decimal_mark = find_decimal_mark(table, columns, place);
   recognise_times(file, table, columns, place);
   recognise_records(file, table, columns, options.fields);
   return columns;
-}
-
-std::optional<std::chrono::sys_days> date_in_name(const std::string& path) {
-  constexpr std::size_t month_only = 7;
-  std::chrono::sys_days date;
-  const std::string name = std::filesystem::path(path).filename();
-  return find_date(name, date).size() > month_only ? std::optional{date} : std::nullopt;
-}
-
-std::string symbol_from_name(const std::string& path, const std::string& pattern) {
-  std::smatch found;
-  if (!pattern.empty() && std::regex_search(path, found, std::regex(pattern)) && valid_symbol(found.str(1)))
-    return found.str(1);
-  static constexpr auto endings =
-      std::to_array<std::string_view>({".gz", ".zst", ".xz", ".bz2", ".zip", ".csv", ".tsv", ".txt", ".dat", ".json",
-                                       ".jsonl", ".ndjson", ".parquet", ".pq"});
-  std::filesystem::path file = std::filesystem::path(path).filename();
-  while (std::ranges::count(endings, lower_case(file.extension().string())) > 0) file = file.stem();
-  std::string name = file;
-  std::chrono::sys_days ignored;
-  for (std::string_view date; !(date = find_date(name, ignored)).empty();) {
-    const auto at = static_cast<std::size_t>(date.data() - name.data());
-    const bool joined = at > 0 && !is_letter(name[at - 1]);
-    name.erase(joined ? at - 1 : at, date.size() + std::size_t{joined || at == 0});
-  }
-  return path != standard_input && valid_symbol(name) ? name : "series";
 }
 
 }  // namespace tickfit

@@ -41,10 +41,19 @@ std::vector<std::string> texts_of(const setting_list& config, const key_spec& ke
   return texts;
 }
 
+/// As a flag gives it: COL=A,B.
+record_layout::condition condition_in(const setting& text) {
+  const std::size_t equals = text.value.find('=');
+  if (equals == std::string::npos || equals == 0) text.refuse("must be COL=VALUE, or COL=A,B for either");
+  std::vector<std::string> values = split_list(text.value.substr(equals + 1));
+  if (values.empty()) values.emplace_back();
+  return {text.value.substr(0, equals), values};
+}
+
 record_layout resolve_fields(const setting_list& config) {
-  const std::string where = keys().where.name + '.';
   record_layout fields;
   fields.time = config.get(keys().time);
+  fields.end_time = config.get(keys().end_time);
   fields.symbol = config.get(keys().symbol);
   fields.price = config.get(keys().price);
   fields.bid = config.get(keys().bid);
@@ -60,12 +69,7 @@ record_layout resolve_fields(const setting_list& config) {
     fields.time = parts[1];
   }
   if (!fields.name.empty()) fields.symbol.clear();
-  for (const setting& each : config.values()) {
-    if (!each.key.starts_with(where)) continue;
-    const std::string field = each.key.substr(where.size());
-    if (fields.where.empty() || fields.where.back().field != field) fields.where.push_back({field, {}});
-    fields.where.back().values.push_back(each.value);
-  }
+  fields.where = conditions_of(config, keys().where);
   return fields;
 }
 
@@ -111,14 +115,30 @@ bool applies_to(const setting& file, const fs::path& path) {
 
 }  // namespace
 
+std::vector<record_layout::condition> conditions_of(const setting_list& config, const key_spec& key) {
+  const std::string prefix = key.name + '.';
+  std::vector<record_layout::condition> conditions;
+  for (const setting& each : config.values()) {
+    if (each.key == key.name) conditions.push_back(condition_in(each));
+    if (!each.key.starts_with(prefix)) continue;
+    const std::string field = each.key.substr(prefix.size());
+    if (conditions.empty() || conditions.back().field != field) conditions.push_back({field, {}});
+    conditions.back().values.push_back(each.value);
+  }
+  return conditions;
+}
+
 setting_list with_layout(const setting_list& config) {
   const setting* const name = config.find(keys().layout);
-  if (name == nullptr) return config;
+  if (name == nullptr || name->value == "none") return config;
   setting_list layout = load_layout(*name);
   // These pairs are alternatives, so the user's choice of one sets aside the layout's of the other.
   if (config.has(keys().price)) layout.erase(keys().bid);
   if (config.has(keys().price)) layout.erase(keys().ask);
   if (config.has(keys().bid)) layout.erase(keys().price);
+  if (config.has(keys().time) || config.has(keys().stamp)) layout.erase(keys().end_time);
+  if (config.has(keys().price)) layout.erase(keys().low);
+  if (config.has(keys().price_divisor)) layout.erase(keys().fixed_point);
   if (config.has(keys().feed)) layout.erase(keys().feed_bind);
   if (config.has(keys().feed_bind)) layout.erase(keys().feed);
   return layout.with(config);
@@ -127,6 +147,16 @@ setting_list with_layout(const setting_list& config) {
 read_options resolve_read_options(const setting_list& config) {
   read_options options;
   options.fields = resolve_fields(config);
+  if (const setting* const name = config.find(keys().layout)) {
+    if (name->value != "none") options.layout_name = name->value;
+    if (config.has(keys().refusal)) name->refuse(config.get(keys().refusal));
+  } else {
+    options.given = std::make_shared<const setting_list>(config);
+  }
+  options.zone_given = config.has(keys().zone);
+  options.fixed_point = config.get(keys().fixed_point);
+  options.low = config.get(keys().low);
+  options.high = config.get(keys().high);
   options.format = config.choice<record_format>(keys().payload);
   options.date_order = config.get(keys().dates);
   options.stamp = config.choice<bar_stamp>(keys().stamp);
@@ -143,6 +173,8 @@ read_options resolve_read_options(const setting_list& config) {
   if (const setting* const columns = config.find(keys().columns))
     base.min_columns = base.max_columns = columns->count(1, max_row_columns);
   base.price_divisor = config.get(keys().price_divisor);
+  for (const setting& each : config.all(keys().no_price)) base.no_price.push_back(keys().no_price.read(each));
+  base.empty_side_unchanged = config.get(keys().empty_side);
   base.envelope = config.get(keys().envelope);
   base.comments = texts_of(config, keys().comments);
   base.topic_separators = texts_of(config, keys().topic_separator);

@@ -7,6 +7,9 @@ namespace tickfit {
 /// The settings over those of the layout that they name, if any.
 [[nodiscard]] setting_list with_layout(const setting_list& config);
 
+/// The fields and globs of `where` or `match`.
+[[nodiscard]] std::vector<record_layout::condition> conditions_of(const setting_list& config, const key_spec& key);
+
 /// `config` already includes its layout.
 [[nodiscard]] read_options resolve_read_options(const setting_list& config);
 

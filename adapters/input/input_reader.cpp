@@ -11,7 +11,7 @@ namespace tickfit {
 
 input_reader::input_reader(file_description description, const reader_context& context)
     : description_(std::move(description)), max_symbols_(context.symbols->max_symbols()),
-      delay_(description_.keep_stamps ? duration::zero() : description_.bar_length) {
+      delay_(description_.keep_stamps ? duration::zero() : description_.delay) {
   if (description_.daily) daily_.emplace(description_.dates, description_.keep_stamps);
 }
 

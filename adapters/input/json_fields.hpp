@@ -25,18 +25,24 @@ public:
   ~json_fields();
 
   /// Asks for the value at a JSON pointer such as "/data/0"; a bare name is a key at the top.
-  /// Returns its place in `fields()`, from 1.
+  /// A * stands for every element of an array. Returns its place in `fields()`, from 1.
   std::size_t want(std::string_view pointer);
 
   /// The record must have `record_padding` readable bytes after it. False if it is not one JSON
   /// object or array, or nests deeper than `max_json_depth`.
   [[nodiscard]] bool read(std::string_view padded_record);
 
-  /// Empty where a value is null, and with no data either where it is absent. Entry 0 is free for the caller.
+  /// Empty where a value is null or NaN, and with no data either where it is absent. Entry 0 is free for the caller.
   [[nodiscard]] std::string_view* fields() noexcept;
 
-  /// The pointer of each plain value of a record, in order, up to a few hundred; none if it is not JSON.
-  [[nodiscard]] static std::vector<std::string> pointers_in(std::string_view record);
+  /// How many elements a * has stood for in the record that was read.
+  [[nodiscard]] std::size_t elements() const noexcept;
+  /// Gives `fields()` the values of one of them, and of what lies around it.
+  void move_to(std::size_t element) noexcept;
+
+  /// The pointer of each plain value of a record, the shallowest first, up to a few hundred and to the 16th element
+  /// of an array; none if it is not JSON.
+  [[nodiscard]] std::vector<std::string> pointers_in(std::string_view record);
 
 private:
   class walker;

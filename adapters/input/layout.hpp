@@ -1,6 +1,8 @@
 #pragma once
 #include "adapters/text/time_options.hpp"
+#include "tickfit/core/glob.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -14,16 +16,21 @@ enum class record_format : std::uint8_t { delimited, json };
 inline constexpr std::string_view topic_field = "topic";
 
 /// Where one kind of record keeps its tick. A field is a column's number from 1, a JSON pointer or
-/// `topic_field`; an empty one is not there.
+/// `topic_field`; an empty one is not there. In a pointer, * stands for each element of an array.
 struct record_layout {
   struct condition {
     std::string field;
     std::vector<std::string> values;  ///< globs, one of which the field must match
+
+    [[nodiscard]] bool holds_for(std::string_view text) const noexcept {
+      return std::ranges::any_of(values, [text](const std::string& value) { return glob_matches(value, text); });
+    }
   };
 
   std::vector<condition> where;
   std::string time;
-  std::string date;  ///< if the date has a field of its own
+  std::string date;      ///< if the date has a field of its own
+  std::string end_time;  ///< of a bar in a file
   std::string symbol;
   std::string price;  ///< where it is absent, the mid of the next two is taken
   std::string bid;
@@ -51,6 +58,8 @@ struct layout : time_options {
   std::size_t max_columns = SIZE_MAX;  ///< and so is one with text in more
   char decimal_mark = '.';
   double price_divisor = 1;
+  std::vector<double> no_price;       ///< the numbers that stand for none
+  bool empty_side_unchanged = false;  ///< otherwise a quote with an empty side has no price
   std::string envelope;               ///< a top-level JSON key that may wrap the whole record
   std::vector<std::string> comments;  ///< what records that hold no data begin with
 

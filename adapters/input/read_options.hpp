@@ -1,9 +1,12 @@
 #pragma once
 #include "adapters/input/layout.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace tickfit {
+
+class setting_list;
 
 /// What the time of a bar marks.
 enum class bar_stamp : std::uint8_t { start, end };
@@ -14,6 +17,14 @@ struct read_options {
   layout base_layout;
   /// Otherwise: fields by name, number or pointer. `price` may list several, each of which becomes a symbol.
   record_layout fields;
+
+  std::string layout_name;
+  /// The user's settings, if they name no layout, so that one may be recognised and put under them.
+  std::shared_ptr<const setting_list> given;
+  bool zone_given = false;
+  double fixed_point = 1;  ///< what prices are divided by if they are written as large whole numbers
+  std::string low;         ///< these two name fields between which the price must lie
+  std::string high;
 
   std::optional<record_format> format;
   std::optional<char> separator;

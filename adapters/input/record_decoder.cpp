@@ -5,7 +5,6 @@
 #include "adapters/text/numbers.hpp"
 #include "adapters/text/percent_escape.hpp"
 #include "adapters/text/strings.hpp"
-#include "tickfit/core/glob.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -43,7 +42,7 @@ record_decoder::record_decoder(layout source, symbol_table& symbols, input_count
                      place_of(record.volume),
                      record.name,
                      record.suffix};
-    for (const auto& condition : record.where) kind.where.push_back({place_of(condition.field), condition.values});
+    for (const auto& condition : record.where) kind.where.push_back({place_of(condition.field), condition});
     kind.has_extras = kind.contract != absent || kind.split != absent || kind.volume != absent;
     kinds_.push_back(std::move(kind));
   }
@@ -57,6 +56,11 @@ std::size_t record_decoder::place_of(const std::string& field) {
   return place;
 }
 
+inline symbol_id record_decoder::intern(std::string_view name) {
+  const bool from_table = !json_ && layout_.topic_separators.empty();
+  return intern_symbol(*symbols_, from_table ? without_formula_guard(name) : name);
+}
+
 template <class SymbolOf>
 [[gnu::always_inline]] inline std::size_t record_decoder::finish_rows(const column_batch& batch, std::size_t first,
                                                                       std::size_t kinds, SymbolOf symbol_of,
@@ -66,8 +70,11 @@ template <class SymbolOf>
   const std::span times{batch.times};
   const std::span prices{batch.prices};
   const std::span asks{batch.asks};
+  const double divisor = layout_.price_divisor;
+  const bool has_marks = !layout_.no_price.empty();
   for (std::size_t row = first; row < times.size(); ++row) {
     if (times[row] == column_batch::general_row) return row;
+    if (has_marks && (marks_no_price(prices[row]) || (!asks.empty() && marks_no_price(asks[row])))) return row;
     const timestamp time = timed ? times[row] : row_stamp(counts_->records + row - first);
     for (std::size_t kind = 0; kind < kinds; ++kind) {
       const symbol_id symbol = symbol_of(row, kind);
@@ -94,7 +101,7 @@ template <class SymbolOf>
       }
       tick& made = out.emplace_back();
       made.time = time;
-      made.price = price;
+      made.price = divisor == 1 ? price : price / divisor;
       made.symbol = symbol;
       last_time_ = time;
     }
@@ -105,12 +112,13 @@ template <class SymbolOf>
 std::size_t record_decoder::finish(const column_batch& batch, std::size_t first, std::vector<tick>& out) {
   const auto by_label = [&](std::size_t row, std::size_t kind) {
     column_batch::label& label = batch.labels[batch.codes.empty() ? kind : static_cast<std::size_t>(batch.codes[row])];
-    if (label.symbol == no_symbol) label.symbol = intern_symbol(*symbols_, label.name);
+    if (label.symbol == no_symbol)
+      label.symbol = batch.codes.empty() ? intern_symbol(*symbols_, label.name) : intern(label.name);
     return label.symbol;
   };
   const auto by_name = [this, names = batch.names.data()](std::size_t row, std::size_t /*kind*/) {
     const symbol_id symbol = symbols_->find(names[row]);
-    return symbol != no_symbol ? symbol : intern_symbol(*symbols_, trimmed(names[row]));
+    return symbol != no_symbol ? symbol : intern(trimmed(names[row]));
   };
   const auto by_layout = [symbol = kinds_.front().named_symbol](std::size_t /*row*/, std::size_t /*kind*/) {
     return symbol;
@@ -174,18 +182,34 @@ const char* record_decoder::decode(std::string_view topic, std::string_view reco
 
 const char* record_decoder::decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out) {
   if (const char* const fault = split(payload)) return fault;
+  if (json_ && json_->elements() > 0) [[unlikely]]
+    return decode_elements(topic, out);
   fields_[0] = topic;
   return decode_fields(out);
+}
+
+const char* record_decoder::decode_elements(std::string_view topic, std::vector<tick>& out) {
+  const std::ptrdiff_t first = std::ssize(out);
+  const char* first_fault = nullptr;
+  for (std::size_t element = 0; element < json_->elements(); ++element) {
+    json_->move_to(element);
+    fields_[0] = topic;
+    const char* const fault = decode_fields(out);
+    if (first_fault == nullptr) first_fault = fault;
+  }
+  // Some list a message's trades newest first. Those with sequence numbers have been noted by their places.
+  const std::span ticks{out.begin() + first, out.end()};
+  if (ticks.empty() || (numbers_ != nullptr && !numbers_->empty())) return first_fault;
+  if (ticks.front().time > ticks.back().time) std::ranges::reverse(ticks);
+  std::ranges::stable_sort(ticks, {}, &tick::time);
+  return first_fault;
 }
 
 [[gnu::always_inline]] inline const char* record_decoder::decode_fields(std::vector<tick>& out) {
   const char* first_fault = nullptr;
   bool matched = false;
   for (record_kind& kind : kinds_) {
-    const auto holds = [this](const record_kind::condition& test) {
-      return std::ranges::any_of(test.values,
-                                 [&](const std::string& value) { return glob_matches(value, field(test.field)); });
-    };
+    const auto holds = [this](const record_kind::condition& each) { return each.test.holds_for(field(each.field)); };
     if (!kind.where.empty() && !std::ranges::all_of(kind.where, holds)) continue;
     matched = true;
     const char* const fault = kind.utc_offset == absent ? decode_as(kind, out) : take_context(kind);
@@ -246,7 +270,13 @@ const char* record_decoder::take_context(const record_kind& kind) {
     if (typed_->time_is_local && !times_.from_local(local_time{time.time_since_epoch()}, state.times, time))
       return "not a time";
   } else if (const std::string_view text = field(kind.time); text.empty()) {
-    if (!untimed_) return "no time";
+    if (!untimed_) {
+      // A series with dates of its own may end before the others.
+      double price = 0;
+      const bool has_ended = !json_ && kinds_.back().time != kinds_.front().time &&
+                             read_value(kind.price, price) == nullptr && std::isnan(price);
+      return has_ended ? nullptr : "no time";
+    }
     time = *untimed_;
     counts_->untimed += std::uint64_t{kind.time != absent};
   } else if (!times_.read(field(kind.date), text, state.times, time)) {
@@ -322,7 +352,7 @@ const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id s
     name_buffer_.append(kind.suffix);
     name = name_buffer_;
   }
-  symbol = intern_symbol(*symbols_, name);
+  symbol = kind.symbol == absent ? intern_symbol(*symbols_, name) : intern(name);
   if (kind.symbol == absent && kind.venue == absent) kind.named_symbol = symbol;
   return symbol != no_symbol || valid_symbol(name) ? nullptr : "a symbol must be 1 to 128 bytes of UTF-8";
 }
@@ -331,11 +361,14 @@ const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id s
   constexpr const char* unusable = "the price is not finite, or is past 1e60";
   if (has_number(place)) {
     value = typed_->numbers[place].value_or(no_quote);
+    if (marks_no_price(value)) value = no_quote;
     return usable(value) || std::isnan(value) ? nullptr : unusable;
   }
   const std::string_view text = field(place);
-  if (read_usable(text, layout_.decimal_mark, value)) [[likely]]
+  if (read_usable(text, layout_.decimal_mark, value)) [[likely]] {
+    if (marks_no_price(value)) value = no_quote;
     return nullptr;
+  }
   const bool is_number = read_number(text, layout_.decimal_mark, value);
   value = no_quote;
   if (is_missing_mark(text)) return nullptr;
@@ -352,9 +385,15 @@ const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id s
   if (const char* const fault = read_value(kind.ask, ask)) return fault;
   price = no_quote;
   if (std::isnan(bid) && std::isnan(ask)) return nullptr;
-  // An empty side is unchanged, and a zero one is no quote.
-  if (!std::isnan(bid)) state.bid = bid == 0 ? no_quote : bid;
-  if (!std::isnan(ask)) state.ask = ask == 0 ? no_quote : ask;
+  // For what has never been quoted below zero, 0 and -1 are no prices but ways to say that there is none.
+  const auto is_placeholder = [](double side) { return side == 0 || side == -1; };
+  state.goes_below_zero |= (bid < 0 && !is_placeholder(bid)) || (ask < 0 && !is_placeholder(ask));
+  const auto update = [&](double& kept, double side) {
+    if (std::isnan(side) && layout_.empty_side_unchanged) return;
+    kept = is_placeholder(side) && !state.goes_below_zero ? no_quote : side;
+  };
+  update(state.bid, bid);
+  update(state.ask, ask);
   if (state.bid > state.ask) {
     ++counts_->crossed;
     ++state.counts.crossed;

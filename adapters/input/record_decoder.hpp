@@ -98,7 +98,7 @@ private:
   struct record_kind {
     struct condition {
       std::size_t field;
-      std::vector<std::string> values;
+      record_layout::condition test;
     };
     std::vector<condition> where;
     std::size_t time, date, symbol, price, bid, ask, seq, utc_offset, venue, contract, split, volume;
@@ -112,6 +112,7 @@ private:
     time_reader::history times;
     double bid = no_quote;
     double ask = no_quote;
+    bool goes_below_zero = false;  ///< so that 0 and -1 are quotes like any other
     std::optional<std::uint64_t> seq;
     symbol_counts counts;
   };
@@ -124,6 +125,11 @@ private:
   [[nodiscard]] bool is_comment(std::string_view record) const noexcept;
   [[nodiscard]] const char* decode_fields(std::vector<tick>& out);
   [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);
+  [[nodiscard]] const char* decode_elements(std::string_view topic, std::vector<tick>& out);
+  [[nodiscard]] symbol_id intern(std::string_view name);
+  [[nodiscard]] bool marks_no_price(double value) const noexcept {
+    return std::ranges::count(layout_.no_price, value) > 0;
+  }
   [[nodiscard]] const char* split(std::string_view record);
   [[nodiscard]] const char* decode_as(record_kind& kind, std::vector<tick>& out);
   [[nodiscard]] const char* take_context(const record_kind& kind);

@@ -1,7 +1,6 @@
 #include "adapters/input/table_shape.hpp"
 
 #include "adapters/input/column_names.hpp"
-#include "adapters/input/json_fields.hpp"
 #include "adapters/input/row_splitter.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/numbers.hpp"
@@ -10,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 namespace tickfit {
 namespace {
@@ -103,6 +103,30 @@ bool is_ticker_row(const cell_row& cells, std::size_t width) {
          std::ranges::none_of(cells, &std::string::empty);
 }
 
+/// Where the header gives several columns one name, the row above the data that tells them apart. Each of its texts
+/// stands over the columns up to the next.
+cell_row find_tickers(std::span<const cell_row> above, const table_shape& table) {
+  const auto count_distinct = [&table](const cell_row& tickers) {
+    std::set<std::pair<std::string_view, std::string_view>> headings;
+    for (std::size_t column = 0; column < table.names.size(); ++column)
+      headings.emplace(tickers[column], table.names[column]);
+    return headings.size();
+  };
+  const std::size_t width = table.names.size();
+  if (count_distinct(cell_row(width)) == width) return {};
+  for (cell_row cells : above) {
+    cells.resize(width);
+    for (std::size_t column = 1; column < width; ++column) {
+      if (cells[column].empty()) cells[column] = cells[column - 1];
+    }
+    const auto blanks = static_cast<std::size_t>(std::ranges::count(table.names, ""));
+    if (cells != table.names && count_distinct(cells) + blanks >= width &&
+        count_distinct(cells) > count_distinct(cell_row(width)))
+      return cells;
+  }
+  return {};
+}
+
 /// Reads the rows above the data, and moves `first_line` up to just below the header: what lies between
 /// is then counted as malformed rather than passed over.
 void read_headers(std::span<const cell_row> above, std::span<const std::string> lines, table_shape& table) {
@@ -129,37 +153,12 @@ void read_headers(std::span<const cell_row> above, std::span<const std::string> 
   }
   if (table.names.empty()) return;
   if (field_names(table.names) > 0) table.first_line = below_header;
+  if (table.tickers.empty() && field_names(table.names) > 1) table.tickers = find_tickers(above, table);
   // R leaves the column of row names, which it quotes, out of the header.
   if (table.names.size() + 1 == width && table.kinds.back() != cell_kind::missing &&
       lines[above.size()].starts_with(R"("1")")) {
     table.names.insert(table.names.begin(), "");
   }
-}
-
-void add_name(table_shape::row& names, std::string name) {
-  constexpr std::size_t max_columns = 512;
-  if (name.empty()) return;
-  if (name != topic_field && !name.starts_with('/')) name.insert(0, 1, '/');
-  if (names.size() < max_columns && std::ranges::count(names, name) == 0) names.push_back(name);
-}
-
-/// The pointers that the options name, which may be too rare to show here, then all that do.
-table_shape::row names_in(std::span<const std::string> lines, const read_options& options) {
-  table_shape::row names;
-  const record_layout& fields = options.fields;
-  for (const std::string& field : {fields.time, fields.date, fields.symbol, fields.price, fields.bid, fields.ask}) {
-    if (field == topic_field || (field.starts_with('/') && field.find(',') == std::string::npos))
-      add_name(names, field);
-  }
-  for (const auto& condition : fields.where) add_name(names, condition.field);
-  const std::string wrapper = "/" + options.base_layout.envelope + "/";
-  for (const std::string& line : lines) {
-    const auto [topic, payload] = split_before_json(line);
-    if (!topic.empty()) add_name(names, std::string(topic_field));
-    for (const std::string& pointer : json_fields::pointers_in(payload))
-      add_name(names, pointer.starts_with(wrapper) ? pointer.substr(wrapper.size() - 1) : pointer);
-  }
-  return names;
 }
 
 }  // namespace
@@ -186,11 +185,11 @@ std::vector<cell_kind> column_kinds(std::span<const cell_row> rows, std::size_t 
     for (const cell_row* cells : judged) ++counts[kind_of((*cells)[column])];
     counts.erase(cell_kind::missing);
     if (counts.empty()) {
-      // An instrument that stopped has numbers in the earlier rows alone. One number could be a header.
-      const auto has_number = [column](const cell_row* cells) {
-        return kind_of((*cells)[column]) == cell_kind::number;
-      };
-      if (std::ranges::count_if(full, has_number) > 1) kinds[column] = cell_kind::number;
+      // An instrument that stopped has values in the earlier rows alone. One value could be a header.
+      for (const cell_kind kind : {cell_kind::date, cell_kind::number}) {
+        const auto has_it = [column, kind](const cell_row* cells) { return kind_of((*cells)[column]) == kind; };
+        if (std::ranges::count_if(full, has_it) > 1) kinds[column] = kind;
+      }
       continue;
     }
     if (const auto text = counts.find(cell_kind::text); text != counts.end())
@@ -231,36 +230,6 @@ std::optional<table_shape> find_table(std::span<const std::string> lines, std::o
   while (table.min_columns > 1 && table.kinds[table.min_columns - 1] == cell_kind::missing) --table.min_columns;
   table.kinds.resize(std::max(width, table.names.size()), cell_kind::missing);
   for (cell_row& cells : table.rows) cells.resize(table.kinds.size());
-  return table;
-}
-
-bool holds_json(std::span<const std::string> lines) {
-  constexpr std::size_t sample_lines = 50;
-  int lead = 0;
-  for (const std::string& line : lines.first(std::min(lines.size(), sample_lines))) {
-    const std::string_view payload = split_before_json(trimmed(line)).second;
-    if (!payload.empty())
-      lead += payload.ends_with('}') || (payload.starts_with('[') && payload.ends_with(']')) ? 1 : -1;
-  }
-  return lead > 0;
-}
-
-std::optional<table_shape> tabulate_json(std::span<const std::string> lines, const read_options& options) {
-  table_shape table;
-  table.names = names_in(lines, options);
-  json_fields fields(options.base_layout.envelope);
-  std::vector<std::size_t> places;
-  for (const std::string& name : table.names) places.push_back(name == topic_field ? 0 : fields.want(name));
-  for (const std::string& line : lines) {
-    const std::string padded = line + std::string(record_padding, ' ');
-    const auto [topic, payload] = split_before_json({padded.data(), line.size()});
-    if (!fields.read(payload)) continue;
-    fields.fields()[0] = topic;
-    table_shape::row& cells = table.rows.emplace_back();
-    for (const std::size_t place : places) cells.emplace_back(fields.fields()[place]);
-  }
-  if (table.rows.empty() || table.names.empty()) return std::nullopt;
-  table.kinds = column_kinds(table.rows, table.names.size());
   return table;
 }
 

@@ -38,12 +38,6 @@ struct table_shape {
 /// Empty if no line holds a number. `separator` is found if not given.
 [[nodiscard]] std::optional<table_shape> find_table(std::span<const std::string> lines, std::optional<char> separator);
 
-/// Whether most of the lines hold a JSON object or array.
-[[nodiscard]] bool holds_json(std::span<const std::string> lines);
-
-/// JSON lines as a table whose columns are named by their pointers, so that they are recognised as a header's are.
-[[nodiscard]] std::optional<table_shape> tabulate_json(std::span<const std::string> lines, const read_options& options);
-
 /// Whether a row has nothing but spaces, quotes and separators.
 [[nodiscard]] inline bool is_blank_row(std::string_view line, char separator) noexcept {
   const auto is_filler = [separator](char c) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -27,7 +28,13 @@ tick_spacing spacing_of(std::span<const tick> ticks) {
       static_cast<double>(conflicts) / static_cast<double>(std::max<std::size_t>(ticks.size(), 1));
   if (gaps.empty()) return {.conflicting_share = conflicting_share};
   std::ranges::sort(gaps);
-  return {gaps[gaps.size() / 2], gaps[gaps.size() / 10], conflicting_share, 2 * backwards > gaps.size()};
+  tick_spacing spacing{gaps[gaps.size() / 2], gaps[gaps.size() / 10], conflicting_share, 2 * backwards > gaps.size()};
+  for (const duration gap : gaps) {
+    spacing.common = duration{std::gcd(spacing.common.count(), gap.count())};
+    if (std::chrono::abs(gap - spacing.shortest_usual) <= spacing.shortest_usual / 20)
+      spacing.share_shortest += 1 / static_cast<double>(gaps.size());
+  }
+  return spacing;
 }
 
 bool trades_at_weekends(std::span<const tick> ticks) {

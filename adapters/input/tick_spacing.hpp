@@ -11,6 +11,8 @@ struct tick_spacing {
   duration shortest_usual{};     ///< the 10% point, which for bars is their length
   double conflicting_share = 0;  ///< of ticks with the time of the one before, but another price
   bool newest_first = false;
+  duration common{};          ///< the longest that divides every gap
+  double share_shortest = 0;  ///< of gaps within a twentieth of `shortest_usual`
 };
 
 [[nodiscard]] tick_spacing spacing_of(std::span<const tick> ticks);

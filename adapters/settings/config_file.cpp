@@ -24,6 +24,10 @@ std::string text_of(const toml::node& node) {
   return text.str();
 }
 
+bool takes_conditions(std::string_view key) {
+  return key == keys().where.name || key == keys().match.name;
+}
+
 /// Reads one table into a list of settings.
 class table_reader {
 public:
@@ -48,7 +52,7 @@ public:
         add_sections(*kind, node);
       } else if (!node.is_table() || node.as_table()->empty()) {
         add(std::string(name.str()), node);
-      } else if (name.str() == keys().where.name && std::ranges::count(known_, name.str()) > 0) {
+      } else if (takes_conditions(name.str()) && std::ranges::count(known_, name.str()) > 0) {
         for (const auto& [field, values] : *node.as_table())
           add_values(fmt::format("{}.{}", name.str(), field.str()), values);
       } else {
@@ -98,8 +102,6 @@ private:
     const key_spec* const declared = find_key(key);
     if (node.is_array() && (declared == nullptr || !declared->in(scope::list)))
       throw usage_error(fmt::format("{}: {} takes one value, not a list", origin_of(node), key));
-    if (declared == &keys().where)
-      throw usage_error(origin_of(node) + R"(: where takes a table, such as { "/type" = "trade" })");
     add_values(key, node);
   }
 

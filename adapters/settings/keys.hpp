@@ -272,7 +272,9 @@ struct key_table {
   text_key venue{{fields, "venue", "COL", "A column whose text is added to the symbol, such as the exchange"}};
   text_key contract{{fields, "contract", "COL", "A column that names each row's futures contract; they are joined"}};
   text_key suffix{{fields, "suffix", "TEXT", "Add this to every symbol"}, short_name};
-  any_key layout{{reading, "layout", "NAME|FILE", "A vendor's layout; `tickfit layouts` lists them"}};
+  /// In a config it may be a table, whose values are kept under "where.FIELD".
+  any_key where{{fields.with(list), "where", "COL=A,B*", "Read only the rows in which this column matches"}};
+  any_key layout{{reading, "layout", "NAME|FILE", "A vendor's layout, or none; `tickfit layouts` lists them"}};
   choice_key stamp{{reading, "stamp", "start|end", "The rows are bars, and their times mark this end of them"},
                    one_of({"start", "end"})};
   text_key zone{{reading.with(scope::journal), "zone", "ZONE",
@@ -291,9 +293,17 @@ struct key_table {
                                 one_of<bool>({"point", "comma"})};
   any_key separator{{reading, "separator", "CHAR", "The character between columns, or tab or space"}};
 
-  any_key where{{record, "where"}};
   text_key seq{{record, "seq"}};
   text_key utc_offset{{record, "utc_offset"}};
+  text_key end_time{{record, "end_time"}};
+  any_key match{{groups::layout, "match"}};
+  text_key match_path{{groups::layout, "match_path"}};
+  text_key refusal{{groups::layout, "refusal"}};
+  text_key low{{groups::layout, "low"}};
+  text_key high{{groups::layout, "high"}};
+  number_key fixed_point{{groups::layout, "fixed_point", "", "", "1"}, number(1, max_magnitude)};
+  number_key no_price{{groups::layout.with(list), "no_price"}, number(-max_magnitude, max_magnitude)};
+  typed_key<bool> empty_side{{groups::layout, "empty_side"}, one_of<bool>({"none", "unchanged"})};
   text_key description{{groups::layout, "description"}};
   choice_key payload{{groups::layout, "payload"}, one_of({"delimited", "json"})};
   any_key columns{{groups::layout, "columns"}};

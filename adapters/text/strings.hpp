@@ -29,6 +29,12 @@ inline bool consume(std::string_view& text, std::string_view prefix) noexcept {
   return found;
 }
 
+/// Without the apostrophe by which CSV output keeps a spreadsheet from taking the text for a formula.
+[[nodiscard]] inline std::string_view without_formula_guard(std::string_view text) noexcept {
+  const bool guarded = text.starts_with('\'') && text.find_first_of("=+-@") == text.find_first_not_of('\'');
+  return guarded && !text.ends_with('\'') ? text.substr(1) : text;
+}
+
 [[nodiscard]] std::string lower_case(std::string_view text);
 
 /// The trimmed, non-empty parts between commas.

@@ -51,13 +51,16 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const file_descri
   std::string rows{file.bars ? "bars" : "ticks"};
   if (file.bar_length != duration::zero())
     rows += fmt::format(" of {}, stamped at their start and used at their end", format_duration(file.bar_length));
-  return {
+  std::vector<std::pair<std::string_view, std::string>> facts{
       {"format", file.format_in_words},
       {"columns", file.columns_in_words()},
       {"time_format", file.timed ? times : "none; rows are stamped a second apart"},
       {"zone", epoch ? "UTC" : read.zone},
       {"rows", rows + (read.newest_first ? ", newest first" : "")},
   };
+  if (!file.layout_name.empty()) facts.insert(facts.begin() + 1, {"layout", file.layout_name});
+  if (!file.unused.empty()) facts.emplace_back("unused", file.unused_in_words());
+  return facts;
 }
 
 std::vector<std::string> facts_of(const journal_ticks& journal) {

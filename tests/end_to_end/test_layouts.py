@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import zmq
 from harness import DATA, ROOT, START, TICKFIT, free_endpoint, json_tick, needs_data, replay, tickfit
+from test_vendors import RECOGNISED
 
 FLAGS = {
     "binance-klines-BTC": "--layout binance-klines",
@@ -86,6 +87,16 @@ SPECIMENS = {
         '{"type":"hello","symbol":"ABC","server_utc_offset_s":3600}\n{"type":"tick","time_ms":1767265200000,"bid":2,"ask":3}',
         "ABC",
     ),
+    "alpaca-ws": ("log", '[{"T":"q","S":"ABC","bp":2,"ap":3,"t":"2026-01-01T10:00:00Z"}]\n[{"T":"x"}]', "ABC.quote"),
+    "ccxt": ("abc.json", "[[1767261600000,2,3,1,2.5,9]]", "abc"),
+    "ib": ("abc.csv", "date,close,barCount\n1767261540,-1,0\n1767261600,2.5,4", "abc"),
+    "polygon": ("a.csv", "ticker,participant_timestamp,price,sip_timestamp\nA,1767261599000,2.5,1767261600000", "A"),
+    "taq-quotes": ("q_20260101", "Time|Exchange|Symbol|Bid_Price|Offer_Price\n050000000000000|N|A|2|3", "A.N"),
+    "taq-nbbo": (
+        "nbbo_20260101",
+        "Time|Exchange|Symbol|Bid_Price|Offer_Price|Best_Bid_Price|Best_Offer_Price\n050000000000000|N|A|1|9|2|3",
+        "A",
+    ),
     "time-price": ("abc.csv", "1767261600,2.5,77", "abc"),
 }
 
@@ -100,15 +111,18 @@ def test_each_layout_reads_its_specimen_and_so_does_a_copy_of_it(tmp_path, layou
     assert {name: (held["first_time"], held["first_price"]) for name, held in found.items()} == {
         symbol: ("2026-01-01T10:00:00Z", 2.5)
     }
+    if layout not in ("lean", "time-price"):  # Nothing tells those from other files.
+        assert inspect(path)["files"][0]["layout"] == layout
     (tmp_path / "mine.toml").write_text(tickfit("layouts", layout).stdout)
     assert inspect(path, "--layout", tmp_path / "mine.toml")["series"] == found
 
 
 def test_every_layout_is_tested_and_in_the_manual():
     names = {line.split()[0] for line in tickfit("layouts").stdout.splitlines()}
-    assert names == {*SPECIMENS, "dwx"}
+    refused = {"databento-other", "tardis-updates"}
+    assert names == {*SPECIMENS, "dwx", *refused, *(layout for _, layout, _ in RECOGNISED if layout)}
     manual = (ROOT / "docs/layouts.md").read_text()
-    assert [name for name in names if f"--layout {name}" not in manual] == []
+    assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -123,7 +137,7 @@ def test_the_wrong_layout_is_refused(tmp_path, layout, message):
 @pytest.mark.parametrize("layout", ["binance-ws", "mt5-json"])
 def test_json_that_would_be_misread_asks_for_its_layout(tmp_path, layout):
     (tmp_path / "log").write_text(SPECIMENS[layout][1])
-    assert layout in tickfit("inspect", tmp_path / "log", code=1).stderr
+    assert layout in tickfit("inspect", tmp_path / "log", "--layout", "none", code=1).stderr
 
 
 def test_json_lines_give_the_estimates_of_the_same_csv(simulated, tmp_path):
@@ -138,7 +152,7 @@ def test_json_lines_give_the_estimates_of_the_same_csv(simulated, tmp_path):
 
 
 def test_inspect_shows_how_a_file_is_read_and_what_is_skipped(tmp_path):
-    rows = ["13.01.2024 09:30:00;A;1,00;1,02", "13.01.2024 09:30:02;A;;1,04", "13.01.2024 09:30:01;A;1,10;1,04"]
+    rows = ["13.01.2024 09:30:00;A;1,00;1,02", "13.01.2024 09:30:02;A;1,00;1,04", "13.01.2024 09:30:01;A;1,10;1,04"]
     rows += ["13.01.2024 09:31:02;A;0;1,04", "13.01.2024 09:31:03;A;x;1,04"]
     (tmp_path / "q.csv").write_text("\n".join(["Quotes", "Time;Ticker;Bid;Ask", *rows]))
     shown = tickfit("inspect", tmp_path / "q.csv", "--zone", "Europe/Berlin").stdout
