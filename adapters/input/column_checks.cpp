@@ -40,17 +40,17 @@ bool may_tell_series_apart(const column_finder& columns, std::size_t each) {
          (columns.kind(each) == cell_kind::text || columns.kind(each) == cell_kind::date);
 }
 
-/// The sum of the sizes of the moves from earlier rows, and how many rows have none.
-std::pair<double, std::size_t> travel_of(std::span<const double> prices, std::span<const std::size_t> rows_before) {
+/// The sum of the sizes of the moves from earlier rows, and how many more prices have such a move than have none.
+std::pair<double, std::ptrdiff_t> travel_of(std::span<const double> prices, std::span<const std::size_t> rows_before) {
   double distance = 0;
-  std::size_t firsts = 0;
+  std::ptrdiff_t lead = 0;
   for (std::size_t row = 0; row < prices.size(); ++row) {
     const double before = prices[rows_before[row]];
     const double size = std::max(std::abs(prices[row]), std::abs(before));
     if (size > 0 && !std::isnan(prices[row] + before)) distance += std::abs(prices[row] - before) / size;
-    firsts += std::size_t{rows_before[row] == row};
+    if (!std::isnan(prices[row])) lead += rows_before[row] == row ? -1 : 1;
   }
-  return {distance, firsts};
+  return {distance, lead};
 }
 
 }  // namespace
@@ -78,8 +78,8 @@ void refuse_mixed_series(const column_finder& columns) {
   const double as_one = travel_of(prices, columns.rows_before()).first;
   for (std::size_t each = 0; each < columns.width(); ++each) {
     if (!may_tell_series_apart(columns, each)) continue;
-    const auto [apart, series] = travel_of(prices, columns.rows_before(each));
-    if (2 * series >= prices.size() || as_one <= jump_ratio * apart) continue;
+    const auto [apart, lead] = travel_of(prices, columns.rows_before(each));
+    if (lead <= 0 || as_one <= jump_ratio * apart) continue;
     throw data_error(fmt::format(
         "{}: column {} ({}) seems to tell series apart; give {} {}, or --name to read all rows as one series",
         columns.place, each + 1, printable(columns.names[each]), chosen.symbol ? "--venue" : "--symbol", each + 1));

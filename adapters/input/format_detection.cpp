@@ -169,13 +169,16 @@ std::string zone_in_header(const std::string& header, const std::string& place) 
 }
 
 /// Whether the prices are all whole, and too large to be anything but counts of a tiny unit.
-bool is_fixed_point(const table_shape& table, const column_choice& columns) {
+bool is_fixed_point(const table_shape& table, const column_choice& columns, char decimal_mark) {
   constexpr double smallest_count = 1e6;
+  constexpr std::size_t billionths = 9;  // digits, which show that the price has been scaled
   std::size_t large = 0;
   const auto cells = table.values(columns.prices.empty() ? columns.bid.value_or(0) : columns.prices.front().column);
   for (const std::string_view cell : cells) {
     double value = 0;
-    if (!read_number(cell, '.', value) || value != std::floor(value) || cell.ends_with(".000000000")) return false;
+    if (!read_number(cell, decimal_mark, value)) continue;
+    if (value != std::floor(value) || (cell.size() > billionths && cell[cell.size() - billionths - 1] == decimal_mark))
+      return false;
     large += std::size_t{std::abs(value) >= smallest_count};
   }
   return 2 * large > cells.size();
@@ -237,12 +240,13 @@ void recognise_records(file_description& file, const table_shape& table, const c
 column_choice recognise_layout(file_description& file, const table_shape& table, const read_options& options) {
   const std::string place = fmt::format("{}:{}", file.path, table.first_line + 1);
   const column_choice columns = choose_columns(table, options, place);
-  if (options.fixed_point > 1 && is_fixed_point(table, columns)) file.layout.price_divisor = options.fixed_point;
+  if (!options.decimal_mark) file.layout.decimal_mark = find_decimal_mark(table, columns, place);
+  if (options.fixed_point > 1 && is_fixed_point(table, columns, file.layout.decimal_mark))
+    file.layout.price_divisor = options.fixed_point;
   if (!options.zone_given && columns.time && *columns.time < table.names.size()) {
     if (std::string named = zone_in_header(table.names[*columns.time], place); !named.empty())
       file.layout.zone = std::move(named);
   }
-  if (!options.decimal_mark) file.layout.decimal_mark = find_decimal_mark(table, columns, place);
   recognise_times(file, table, columns, place);
   recognise_records(file, table, columns, options.fields);
   return columns;

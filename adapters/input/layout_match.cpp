@@ -36,10 +36,16 @@ const std::vector<layout_signature>& layout_signatures() {
   return all;
 }
 
-/// A pointer must be exact. A header may be in any case, and may be the last key of a pointer.
+std::string loosely(std::string_view header) {
+  std::string name = lower_case(header);
+  std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return name;
+}
+
+/// A pointer must be exact. A header may have any case and spacing, and may be the last key of a pointer.
 bool is_field(const std::string& header, std::string_view field, const std::string& envelope) {
   if (field.starts_with('/')) return header == field || header == fmt::format("/{}{}", envelope, field);
-  return lower_case(header.starts_with('/') ? header.substr(header.rfind('/') + 1) : header) == lower_case(field);
+  return loosely(header.starts_with('/') ? header.substr(header.rfind('/') + 1) : header) == loosely(field);
 }
 
 /// The columns that have any of the names between bars.
@@ -61,6 +67,9 @@ std::size_t rows_matching(const layout_signature& layout, const table_shape& tab
   for (const record_layout::condition& condition : layout.conditions) {
     const std::vector<std::size_t> columns = columns_called(table, condition.field, layout.envelope);
     if (columns.empty() && std::ranges::count(condition.values, "") == 0) return 0;
+    const bool must_lack = condition.values == std::vector<std::string>{""};
+    const auto is_filled = [&table](std::size_t each) { return table.kinds[each] != cell_kind::missing; };
+    if (must_lack && std::ranges::any_of(columns, is_filled)) return 0;
     for (std::size_t row = 0; !columns.empty() && row < matches.size(); ++row) {
       const auto holds = [&](std::size_t each) { return condition.holds_for(table.rows[row][each]); };
       matches[row] = matches[row] && std::ranges::any_of(columns, holds);

@@ -115,6 +115,7 @@ cell_row find_tickers(std::span<const cell_row> above, const table_shape& table)
   const std::size_t width = table.names.size();
   if (count_distinct(cell_row(width)) == width) return {};
   for (cell_row cells : above) {
+    if (std::ranges::count(cells, cell_kind::date, kind_of) > 0) continue;  // It is a malformed row of data.
     cells.resize(width);
     for (std::size_t column = 1; column < width; ++column) {
       if (cells[column].empty()) cells[column] = cells[column - 1];

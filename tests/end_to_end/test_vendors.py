@@ -86,6 +86,27 @@ def test_a_vendors_file_needs_no_flag(files, layout, wanted):
         assert (held["min_price"], held["max_price"]) == pytest.approx((lowest, highest))
 
 
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("_", " ").title().replace("Abc", "ABC"),
+        lambda text: text.replace(",", ";").replace("0000000;", "0.000.000;").replace(";50", ";50.") + "Total\n",
+    ],
+    ids=["header in words", "grouped thousands and a last line"],
+)
+def test_a_vendors_file_is_known_after_a_spreadsheet_has_saved_it(tmp_path, resave):
+    header = "ts_recv,ts_event,rtype,action,bid_px_00,ask_px_00,symbol"
+    rows = [
+        (f"2026-01-05 14:30:0{i}.5", f"2026-01-05 14:30:0{i}", 1, "A", 50010000000, 50030000000, "ABC")
+        for i in range(9)
+    ]
+    path = write(tmp_path / "a.csv", header, rows)
+    wanted = inspect(path)["series"]
+    path.write_text(resave(path.read_text()))
+    assert wanted["ABC"]["first_price"] == 50.02
+    assert inspect(path)["series"] == wanted
+
+
 def test_files_of_one_name_whose_folders_name_their_symbols():
     assert ticks_in(*sorted(VENDORS.glob("lean/*/*.zip")), "--layout", "lean") == {"abcusd": 8, "xyzusd": 8}
 

@@ -15,14 +15,17 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 /// Settings with no layout, then with each built-in one.
 inline std::vector<setting_list> with_each_layout() {
   std::vector<setting_list> all(1);
-  for (const built_in_layout& each : built_in_layouts())
-    all.emplace_back().add({"layout", std::string(each.name), "layout"});
+  for (const built_in_layout& each : built_in_layouts()) {
+    const bool refuses = each.toml.find("refusal =") != std::string_view::npos;
+    all.emplace_back().add({"layout", refuses ? "none" : std::string(each.name), "layout"});
+  }
   return all;
 }
 
-/// An input's first byte chooses among them: '0' is the first, and letters count on from 'a'.
+/// An input's first byte chooses among them: '0' is the first, and the bytes from 'a' on count on from it.
 inline std::size_t chosen(char first, std::size_t choices) {
-  return first >= 'a' && first <= 'z' ? static_cast<std::size_t>(first - 'a' + 1) % choices : 0;
+  return static_cast<unsigned char>(first) >= 'a' ? (static_cast<unsigned char>(first) - std::size_t{'a'} + 1) % choices
+                                                  : 0;
 }
 
 inline void require(bool holds) {
