@@ -42,7 +42,12 @@ std::string_view name(flag value) noexcept {
                                                                  "non_gaussian",
                                                                  "possible_split",
                                                                  "clock_jump",
-                                                                 "skipped_ticks"});
+                                                                 "skipped_ticks",
+                                                                 "level_change",
+                                                                 "bad_run",
+                                                                 "few_moves",
+                                                                 "several_scales",
+                                                                 "coarse_step"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

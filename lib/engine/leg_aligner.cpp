@@ -51,7 +51,7 @@ std::optional<price_sample> leg_aligner::close_next(bool finishing) noexcept {
     return price_sample{time_of(key),
                         std::ranges::min(legs_, {}, &leg_state::price_time).price_time,
                         prices_,
-                        {.after_break = after_break, .carried = !ticked}};
+                        {.after_break = after_break, .carried = !ticked, .partial = oldest_age() > 0}};
   }
   return std::nullopt;
 }

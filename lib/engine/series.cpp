@@ -8,6 +8,8 @@
 namespace tickfit {
 namespace {
 
+constexpr duration shortest_night = std::chrono::hours{4};
+
 struct deaf_sink final : estimate_sink {
   void take(const solve_result& /*solve*/) override {}
   [[nodiscard]] bool wants(std::uint64_t /*seq*/) override { return false; }
@@ -121,6 +123,7 @@ void series::take(const price_sample& prices, timestamp until) {
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
   if (sample.empty() && !transform_.awaits_ratios()) return;
+  marks.after_night = marks.after_break && any_step_ && prices.time >= as_of_ + shortest_night;
   as_of_ = prices.time;
   any_step_ = true;
   if (!sample.empty()) keep(sample, marks);

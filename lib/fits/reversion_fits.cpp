@@ -15,6 +15,7 @@ constexpr auto with_reversion(const std::array<parameter_binding<Estimate>, Size
       {"mean", &Estimate::mean, "X", "level that the series reverts to"},
   });
   constexpr auto diagnostics = std::to_array<parameter_binding<Estimate>>({
+      {"p_value", &Estimate::p_value, "", "chance of such evidence from a random walk", false},
       {"score", &Estimate::score, "", "statistic behind the verdict", false},
       {"lag", &Estimate::lag, "steps", "lag that was fitted", false},
       {"misfit", &Estimate::misfit, "", "squared Hellinger distance left", false},

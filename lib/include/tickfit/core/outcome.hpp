@@ -59,8 +59,13 @@ enum class flag : std::uint8_t {
   possible_split,
   clock_jump,
   skipped_ticks,
+  level_change,
+  bad_run,
+  few_moves,
+  several_scales,
+  coarse_step,
 };
-inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::skipped_ticks) + 1;
+inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::coarse_step) + 1;
 
 /// The words that messages use.
 [[nodiscard]] std::string_view name(status value) noexcept;
@@ -83,8 +88,8 @@ public:
   }
 
 private:
-  static constexpr std::uint32_t bit(flag which) noexcept { return 1U << static_cast<unsigned>(which); }
-  std::uint32_t bits_ = 0;
+  static constexpr std::uint64_t bit(flag which) noexcept { return std::uint64_t{1} << static_cast<unsigned>(which); }
+  std::uint64_t bits_ = 0;
 };
 
 /// Half-width of a 95% normal interval, in standard errors.

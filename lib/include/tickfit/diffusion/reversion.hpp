@@ -10,9 +10,10 @@ struct reversion_estimate : outcome {
   parameter half_life;
   parameter mean;
 
-  parameter score;   ///< the Dickey-Fuller statistic behind the verdict
-  parameter lag;     ///< in steps
-  parameter misfit;  ///< the squared Hellinger distance; about 5/n if the model is right
+  parameter p_value;  ///< the verdict is `reverting` if it is below 0.05
+  parameter score;    ///< the Dickey-Fuller statistic behind the verdict
+  parameter lag;      ///< in steps
+  parameter misfit;   ///< the squared Hellinger distance; about 5/n if the model is right
 };
 
 /// ln 2 / kappa, for a positive kappa. Its upper end is absent if kappa's interval reaches 0.

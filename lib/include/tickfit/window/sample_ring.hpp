@@ -54,6 +54,8 @@ struct sample_marks {
   bool after_break = false;  ///< no increment or lagged pair may reach back past this sample
   bool after_gap = false;    ///< ticks were lost on the way to it
   bool carried = false;      ///< it had no fresh tick
+  bool partial = false;      ///< some of its legs had none
+  bool after_night = false;  ///< the break before it was long enough for the level to have changed
 };
 
 /// What an estimator must know of its samples.
@@ -96,7 +98,8 @@ public:
     const bool starts_run = marks.after_break || head_ == 0;
     store(runs_.data(), slot, starts_run ? std::uint16_t{0} : longer_run(*runs(head_ - 1), 1));
     marks_[slot] = static_cast<std::uint8_t>((marks.after_break ? break_bit : 0) | (marks.after_gap ? gap_bit : 0) |
-                                             (marks.carried ? carried_bit : 0));
+                                             (marks.carried ? carried_bit : 0) | (marks.partial ? partial_bit : 0) |
+                                             (marks.after_night ? night_bit : 0));
     if (head_ >= window_) count_marks(marks_[(head_ - window_) & mask_], -1);
     count_marks(marks_[slot], +1);
     ++head_;
@@ -123,6 +126,12 @@ public:
   /// For each sample from `index` on, how many steps lead up to it without a break (at most `longest_run`).
   [[nodiscard]] const std::uint16_t* runs(std::uint64_t index) const noexcept { return runs_.data() + (index & mask_); }
 
+  [[nodiscard]] sample_marks marks(std::uint64_t index) const noexcept {
+    const unsigned bits = marks_[index & mask_];
+    return {(bits & break_bit) != 0, (bits & gap_bit) != 0, (bits & carried_bit) != 0, (bits & partial_bit) != 0,
+            (bits & night_bit) != 0};
+  }
+
   /// The status and flags that hold for any fit of this window.
   [[nodiscard]] outcome assess() const noexcept;
 
@@ -130,6 +139,8 @@ private:
   static constexpr unsigned break_bit = 1;
   static constexpr unsigned gap_bit = 2;
   static constexpr unsigned carried_bit = 4;
+  static constexpr unsigned partial_bit = 8;
+  static constexpr unsigned night_bit = 16;
 
   [[nodiscard]] std::size_t plane_size() const noexcept { return mask_ + 1 + max_stretch; }
 
