@@ -61,6 +61,15 @@ fitted run_engine(const path& samples, const fit_settings& settings) {
   return sink.result;
 }
 
+fitted run_engine(std::span<const tick> ticks, const engine_settings& settings) {
+  closing_estimate sink;
+  engine estimator(settings, sink);
+  for (const char* const symbol : {"0", "1"}) estimator.symbol(symbol);
+  estimator.push(ticks);
+  estimator.finish();
+  return sink.result;
+}
+
 path with_noise(path samples, const market_noise& noise, std::uint64_t seed) {
   noisy_tape tape(noise, seed);
   for (auto& coordinate : samples) {

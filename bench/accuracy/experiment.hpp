@@ -30,6 +30,9 @@ struct fit_settings {
 /// Streams a path through the real engine, a tick for each sample.
 [[nodiscard]] fitted run_engine(const path& samples, const fit_settings& settings);
 
+/// Streams ticks of the symbols "0" and "1" through an engine that has one series, with one fit.
+[[nodiscard]] fitted run_engine(std::span<const tick> ticks, const engine_settings& settings);
+
 template <class Source> [[nodiscard]] path draw(Source source, std::size_t count) {
   path samples;
   for (std::size_t i = 0; i < count; ++i) {

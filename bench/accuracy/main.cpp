@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
            "paths that gave the parameter.");
   const std::initializer_list<std::pair<std::string_view, void (*)(page&)>> sections{
       {"ou", study_ou},
+      {"markets", study_markets},
       {"models", study_models},
       {"invariant", study_invariant},
       {"second-order", study_second_order},

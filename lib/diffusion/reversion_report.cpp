@@ -24,6 +24,15 @@ quantity reversion_rate(const lag_fit& fit, double dt) noexcept {
   return quantity::symmetric((fit.rate() - bias) / dt, se / dt);
 }
 
+/// The Dickey-Fuller law, as a parabola in normal scores through its points of 1%, 5% and 50%.
+double chance_of_score(double score) noexcept {
+  constexpr double normal_5_percent = -1.6448536269514722;
+  constexpr double slope = 1.276;
+  constexpr double curvature = -0.032;
+  const double beyond = std::clamp(score - critical_score, -12.0, 5.0);
+  return std::erfc(-(normal_5_percent + beyond * (slope + curvature * beyond)) / std::numbers::sqrt2) / 2;
+}
+
 quantity long_run_mean(const lag_fit& fit) noexcept {
   const double offset = -fit.drift / fit.slope;
   return quantity::symmetric(fit.mean_level + offset, std::hypot(fit.drift_se, offset * fit.slope_se) / -fit.slope);
@@ -82,22 +91,36 @@ void report_reversion(const sample_ring& ring, const window_options& options, la
   const quantity kappa = reversion_rate(fit, options.dt);
   const double score = fit.slope / fit.slope_se;
   result.kappa = kappa;
-  result.score = quantity{score};
   result.lag = quantity{fit.lag};
   result.misfit = quantity{fit.misfit};
 
-  result.verdict = verdict::no_evidence;
   // A window of only a few relaxation times cannot tell reversion from a bending trend.
-  if (score >= critical_score || fit.rate() * fit.pairs <= bias_times_span) return;
-  if (choice.smooth()) {
-    result.flags.set(flag::smooth);
-  } else if (!weighs_rows && uneven_volatility_explains(choice.table())) {
-    result.flags.set(flag::uneven_volatility);
-  } else {
-    result.verdict = verdict::reverting;
-    result.half_life = half_life_of(kappa);
-    result.mean = long_run_mean(fit);
-  }
+  const bool passes = score < critical_score && fit.rate() * fit.pairs > bias_times_span;
+  const bool smooth = passes && choice.smooth();
+  const bool uneven = passes && !smooth && !weighs_rows && uneven_volatility_explains(choice.table());
+  result.flags.set(flag::smooth, smooth);
+  result.flags.set(flag::uneven_volatility, uneven);
+  report_verdict(score, !passes || smooth || uneven, long_run_mean(fit), result);
+}
+
+void report_verdict(double score, bool vetoed, const parameter& mean, reversion_estimate& result) noexcept {
+  constexpr double size = 0.05;
+  const quantity kappa = result.kappa.value_or(quantity{});
+  const bool reverting = score < critical_score && !vetoed && kappa.value > 0;
+  result.score = quantity{score};
+  result.p_value = quantity{reverting ? chance_of_score(score) : std::max(size, chance_of_score(score))};
+  result.verdict = reverting ? verdict::reverting : verdict::no_evidence;
+  result.half_life.reset();
+  result.mean.reset();
+  if (!reverting) return;
+  constexpr double most_widening = 20;
+  const double widening = std::min(most_widening, 1 / (1 - std::pow(critical_score / score, 4)));
+  const double slowest = kappa.value - widening * (kappa.value - kappa.low.value_or(0));
+  quantity half_life = half_life_of(kappa);
+  half_life.low = std::numbers::ln2 / kappa.high.value_or(kappa.value);
+  half_life.high = slowest > 0 ? std::optional{std::numbers::ln2 / slowest} : std::nullopt;
+  result.half_life = half_life;
+  if (mean) result.mean = quantity::symmetric(mean->value, widening * mean->se.value_or(0));
 }
 
 quote_noise_correction quote_noise_correction::of(const lag_choice& choice) noexcept {

@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/diffusion/event_sums.hpp"
 #include "tickfit/diffusion/lag_ladder.hpp"
 #include "tickfit/diffusion/realized_volatility.hpp"
 #include "tickfit/diffusion/reversion.hpp"
@@ -34,6 +35,7 @@ private:
   window_options options_;
   poolable<lag_ladder> ladder_;
   realized_volatility realized_;
+  std::unique_ptr<event_sums> events_;  // null on bars
   sliding_sum<step_moments> steps_;  // for `kappa_ols`
 };
 
