@@ -8,7 +8,7 @@ namespace tickfit {
 /// The statuses, verdicts and flags that need explaining, for the terminal's tables and the pages alike.
 inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"STALE", "no tick has come lately, so the estimate is old"},
-    {"warming", "fits begin at 250 samples"},
+    {"warming", "fits begin at 250 samples, and ou on bars at 60"},
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},
@@ -48,7 +48,7 @@ inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::
     {"noise_in_sigma", "reversion is too fast to tell sigma from quote noise"},
     {"noise_not_ruled_out", "quote noise may still show at the longest lag"},
     {"smooth", "the path is too smooth for a diffusion, like a trend or a wave"},
-    {"short_window", "under 3,600 samples of ticks can take a passing swing for reversion"},
+    {"short_window", "under 3,600 ticks can take a passing swing for reversion; under 250 bars get no verdict"},
 });
 
 }  // namespace tickfit

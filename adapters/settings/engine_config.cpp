@@ -39,8 +39,9 @@ void resolve_weights(const setting_list::section& table, const setting_list& mer
     return;
   }
   const setting* const window = merged.find(keys().hedge_window);
-  spread.hedge_window = window != nullptr ? keys().hedge_window.read(*window, spread.settings.step)
-                                          : spread.settings.window.value_or(default_window(spread.settings));
+  spread.hedge_window = window != nullptr
+                            ? keys().hedge_window.read(*window, spread.settings.step)
+                            : std::max(min_samples, spread.settings.window.value_or(default_window(spread.settings)));
 }
 
 /// The [spreads] and [groups] tables, and each --group as such a table; it replaces one of its name.

@@ -210,7 +210,7 @@ struct key_table {
                {read_step, print_step, 2}};
   steps_key window{
       {series, "window", "1h|N|all", "Samples in a window (3600 on a clock, else 1000); all is for replay"},
-      min_samples,
+      min_bars,
       max_window,
       {read_window, print_window, 3}};
   steps_key every{{series, "every", "10s|N|session", "Steps between solves (30; 1 for bars and sessions)"},

@@ -134,8 +134,11 @@ void key_parts::read_window(const setting_list& config, const input_traits&, ser
   series_settings counted = settings;
   if (settings.bars && !config.has(keys().step)) counted.step.reset();
   settings.window = default_window(counted);
-  if (const setting* const window = config.find(keys().window))
-    settings.window = window->value == "all" ? std::nullopt : std::optional{keys().window.read(*window, settings.step)};
+  const setting* const window = config.find(keys().window);
+  if (window == nullptr) return;
+  steps_key allowed = keys().window;
+  if (!settings.bars) allowed.least = min_samples;
+  settings.window = window->value == "all" ? std::nullopt : std::optional{allowed.read(*window, settings.step)};
 }
 
 std::string key_parts::print_window(const series_settings& settings) {

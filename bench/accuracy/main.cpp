@@ -15,6 +15,7 @@ int main(int argc, char** argv) try {
   const std::initializer_list<std::pair<std::string_view, void (*)(page&)>> sections{
       {"ou", study_ou},
       {"markets", study_markets},
+      {"bars", study_bars},
       {"models", study_models},
       {"invariant", study_invariant},
       {"second-order", study_second_order},

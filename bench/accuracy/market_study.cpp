@@ -10,11 +10,17 @@ namespace tickfit::study {
 namespace {
 
 constexpr std::size_t market_runs = 400;
-constexpr std::uint64_t first_market_seed = 0;
+constexpr std::uint64_t first_market_seed = 700'000;  // No constant was tuned on these.
 
 std::vector<std::pair<std::string, market>> named_markets() {
-  const market liquid{.log_volatility = 0.5, .u_shape = true, .jumps = 1.0 / 1800, .rate = 2, .clustered = true,
-                      .bounce = 1, .flow = 0.7, .price_step = 1};
+  const market liquid{.log_volatility = 0.5,
+                      .u_shape = true,
+                      .jumps = 1.0 / 1800,
+                      .rate = 2,
+                      .clustered = true,
+                      .bounce = 1,
+                      .flow = 0.7,
+                      .price_step = 1};
   market thin = liquid;
   thin.rate = 0.3;
   thin.bounce = 2;
@@ -85,7 +91,8 @@ public:
     constexpr double fewest = 20;
     const double share = printed_ / market_runs;
     if (printed_ < fewest) return "-";
-    return fmt::format("{:.0f}%{}", 100 * covered_ / printed_, share < 0.9 ? fmt::format(" of {:.0f}%", 100 * share) : "");
+    return fmt::format("{:.0f}%{}", 100 * covered_ / printed_,
+                       share < 0.9 ? fmt::format(" of {:.0f}%", 100 * share) : "");
   }
 
   /// The median ratio to the truth, its root mean square error, and the coverage.
@@ -124,11 +131,12 @@ void add_market_row(page& out, const std::string& name, const market& made) {
     several_scales += estimate.flags.has(flag::several_scales) ? 1.0 / market_runs : 0;
   }
   if (made.kappa == 0) {
-    out.row({name, percent(reverting), counts["kappa"].coverage(), counts["realized_vol"].in_full(), counts["sigma"].in_full()});
+    out.row({name, percent(reverting), counts["kappa"].coverage(), counts["realized_vol"].in_full(),
+             counts["sigma"].in_full()});
     return;
   }
-  out.row({name, percent(reverting), counts["kappa"].in_full(), counts["realized_vol"].in_full(), counts["sigma"].in_full(),
-           counts["half_life"].coverage(), counts["mean"].coverage(), counts["z"].coverage(),
+  out.row({name, percent(reverting), counts["kappa"].in_full(), counts["realized_vol"].in_full(),
+           counts["sigma"].in_full(), counts["half_life"].coverage(), counts["mean"].coverage(), counts["z"].coverage(),
            counts["kappa_ols"].coverage(), percent(several_scales)});
 }
 
@@ -136,18 +144,24 @@ void add_market_row(page& out, const std::string& name, const market& made) {
 
 void study_markets(page& out) {
   out.text("## Realistic markets");
-  out.text("An hour of one-second samples, 400 runs. Sizes are in moves of a second, and `bench/accuracy/markets.hpp` defines\n"
-           "each feature. *Liquid* has stochastic volatility, the opening hour, jumps, 2 clustered trades a second, persistent\n"
-           "bounce and a price step. *Thin* has 0.3 trades a second and twice the bounce and step. With two factors, the truth\n"
+  out.text("An hour of one-second samples, 400 runs. Sizes are in moves of a second, and `bench/accuracy/markets.hpp` "
+           "defines\n"
+           "each feature. *Liquid* has stochastic volatility, the opening hour, jumps, 2 clustered trades a second, "
+           "persistent\n"
+           "bounce and a price step. *Thin* has 0.3 trades a second and twice the bounce and step. With two factors, "
+           "the truth\n"
            "is the slow one's.");
-  out.text("A cell has the median estimate over the truth, its RMSE in brackets, and the coverage of the intervals that were\n"
-           "printed. \"Of\" gives the share of runs that print one, where that is under 90%, and a dash means under 5%.");
+  out.text(
+      "A cell has the median estimate over the truth, its RMSE in brackets, and the coverage of the intervals that "
+      "were\n"
+      "printed. \"Of\" gives the share of runs that print one, where that is under 90%, and a dash means under 5%.");
   for (const double kappa : {0.0, 0.002, 0.01, 0.05}) {
     out.text(fmt::format("### kappa = {}", kappa));
     if (kappa == 0) {
       out.header({"", "false verdicts", "kappa", "realized_vol", "sigma"});
     } else {
-      out.header({"", "reverting", "kappa", "realized_vol", "sigma", "half_life", "mean", "z", "kappa_ols", "several_scales"});
+      out.header(
+          {"", "reverting", "kappa", "realized_vol", "sigma", "half_life", "mean", "z", "kappa_ols", "several_scales"});
     }
     for (auto [name, made] : named_markets()) {
       made.kappa = kappa;

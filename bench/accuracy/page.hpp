@@ -49,6 +49,7 @@ private:
 // Each adds a section.
 void study_ou(page& out);
 void study_markets(page& out);
+void study_bars(page& out);
 void study_models(page& out);
 void study_invariant(page& out);
 void study_second_order(page& out);

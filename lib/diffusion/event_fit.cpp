@@ -14,8 +14,7 @@ double events_at(std::size_t rung) noexcept {
 /// The spans of a rung's terms, taken to have a gamma law.
 struct span_law {
   span_law(const event_sums::moments& sums, std::size_t rung) noexcept
-      : mean(sums.span[rung] / sums.count[rung]),
-        scale(std::max(0.0, sums.span_span[rung] / sums.span[rung] - mean)) {}
+      : mean(sums.span[rung] / sums.count[rung]), scale(std::max(0.0, sums.span_span[rung] / sums.span[rung] - mean)) {}
 
   /// The mean of 1 - exp(-kappa D).
   [[nodiscard]] double decay(double kappa) const noexcept {
@@ -41,7 +40,8 @@ struct rung_fit {
     const double decay = std::clamp(rate * span, 1e-6, 3.0);
     rate_se = spread * std::sqrt(-decay / std::expm1(-decay)) / sums.level_integral[rung];
     score = sums.level_move[rung] / spread;
-    unevenness = std::max(1.0, sums.level_2_move_2[rung] / sums.move_2[rung] * sums.span[rung] / sums.level_2_span[rung]);
+    unevenness =
+        std::max(1.0, sums.level_2_move_2[rung] / sums.move_2[rung] * sums.span[rung] / sums.level_2_span[rung]);
   }
 
   double span = 0;
@@ -62,18 +62,20 @@ double variance_between(const rung_fit& shorter, const rung_fit& longer, double 
   constexpr double least_relaxations = 5;
   const double kappa = std::max(rate, least_relaxations / total_span);
   return 2 * kappa / total_span * longer.unevenness *
-                          (relative_variance(kappa * longer.span) - relative_variance(kappa * shorter.span));
+         (relative_variance(kappa * longer.span) - relative_variance(kappa * shorter.span));
 }
 
 bool agrees(const rung_fit& shorter, const rung_fit& longer, double total_span) noexcept {
   constexpr double errors = 2;
-  return std::abs(shorter.rate - longer.rate) <= errors * std::sqrt(variance_between(shorter, longer, shorter.rate, total_span));
+  return std::abs(shorter.rate - longer.rate) <=
+         errors * std::sqrt(variance_between(shorter, longer, shorter.rate, total_span));
 }
 
 bool is_clearly_faster(const rung_fit& shorter, const rung_fit& longer, double total_span) noexcept {
   constexpr double errors = 3;
   const double by_noise = shorter.rate_se * shorter.rate_se - longer.rate_se * longer.rate_se / 2;
-  return shorter.rate - longer.rate > errors * std::sqrt(std::max(by_noise, variance_between(shorter, longer, longer.rate, total_span)));
+  return shorter.rate - longer.rate >
+         errors * std::sqrt(std::max(by_noise, variance_between(shorter, longer, longer.rate, total_span)));
 }
 
 }  // namespace
@@ -88,7 +90,8 @@ std::optional<event_fit> event_fit::of(const event_sums::window_totals& totals) 
   std::array<rung_fit, event_sums::rungs> fits;
   std::size_t usable = 0;
   for (; usable < fits.size() && sums.count[usable] >= fewest_terms; ++usable) {
-    if (!(sums.level_integral[usable] > least_strength * sums.level_2_span[usable] && sums.level_2_move_2[usable] > 0)) break;
+    if (!(sums.level_integral[usable] > least_strength * sums.level_2_span[usable] && sums.level_2_move_2[usable] > 0))
+      break;
     fits[usable] = rung_fit(sums, usable);
     const double span = fits[usable].span;
     if (usable > 0 && (span > total_span / least_spans_in_window || fits[usable - 1].rate * span > most_decay)) break;
@@ -140,7 +143,8 @@ event_variogram::event_variogram(const event_sums::window_totals& totals, const 
   const event_sums::moments& sums = totals.sums;
   constexpr double noisy_excess = 1.5;
   constexpr std::size_t middle = 2;
-  has_noise_ = sums.count[middle + 1] > 0 && mean_square(0) > noisy_excess * variance_at(middle, kappa_) * growth(0, kappa_);
+  has_noise_ =
+      sums.count[middle + 1] > 0 && mean_square(0) > noisy_excess * variance_at(middle, kappa_) * growth(0, kappa_);
   const double most_decay = has_noise_ ? 0.9 : 0.5;
   for (; rung_ + 2 < event_sums::rungs && sums.count[rung_ + 2] >= fewest_spans * events_at(rung_ + 2); ++rung_) {
     const double span = sums.span[rung_ + 1] / sums.count[rung_ + 1];
@@ -171,7 +175,7 @@ double event_variogram::error_at(std::size_t rung) const noexcept {
   const double kurtosis = std::max(normal_kurtosis, sums.move_4[longer] / sums.move_2[longer] / mean_square(longer));
   const double terms = sums.count[longer] / overlap_at(events_at(longer));
   return mean_square(longer) * std::sqrt(share_of_longer * (2 * kurtosis / 3) / terms) /
-                          (growth(longer, kappa_) - growth(rung, kappa_));
+         (growth(longer, kappa_) - growth(rung, kappa_));
 }
 
 double event_variogram::most_diffusion_at(std::size_t rung) const noexcept {

@@ -10,12 +10,12 @@ struct event_fit {
 
   double kappa = 0;  ///< corrected for bias
   double kappa_se = 0;
-  double kappa_doubt = 0;  ///< how much lower than its error allows it may be, for noise or bias that is left
-  double score = 0;      ///< on the Dickey-Fuller scale of one stretch
-  double span = 0;       ///< of the moves that were fitted
-  std::size_t rung = 0;  ///< the first at which noise did not show
+  double kappa_doubt = 0;       ///< how much lower than its error allows it may be, for noise or bias that is left
+  double score = 0;             ///< on the Dickey-Fuller scale of one stretch
+  double span = 0;              ///< of the moves that were fitted
+  std::size_t rung = 0;         ///< the first at which noise did not show
   bool several_scales = false;  ///< short moves revert clearly faster than long ones
-  bool smooth = false;   ///< the moves build up as on a curve
+  bool smooth = false;          ///< the moves build up as on a curve
 };
 
 /// What the squared moves of `event_sums` say. Time is in steps.

@@ -140,7 +140,8 @@ void event_sums::add_terms(const print_filter::event& next) noexcept {
   past_event now{next.value, static_cast<double>(next.index), 0};
   if (events_ > 0) {
     const past_event& last = past(1);
-    now.integral = last.integral + (now.time - last.time) * ((last.value - newest.origin) + (now.value - newest.origin)) / 2;
+    now.integral =
+        last.integral + (now.time - last.time) * ((last.value - newest.origin) + (now.value - newest.origin)) / 2;
   }
   past(0) = now;
   rung_array counted;

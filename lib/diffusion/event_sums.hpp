@@ -8,9 +8,9 @@ namespace tickfit {
 
 /// What regressions of a series' moves on its level need, in event time, so that stale prices add nothing.
 ///
-/// For K = 1, 2, ..., 32 events, a term has the move d over K events, their span D in steps, the integral J of the level
-/// over that span, and as an instrument the level z of K events before. A night or a leap starts a new stretch with a
-/// level of its own. The window is kept as pieces of a fourteenth of it, each of which goes when its start does.
+/// For K = 1, 2, ..., 32 events, a term has the move d over K events, their span D in steps, the integral J of the
+/// level over that span, and as an instrument the level z of K events before. A night or a leap starts a new stretch
+/// with a level of its own. The window is kept as pieces of a fourteenth of it, each of which goes when its start does.
 /// O(1) a sample and a read; allocates only on construction.
 class event_sums {
 public:
@@ -32,8 +32,8 @@ public:
   /// A part of the window, or all of it.
   struct totals {
     moments sums{};
-    double leaps_2 = 0;       ///< the squares of the leaps that start stretches within a session
-    double stretches = 0;     ///< these three are of whole stretches, and of their spans
+    double leaps_2 = 0;    ///< the squares of the leaps that start stretches within a session
+    double stretches = 0;  ///< these three are of whole stretches, and of their spans
     double stretch_span = 0;
     double stretch_span_2 = 0;
 

@@ -114,7 +114,7 @@ void report_verdict(double score, bool vetoed, const parameter& mean, reversion_
   result.mean.reset();
   if (!reverting) return;
   constexpr double most_widening = 20;
-  const double widening = std::min(most_widening, 1 / (1 - std::pow(critical_score / score, 4)));
+  const double widening = std::min(most_widening, 1 / (1 - std::pow(critical_score / score, 3)));
   const double slowest = kappa.value - widening * (kappa.value - kappa.low.value_or(0));
   quantity half_life = half_life_of(kappa);
   half_life.low = std::numbers::ln2 / kappa.high.value_or(kappa.value);

@@ -13,7 +13,8 @@ void report_reversion(const sample_ring& ring, const window_options& options, la
                       bool weighs_rows, reversion_estimate& result) noexcept;
 
 /// Gives the verdict on the kappa of `result` from its score, unless it is `vetoed`, and with `reverting` the half-life
-/// and the mean. Their intervals are widened, since a window that only just passes has been picked for seeming to revert.
+/// and the mean. Their intervals are widened, since a window that only just passes has been picked for seeming to
+/// revert.
 void report_verdict(double score, bool vetoed, const parameter& mean, reversion_estimate& result) noexcept;
 
 /// What quote noise does to the noise variance at the chosen lag. It adds the same at every lag, so the

@@ -1,95 +1,87 @@
 #include "diffusion/tick_reversion.hpp"
 
+#include "diffusion/reconcile.hpp"
 #include "diffusion/reversion_report.hpp"
+#include "tickfit/pairs/dickey_fuller.hpp"
 
 namespace tickfit {
 namespace {
 
-/// Errors that let each move have its own size reject a little too often.
-constexpr double robust_margin = 0.15;
-
-quantity rate_of(const event_fit& fit, double dt) noexcept {
-  quantity kappa = quantity::symmetric(fit.kappa / dt, fit.kappa_se / dt);
-  kappa.low = kappa.low.value_or(0) - fit.kappa_doubt / dt;
-  return kappa;
+quantity noise_scale(const lag_choice& choice, double dt) noexcept {
+  const lag_fit& fit = choice.fit();
+  const quote_noise_correction correction = quote_noise_correction::of(choice);
+  const double variance = correction.variance_factor * fit.noise_variance / fit.variance_over(fit.lag);
+  const double log_se = std::sqrt(overlap_at(fit.lag) / (2 * fit.pairs) + fit.slope_se * fit.slope_se / 4);
+  return quantity::positive(std::sqrt(variance / dt), correction.error_factor * log_se);
 }
 
-/// Of the last stretch; empty if that is too short to show it.
-parameter mean_of_stretch(const event_sums::window_totals& totals, const quantity& kappa, double dt) noexcept {
-  const quantity per_step = quantity::symmetric(kappa.value * dt, kappa.se.value_or(0) * dt);
-  const double relaxations = per_step.value * totals.last_span;
-  const parameter volatility = event_variogram(totals, per_step).volatility();
-  if (relaxations < 1 || !volatility) return std::nullopt;
-  const double offset = totals.last_move / relaxations;
-  const double diffusion = std::sqrt(std::max(0.0, std::pow(volatility->value, 2) - totals.leaps_2 / totals.sums.span[0]));
-  const double kappa_error = kappa.se.value_or(0) / kappa.value;
-  const double average_se = diffusion * std::sqrt(totals.last_span) / relaxations;
-  return quantity::symmetric(totals.last_average + offset, std::hypot(average_se * (1 + kappa_error / 2), offset * kappa_error));
+/// The ordinary move is no larger than all moves together, as it would seem where bad prints hide bounce from the
+/// tables. Under a change of level they take reversion for noise, and climb to too long a lag.
+void check_sigma(const event_variogram& moves, bool climbed, double dt, ou_estimate& result) noexcept {
+  constexpr std::size_t short_rung = 1;
+  const double all_moves = moves.diffusion_at(short_rung) / std::sqrt(dt);
+  const bool is_misled = !result.sigma || (climbed && result.flags.has(flag::level_change)) ||
+                         result.sigma->value > moves.most_diffusion_at(short_rung) / std::sqrt(dt);
+  if (all_moves > 0 && is_misled) result.sigma = quantity{all_moves};
+  if (climbed && result.sigma && result.realized_vol && result.sigma->value > result.realized_vol->high)
+    result.sigma = quantity{result.realized_vol->value};
 }
 
-void report_alone(const event_fit& fit, const event_sums::window_totals& totals, double dt,
-                  reversion_estimate& result) noexcept {
-  const quantity kappa = rate_of(fit, dt);
-  result.status = status::ok;
-  result.kappa = kappa;
-  result.lag = quantity{std::round(fit.span)};
-  result.misfit.reset();
-  result.flags.set(flag::smooth, fit.smooth && fit.score < critical_score);
-  report_verdict(fit.score + robust_margin, fit.smooth, kappa.value > 0 ? mean_of_stretch(totals, kappa, dt) : std::nullopt, result);
+/// Before there is a fit, the volatility still allows for what reversion the events show.
+quantity rate_per_step(const ou_estimate& result, const event_sums::window_totals& totals, double dt) noexcept {
+  if (result.kappa) return per_time(*result.kappa, 1 / dt);
+  const std::optional<event_fit> fit = event_fit::of(totals);
+  return fit ? quantity::symmetric(fit->kappa, fit->kappa_se) : quantity{};
 }
 
-void withdraw(reversion_estimate& result) noexcept {
-  const outcome without{status::unresolved, verdict::none, result.flags, result.n};
-  result = {};
-  static_cast<outcome&>(result) = without;
-}
-
-void span_both(const event_fit& fit, const event_sums::window_totals& totals, double dt, const quantity& by_tables,
-               bool takes_lesser, reversion_estimate& result) noexcept {
-  const quantity by_events = rate_of(fit, dt);
-  const double low = std::min(by_tables.low.value_or(0), by_events.low.value_or(0));
-  const double high = std::max(by_tables.high.value_or(0), by_events.high.value_or(0));
-  const quantity chosen = takes_lesser && by_events.value < by_tables.value ? by_events : by_tables;
-  result.kappa = quantity{chosen.value, (high - low) / (2 * z_95), low, high};
-  if (result.verdict != verdict::reverting || !result.score) return;
-  report_verdict(result.score->value, false, chosen.value > 0 ? mean_of_stretch(totals, chosen, dt) : std::nullopt, result);
+/// Per root of a step. A series that reverts within a step shows only the size of its steps.
+parameter volatility_in(status state, const event_variogram& moves) noexcept {
+  if (state == status::flat) return quantity::symmetric(0, 0);
+  const parameter volatility = moves.volatility();
+  return volatility && state == status::too_fast ? quantity{moves.step_size()} : volatility;
 }
 
 }  // namespace
 
-bool reconcile_reversion(const sample_ring& ring, double dt, const event_sums& events,
-                         const event_sums::window_totals& totals, reversion_estimate& result) noexcept {
-  constexpr double leap_in_swings = 4;
-  constexpr double least_event_share = 0.8;
-  constexpr double most_decay = 0.7;
-  const print_filter& filter = events.filter();
-  const bool has_run = filter.end_of_last_run() > ring.first();
-  const double leap = filter.doubtful_leap(ring);
-  const bool spoiled = has_run || events.has_level_change(ring) || (leap > 0 && events.changes_level(leap, leap_in_swings));
-  result.flags.set(flag::bad_run, has_run);
-  result.flags.set(flag::level_change, events.has_level_change(ring));
+tick_reversion::answer tick_reversion::solve(const sample_ring& ring,
+                                             std::span<const lag_table> tables) const noexcept {
+  constexpr double most_zero_steps = 0.05;
+  constexpr double coarse_zero_steps = 0.4;
+  const double dt = options_.dt;
+  answer found;
+  ou_estimate& result = found.estimate;
+  static_cast<outcome&>(result) = ring.assess();
+  const event_sums::window_totals totals = events_.total(ring);
+  bool by_tables = false;
+  bool climbed = false;
+  if (result.status == status::ok) {
+    lag_choice choice(tables, options_);
+    result.status = choice.status();
+    if (result.status == status::ok) {
+      report_reversion(ring, options_, choice, choice.fit(), false, result);
+      result.sigma = noise_scale(choice, dt);
+      climbed = choice.fit().lag > 1;
+    }
+    by_tables = reconcile_reversion(ring, dt, events_, totals, result) && tables.front().zero_share() < most_zero_steps;
+    // What mostly stands still does not revert within a step.
+    if (result.status == status::too_fast && tables.front().zero_share() > coarse_zero_steps)
+      result.status = status::unresolved;
+  }
 
-  const std::optional<event_fit> fit = event_fit::of(totals);
-  if (!fit) {
-    if (spoiled && result.kappa) withdraw(result);
-    return false;
+  const event_variogram moves(totals, rate_per_step(result, totals, dt));
+  const parameter volatility = volatility_in(result.status, moves);
+  if (volatility) result.realized_vol = per_time(*volatility, std::sqrt(dt));
+  result.flags.set(flag::few_moves, volatility && moves.is_mostly_leaps());
+  if (result.status != status::ok) {
+    result.sigma.reset();
+    return found;
   }
-  result.flags.set(flag::several_scales, fit->several_scales);
-  if (!result.kappa && !spoiled && fit->kappa * fit->span > most_decay) return true;
-  if (spoiled || !result.kappa) {
-    report_alone(*fit, totals, dt, result);
-    return false;
-  }
-  const bool is_clean = fit->rung == 0 && totals.sums.count[0] >= least_event_share * totals.sums.span[0];
-  const bool stands = is_clean && event_variogram(totals, {}).is_plain();
-  if (!stands) span_both(*fit, totals, dt, *result.kappa, !is_clean, result);
-  // Where moves are plain to see, their own sizes must bear the verdict out. At an open they shrink as if it reverted.
-  const bool is_seen = is_clean && result.lag && result.lag->value == 1;
-  if (is_seen && result.verdict == verdict::reverting && result.score) {
-    const double joint_score = (result.score->value + fit->score) / 2 + robust_margin;
-    if (joint_score >= critical_score) report_verdict(joint_score, true, std::nullopt, result);
-  }
-  return stands;
+  found.is_clean = by_tables && !climbed && events_.filter().end_of_last_print() <= ring.first();
+  if (found.is_clean) return found;
+  check_sigma(moves, climbed, dt, result);
+  if (result.sigma && !by_tables) result.sigma = quantity{result.sigma->value};
+  if (volatility) found.noise_variance = moves.noise_variance(volatility->low.value_or(0));
+  return found;
 }
 
 }  // namespace tickfit

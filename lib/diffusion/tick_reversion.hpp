@@ -1,13 +1,27 @@
 #pragma once
-#include "diffusion/event_fit.hpp"
-#include "tickfit/diffusion/reversion.hpp"
+#include "diffusion/event_sums.hpp"
+#include "tickfit/diffusion/ou.hpp"
 
 namespace tickfit {
 
-/// Holds a fit of the lag tables, if `result` has one, against the fit in event time. Where stale prices or lasting
-/// noise distort the tables, the interval of kappa spans both. Where bad runs or changes of level spoil them, or they
-/// give no answer, the fit in event time stands alone. Returns whether kappa is still that of the tables.
-bool reconcile_reversion(const sample_ring& ring, double dt, const event_sums& events,
-                         const event_sums::window_totals& totals, reversion_estimate& result) noexcept;
+/// What `ou_estimator` does on ticks; see docs/methods.md.
+class tick_reversion {
+public:
+  struct answer {
+    ou_estimate estimate;       ///< all but `z`, `window_z` and `kappa_ols`
+    bool is_clean = false;      ///< the window shows no noise, bad prints or stale prices
+    double noise_variance = 0;  ///< of a print, at the most
+  };
+
+  explicit tick_reversion(const window_options& options) : options_(options), events_(options) {}
+
+  void advance(const sample_ring& ring) noexcept { events_.advance(ring); }
+  void rebuild(const sample_ring& ring) noexcept { events_.rebuild(ring); }
+  [[nodiscard]] answer solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+
+private:
+  window_options options_;
+  event_sums events_;
+};
 
 }  // namespace tickfit

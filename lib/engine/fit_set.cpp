@@ -3,6 +3,20 @@
 #include <cmath>
 
 namespace tickfit {
+namespace {
+
+/// Stands in for a fit whose window is too short for it ever to answer.
+class ever_warming_fit final : public fit {
+public:
+  void advance(const sample_ring& /*ring*/) noexcept override {}
+  void rebuild(const sample_ring& /*ring*/) noexcept override {}
+  void write_curves(const sample_ring& /*ring*/, curve_sink& /*sink*/) const override {}
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> /*parameters*/) const noexcept override {
+    return ring.assess();
+  }
+};
+
+}  // namespace
 
 series_info::series_info(std::string series, std::size_t number, std::shared_ptr<const series_settings> made_with,
                          const composite_settings* legs)
@@ -27,7 +41,8 @@ void fit_set::make_solvers() {
   fit_context context = series_->settings->context(ring_.window(), series_->dimension());
   context.pool = &pool_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    members_[i].solver = series_->fits[i]->make(context);
+    const bool can_answer = ring_.window() >= min_samples || series_->fits[i]->takes_few_bars;
+    members_[i].solver = can_answer ? series_->fits[i]->make(context) : std::make_unique<ever_warming_fit>();
     estimates_[i].solver = members_[i].solver.get();
   }
 }

@@ -27,8 +27,9 @@ void series_settings::check(std::size_t dimension) const {
   require(!step || (*step > duration::zero() && *step <= longest_step), "step must be from 1 ns to 31 days");
   require(!mark || (*mark >= duration::zero() && *mark <= longest_step), "mark must be from 0 to 31 days");
   require(dt > 0 && usable(dt), "dt must be a positive number");
-  require(!window || (*window >= min_samples && *window <= max_window),
-          "window must hold " + std::to_string(min_samples) + " to " + std::to_string(max_window) + " samples");
+  const std::size_t shortest = bars ? min_bars : min_samples;
+  require(!window || (*window >= shortest && *window <= max_window),
+          "window must hold " + std::to_string(shortest) + " to " + std::to_string(max_window) + " samples");
   require(every >= 1 && every <= UINT32_MAX, "every must be from 1 to " + std::to_string(UINT32_MAX) + " steps");
   require(max_gap >= 1 && max_gap <= longest_max_gap,
           "max_gap must be from 1 to " + std::to_string(longest_max_gap) + " steps");

@@ -30,6 +30,7 @@ constexpr auto with_reversion(const std::array<parameter_binding<Estimate>, Size
 constexpr auto ou_bindings = with_reversion(std::to_array<parameter_binding<ou_estimate>>({
     {"sigma", &ou_estimate::sigma, "X/√T", "scale of the ordinary move"},
     {"z", &ou_estimate::z, "", "distance from the mean, in stationary deviations"},
+    {"window_z", &ou_estimate::window_z, "", "distance from the window's mean, in its deviations", false},
     {"realized_vol", &ou_estimate::realized_vol, "X/√T", "volatility, jumps included"},
     {"kappa_ols", &ou_estimate::kappa_ols, "1/T", "least squares' rate, for comparison"},
 }));
@@ -71,8 +72,9 @@ fit_declaration declare_ou() {
   return {.name = "ou",
           .summary = "mean reversion, by a robust Ornstein-Uhlenbeck fit",
           .options = {},
-          .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "sigma", "realized_vol"},
+          .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "window_z", "sigma", "realized_vol", "p_value"},
           .roles = {role::verdict, role::half_life, role::volatility},
+          .takes_few_bars = true,
           .by_default = true,
           .parameters = declare_parameters<ou_bindings>,
           .make = make_pooled<ou_estimator, ou_bindings>,

@@ -6,9 +6,9 @@
 
 namespace tickfit {
 
-window_options checked(const window_options& options) {
-  if (options.window < min_samples || options.window > max_window) {
-    throw std::invalid_argument("a window holds " + std::to_string(min_samples) + " to " + std::to_string(max_window) +
+window_options checked(const window_options& options, std::size_t shortest) {
+  if (options.window < shortest || options.window > max_window) {
+    throw std::invalid_argument("a window holds " + std::to_string(shortest) + " to " + std::to_string(max_window) +
                                 " samples, not " + std::to_string(options.window));
   }
   if (!(options.dt > 0 && usable(options.dt))) throw std::invalid_argument("dt must be a positive number");
@@ -16,7 +16,7 @@ window_options checked(const window_options& options) {
 }
 
 sample_ring::sample_ring(std::size_t window, std::size_t dimension)
-    : window_(window), mask_(std::bit_ceil(checked({window}).window + block_size) - 1),
+    : window_(window), mask_(std::bit_ceil(checked({window}, shortest_window).window + block_size) - 1),
       values_(dimension * plane_size()), runs_(plane_size()), marks_(mask_ + 1) {}
 
 std::size_t sample_ring::append(std::span<const double> samples) noexcept {
@@ -83,14 +83,14 @@ void sample_ring::restate(std::size_t coordinate, const linear_map& change, std:
     store(values_.data() + coordinate * plane_size(), index & mask_, change(*values(index, coordinate)));
 }
 
-outcome sample_ring::assess() const noexcept {
+outcome sample_ring::assess(std::size_t enough) const noexcept {
   constexpr double max_carried_share = 0.95;
   constexpr double max_break_share = 0.05;
   outcome result;
   result.n = size();
   result.flags.set(flag::gap, gaps_ > 0);
   result.flags.set(flag::spans_break, breaks_ > 0);
-  if (result.n < min_samples) return result;
+  if (result.n < enough) return result;
   const auto n = static_cast<double>(result.n);
   result.flags.set(flag::step_too_fine, carried_ > max_carried_share * n || breaks_ > max_break_share * n);
   result.status = last_change_ <= first() ? status::flat : status::ok;

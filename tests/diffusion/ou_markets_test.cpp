@@ -40,7 +40,8 @@ void leave_alone(std::ptrdiff_t /*place*/, double& /*price*/, sample_marks& /*ma
 TEST_CASE("the volatility is right whatever the reversion") {
   for (const double kappa : {0.0, 0.01, 0.05, 0.3}) {
     double mean = 0;
-    for (std::uint64_t seed = 0; seed < 50; ++seed) mean += value_of(fit_hour(kappa, seed, leave_alone).realized_vol) / 50;
+    for (std::uint64_t seed = 0; seed < 50; ++seed)
+      mean += value_of(fit_hour(kappa, seed, leave_alone).realized_vol) / 50;
     CAPTURE(kappa);
     CHECK(mean == near(1, 0.03));
   }
@@ -49,9 +50,10 @@ TEST_CASE("the volatility is right whatever the reversion") {
 TEST_CASE("a run of bad prices is left out, whatever its length and size") {
   const ou_estimate clean = fit_hour(0.023, 1, leave_alone);
   for (const auto& [length, size] : {std::pair{3, 40.0}, {10, -100.0}, {40, 1e6}}) {
-    const ou_estimate found = fit_hour(0.023, 1, [count = length, by = size](std::ptrdiff_t place, double& price, sample_marks&) {
-      if (place >= 2000 && place < 2000 + count) price += by;
-    });
+    const ou_estimate found =
+        fit_hour(0.023, 1, [count = length, by = size](std::ptrdiff_t place, double& price, sample_marks&) {
+          if (place >= 2000 && place < 2000 + count) price += by;
+        });
     CHECK(found.flags.has(flag::bad_run));
     CHECK(value_of(found.half_life) == near(value_of(clean.half_life), 0.15));
     CHECK(value_of(found.realized_vol) == near(value_of(clean.realized_vol), 0.03));
@@ -94,7 +96,10 @@ TEST_CASE("kappa and the volatility are covered under stale prices and under per
 TEST_CASE("sigma does not rise with bounce and bad prints together, and has no interval on a coarse step") {
   double mean = 0;
   for (std::uint64_t seed = 0; seed < 50; ++seed)
-    mean += value_of(fit_hour(0.02, seed, leave_alone, {.bounce = 0.67, .bad_print_share = 0.02, .bad_print_size = 10}).sigma) / 50;
+    mean +=
+        value_of(
+            fit_hour(0.02, seed, leave_alone, {.bounce = 0.67, .bad_print_share = 0.02, .bad_print_size = 10}).sigma) /
+        50;
   CHECK(mean == near(1, 0.04));
   const ou_estimate coarse = fit_hour(0.05, 1, leave_alone, {.price_step = 5});
   CHECK(covers(coarse.kappa, 0.05));

@@ -157,7 +157,8 @@ TEST_CASE("on bars, realized_vol and kappa_ols equal their formulas, even just a
     variance += std::pow(window[i - 1] - mean, 2);
   }
   const ou_estimate estimate = fitted(samples, {.window = 1000, .dt = 0.25, .bars = true});
-  CHECK(value_of(estimate.realized_vol) == near(std::sqrt(squares / 999 / 0.25), 1e-12));
+  const double rate = 0.25 * value_of(estimate.kappa);
+  CHECK(value_of(estimate.realized_vol) == near(std::sqrt(squares / 999 / 0.25 * rate / -std::expm1(-rate)), 1e-12));
   CHECK(value_of(estimate.kappa_ols) == near(-std::log(covariance / variance) / 0.25, 1e-8));
 }
 

@@ -11,7 +11,7 @@ void push(sample_ring& ring, double value, sample_marks marks = {}) {
 }
 
 TEST_CASE("a ring refuses a window out of range") {
-  CHECK_THROWS_AS(sample_ring(min_samples - 1), std::invalid_argument);
+  CHECK_THROWS_AS(sample_ring(sample_ring::shortest_window - 1), std::invalid_argument);
   CHECK_THROWS_AS(sample_ring(max_window + 1), std::invalid_argument);
 }
 

@@ -1,19 +1,24 @@
 #pragma once
-#include "tickfit/diffusion/event_sums.hpp"
 #include "tickfit/diffusion/lag_ladder.hpp"
-#include "tickfit/diffusion/realized_volatility.hpp"
 #include "tickfit/diffusion/reversion.hpp"
 #include "tickfit/window/accumulator_pool.hpp"
 #include "tickfit/window/step_moments.hpp"
+#include "tickfit/window/window_levels.hpp"
+
+#include <memory>
 
 namespace tickfit {
 
 struct ou_estimate : reversion_estimate {
   parameter sigma;         ///< of the ordinary move, without jumps or quote noise: no measure of risk
   parameter z;             ///< the newest sample's distance from the mean, in units of sigma / √(2 kappa)
-  parameter realized_vol;  ///< needs no fit, so it is there in every state
+  parameter realized_vol;  ///< allows for the reversion and for quote noise; it is there in every state
   parameter kappa_ols;     ///< the textbook rate, by least squares; bounce and bad prints inflate it many times over
+  parameter window_z;      ///< the newest sample's distance from the window's mean, in its deviations; in every state
 };
+
+class bar_reversion;
+class tick_reversion;
 
 /// Fits dX = kappa (mean - X) dt + sigma dW by minimum Hellinger distance between the binned law of the
 /// increment and the model's. Bad prints and bounce leave it nearly unmoved. See `windowed` for the
@@ -22,6 +27,13 @@ class ou_estimator {
 public:
   /// Throws std::invalid_argument unless dt is positive. Estimators with the same `pool` share one ladder.
   explicit ou_estimator(const window_options& options, accumulator_pool* pool = nullptr);
+  ou_estimator(ou_estimator&&) noexcept;
+  ou_estimator& operator=(ou_estimator&&) noexcept;
+  ~ou_estimator();
+
+  [[nodiscard]] static std::size_t shortest_window(const window_options& options) noexcept {
+    return options.bars ? min_bars : min_samples;
+  }
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
@@ -34,9 +46,10 @@ public:
 private:
   window_options options_;
   poolable<lag_ladder> ladder_;
-  realized_volatility realized_;
-  std::unique_ptr<event_sums> events_;  // null on bars
   sliding_sum<step_moments> steps_;  // for `kappa_ols`
+  window_levels levels_;
+  std::unique_ptr<bar_reversion> bars_;  // one of these two
+  std::unique_ptr<tick_reversion> ticks_;
 };
 
 /// The standard deviation of the stationary law.

@@ -95,7 +95,8 @@ struct fit_declaration {
   std::vector<std::string_view> headline;  ///< the parameters that a table has columns for; with none, it lists all
   std::vector<role> roles = {};
   std::vector<std::string_view> curves = {};  ///< the names of the curves and grids that it may write
-  bool by_default = false;                    ///< runs on the series that it takes, if their settings name no fits
+  bool takes_few_bars = false;  ///< it runs on windows of `min_bars`; other fits stay `warming` under `min_samples`
+  bool by_default = false;      ///< runs on the series that it takes, if their settings name no fits
   std::size_t min_dimension = 1;
   std::size_t max_dimension = 1;
   std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;

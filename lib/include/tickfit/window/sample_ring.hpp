@@ -12,8 +12,10 @@
 
 namespace tickfit {
 
-/// Fits answer from this many samples on; it is also the shortest window.
+/// Fits answer from this many samples on; it is also the shortest window of ticks.
 inline constexpr std::size_t min_samples = 250;
+/// The same for `ou` on bars.
+inline constexpr std::size_t min_bars = 60;
 /// The longest window whose total weight fits the 32-bit cells.
 inline constexpr std::size_t max_window = (std::size_t{1} << 24U) - 1;
 /// Estimators work in blocks of this many samples, and move their grids only between blocks.
@@ -60,7 +62,7 @@ struct sample_marks {
 
 /// What an estimator must know of its samples.
 struct window_options {
-  std::size_t window = 3600;  ///< samples, from `min_samples` to `max_window`
+  std::size_t window = 3600;  ///< samples, from `min_samples` (for `ou` on bars, `min_bars`) to `max_window`
   double dt = 1;              ///< one step, in the unit of time that rates are given in
   bool bars = false;          ///< the samples are bars or daily values, free of quote noise
   /// Each sample is the process's mean over a step, as the velocity of an observed integral is.
@@ -70,7 +72,7 @@ struct window_options {
 };
 
 /// Returns its argument; throws std::invalid_argument if the window or dt is out of range.
-[[nodiscard]] window_options checked(const window_options& options);
+[[nodiscard]] window_options checked(const window_options& options, std::size_t shortest = min_samples);
 
 /// The newest samples of one series, shared by its estimators. Samples are numbered from 0 in order of
 /// arrival; the window is [first(), head()), and the block before it stays readable for eviction.
@@ -79,6 +81,7 @@ class sample_ring {
 public:
   /// This many consecutive samples can be read through one pointer, wherever they start.
   static constexpr std::size_t max_stretch = 2 * block_size;
+  static constexpr std::size_t shortest_window = 50;
   static constexpr std::uint16_t longest_run = INT16_MAX;
 
   /// Throws std::invalid_argument if the window is out of range.
@@ -132,8 +135,8 @@ public:
             (bits & night_bit) != 0};
   }
 
-  /// The status and flags that hold for any fit of this window.
-  [[nodiscard]] outcome assess() const noexcept;
+  /// The status and flags that hold for any fit of this window that needs `enough` samples.
+  [[nodiscard]] outcome assess(std::size_t enough = min_samples) const noexcept;
 
 private:
   static constexpr unsigned break_bit = 1;

@@ -20,8 +20,8 @@ public:
   /// `rest` are the estimator's own options. Throws std::invalid_argument if any is out of range.
   template <class... Rest>
   explicit windowed(const window_options& options, const Rest&... rest)
-      : ring_(checked(options).window, options.dimension), dimension_(options.dimension), estimator_(options, rest...) {
-  }
+      : ring_(checked(options, shortest_window(options)).window, options.dimension), dimension_(options.dimension),
+        estimator_(options, rest...) {}
 
   /// Returns false, and takes nothing, if the value is not `usable`.
   bool push(double value, sample_marks marks = {}) noexcept { return push({&value, 1}, marks); }
@@ -62,6 +62,11 @@ public:
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
 
 private:
+  static std::size_t shortest_window(const window_options& options) noexcept {
+    if constexpr (requires { Estimator::shortest_window(options); }) return Estimator::shortest_window(options);
+    return min_samples;
+  }
+
   sample_ring ring_;
   std::size_t dimension_;
   Estimator estimator_;

@@ -1,0 +1,29 @@
+#pragma once
+#include "diffusion/bar_segments.hpp"
+#include "diffusion/bar_volatility.hpp"
+#include "tickfit/diffusion/ou.hpp"
+
+namespace tickfit {
+
+/// What `ou_estimator` does on bars; see docs/methods.md.
+class bar_reversion {
+public:
+  explicit bar_reversion(const window_options& options);
+
+  void advance(const sample_ring& ring) noexcept;
+  void rebuild(const sample_ring& ring) noexcept;
+  /// All but `z`, `window_z` and `kappa_ols`. The `tables` of the robust fit give `sigma`.
+  [[nodiscard]] ou_estimate solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+
+private:
+  /// Leaves kappa per step.
+  void fit_reversion(const sample_ring& ring, std::span<const lag_table> tables, const bar_steps& steps,
+                     ou_estimate& result) const noexcept;
+
+  window_options options_;
+  two_way_test test_;
+  bar_volatility volatility_;
+  bar_segments segments_;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,30 @@
+#pragma once
+#include "tickfit/window/sliding_sum.hpp"
+
+namespace tickfit {
+
+/// The mean and deviation of every sample in the window, whatever its marks. See `windowed` for the calls.
+class window_levels {
+public:
+  explicit window_levels(std::size_t window) : sum_(window, 0) {}
+
+  void advance(const sample_ring& ring) noexcept;
+  void rebuild(const sample_ring& ring) noexcept;
+
+  /// (newest - mean) / deviation, with n - 1 in the variance. It is 0 if all samples are alike, and empty with none.
+  [[nodiscard]] parameter newest_z(const sample_ring& ring) const noexcept;
+
+private:
+  struct moments {
+    double count = 0;
+    double mean = 0;
+    double scatter = 0;
+    moments operator+(const moments& other) const noexcept;
+  };
+
+  [[nodiscard]] static moments terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept;
+
+  sliding_sum<moments> sum_;
+};
+
+}  // namespace tickfit

@@ -1,0 +1,204 @@
+#include "tickfit/pairs/lagged_sums.hpp"
+
+#include "window/block_array.hpp"
+
+namespace tickfit {
+namespace {
+
+constexpr std::size_t lagged_reach = most_lagged_steps + 1;
+using lag_array = Eigen::Array<double, lagged_reach, 1>;
+
+auto as_lag_array(lag_values& values) noexcept {
+  return lag_array::Map(values.data());
+}
+
+auto as_lag_array(const lag_values& values) noexcept {
+  return lag_array::Map(values.data());
+}
+
+}  // namespace
+
+lagged_sums::products lagged_sums::products::operator+(const products& other) const noexcept {
+  if (count == 0) return other;
+  products sum = *this;
+  sum.count += other.count;
+  const double other_share = other.count / sum.count;
+  sum.mean += (other.mean - mean) * other_share;
+  sum.other_mean += (other.other_mean - other_mean) * other_share;
+  sum.level_level += other.level_level + count * other_share * (other.mean - mean) * (other.other_mean - other_mean);
+  sum.step_total += other.step_total;
+  sum.unbroken += other.unbroken;
+  as_lag_array(sum.step_step) += as_lag_array(other.step_step);
+  as_lag_array(sum.level_step) += as_lag_array(other.level_step);
+  as_lag_array(sum.step_level) += as_lag_array(other.step_level);
+  return sum;
+}
+
+lagged_sums::lagged_sums(std::size_t window, std::size_t legs)
+    : legs_(legs), ring_(window, legs), sums_(legs * legs, {window, lagged_reach}),
+      block_mask_(std::bit_ceil(window / block_size + 2) - 1), block_products_(sums_.size() * (block_mask_ + 1)) {}
+
+/// Lagged factors from the window's first sample or before count as 0, which matters only to its first terms.
+lagged_sums::products lagged_sums::terms(std::size_t leg, std::size_t other, std::uint64_t first,
+                                         std::size_t count) const noexcept {
+  const std::uint64_t last = first + count - 1;
+  const std::size_t known = std::min<std::uint64_t>(count + most_lagged_steps, last - ring_.first());
+  using padded = Eigen::Array<double, whole_vectors(lagged_reach), 1>;
+  constexpr std::size_t room = block_size + whole_vectors(lagged_reach);
+  std::array<double, room> lagged_levels{};  // both newest first
+  std::array<double, room> lagged_steps{};
+  const double* const from = ring_.values(last - known, other);
+  const std::uint16_t* const from_runs = ring_.runs(last - known);
+  for (std::size_t i = 0; i < known; ++i) {
+    lagged_levels[i] = from[known - i];
+    lagged_steps[i] = (from[known - i] - from[known - i - 1]) * (from_runs[known - i] > 0 ? 1 : 0);
+  }
+
+  const double* const before = ring_.values(first - 1, leg);
+  const block_array counted = unbroken(ring_, first, count, 0);
+  block_array stepped = unbroken(ring_, first, count, 1);
+  if (first == ring_.first()) stepped[0] = 0;
+  const block_array steps = (block_array::Map(before + 1) - block_array::Map(before)) * stepped;
+  padded step_step = padded::Zero();
+  padded level_step = padded::Zero();
+  padded step_level = padded::Zero();
+  for (std::size_t i = 0; i < count; ++i) {
+    const double step = steps[static_cast<Eigen::Index>(i)];
+    step_step += step * padded::Map(&lagged_steps[count - 1 - i]);
+    level_step += before[i] * padded::Map(&lagged_steps[count - 1 - i]);
+    step_level += step * padded::Map(&lagged_levels[count - 1 - i]);
+  }
+
+  const double* const others = ring_.values(first, other);
+  const block_array offsets = (block_array::Map(before + 1) - before[1]) * counted;
+  const block_array other_offsets = (block_array::Map(others) - others[0]) * counted;
+  const auto n = static_cast<double>(count);
+  const double mean_offset = offsets.sum() / n;
+  const double other_mean_offset = other_offsets.sum() / n;
+  products sum{.count = n,
+               .mean = before[1] + mean_offset,
+               .other_mean = others[0] + other_mean_offset,
+               .level_level = (offsets * other_offsets).sum() - n * mean_offset * other_mean_offset,
+               .step_total = steps.sum(),
+               .unbroken = stepped.sum()};
+  as_lag_array(sum.step_step) = step_step.head<lagged_reach>();
+  as_lag_array(sum.level_step) = level_step.head<lagged_reach>();
+  as_lag_array(sum.step_level) = step_level.head<lagged_reach>();
+  return sum;
+}
+
+double lagged_sums::step_products(std::size_t leg, std::size_t other, std::uint64_t first,
+                                  std::uint64_t end) const noexcept {
+  const auto count = static_cast<Eigen::Index>(end - first);
+  const auto steps = [&](std::size_t of) {
+    return Eigen::ArrayXd::Map(ring_.values(first, of), count) -
+           Eigen::ArrayXd::Map(ring_.values(first - 1, of), count);
+  };
+  if (*ring_.runs(end - 1) >= count) return (steps(leg) * steps(other)).sum();
+  return (steps(leg) * steps(other) * unbroken(ring_, first, end - first, 1).head(count)).sum();
+}
+
+void lagged_sums::advance() noexcept {
+  const std::uint64_t complete = ring_.head() / block_size;
+  if (complete == blocks_) return;
+  for (std::size_t pair = 0; pair < sums_.size(); ++pair) {
+    const std::size_t leg = pair / legs_;
+    const std::size_t other = pair % legs_;
+    sums_[pair].advance(ring_, [&](auto... range) { return terms(leg, other, range...); });
+    for (std::uint64_t block = std::max(blocks_, ring_.first() / block_size); block < complete; ++block) {
+      block_products_[pair * (block_mask_ + 1) + (block & block_mask_)] =
+          step_products(leg, other, block * block_size, (block + 1) * block_size);
+    }
+  }
+  blocks_ = complete;
+}
+
+void lagged_sums::clear() noexcept {
+  ring_.clear();
+  for (sliding_sum<products>& sum : sums_) sum.clear();
+  blocks_ = 0;
+}
+
+void lagged_sums::total(totals out) const noexcept {
+  for (std::size_t pair = 0; pair < sums_.size(); ++pair) {
+    const auto of_pair = [&](auto... range) { return terms(pair / legs_, pair % legs_, range...); };
+    out[pair] = of_pair(ring_.first(), lagged_reach) + sums_[pair].total(ring_, of_pair);
+  }
+}
+
+spread_sums lagged_sums::spread(totals all, const leg_values& weights) const noexcept {
+  spread_sums sums;
+  sums.points = ring_.size();
+  const std::uint64_t last_start = ring_.head() - 1 - lagged_reach;
+  for (std::size_t leg = 0; leg < legs_; ++leg) {
+    const products& own = all[leg * legs_ + leg];
+    sums.mean += weights[leg] * own.mean;
+    sums.step_total += weights[leg] * own.step_total;
+    const double* const oldest = ring_.values(ring_.first(), leg);
+    const double* const newest = ring_.values(last_start, leg);
+    for (std::size_t i = 0; i < lagged_reach; ++i) {
+      const std::size_t back = lagged_reach - i;
+      sums.forward.levels[i] += weights[leg] * (oldest[i] - own.mean);
+      sums.backward.levels[i] += weights[leg] * (newest[back] - own.mean);
+      if (ring_.runs(ring_.first())[i + 1] > 0) sums.forward.steps[i] += weights[leg] * (oldest[i + 1] - oldest[i]);
+      if (ring_.runs(last_start)[back] > 0) sums.backward.steps[i] += weights[leg] * (newest[back - 1] - newest[back]);
+    }
+    for (std::size_t other = 0; other < legs_; ++other) {
+      const products& pair = all[leg * legs_ + other];
+      const double weight = weights[leg] * weights[other];
+      sums.level_level += weight * pair.level_level;
+      as_lag_array(sums.step_step) += weight * as_lag_array(pair.step_step);
+      as_lag_array(sums.forward.level_step) += weight * as_lag_array(pair.level_step);
+      as_lag_array(sums.backward.level_step) -= weight * as_lag_array(pair.step_level);
+    }
+  }
+  // Each lag leaves one more step out of the sum that the mean multiplies.
+  double forward_total = sums.step_total;
+  double backward_total = -sums.step_total;
+  for (std::size_t lag = 0; lag < lagged_reach; ++lag) {
+    sums.forward.level_step[lag] -= sums.mean * forward_total;
+    sums.backward.level_step[lag] -= sums.mean * backward_total;
+    forward_total += sums.backward.steps[lag];
+    backward_total += sums.forward.steps[lag];
+  }
+  return sums;
+}
+
+double lagged_sums::squared_steps(const leg_values& weights, std::uint64_t first, std::uint64_t end) const noexcept {
+  const std::uint64_t blocks_from = std::min((first + block_size - 1) / block_size * block_size, end);
+  const std::uint64_t blocks_to = std::max(end / block_size * block_size, blocks_from);
+  double total = 0;
+  for (std::size_t leg = 0; leg < legs_; ++leg) {
+    for (std::size_t other = 0; other <= leg; ++other) {
+      const double* const blocks = &block_products_[(leg * legs_ + other) * (block_mask_ + 1)];
+      double sum = 0;
+      if (end - first <= block_size) {
+        sum = step_products(leg, other, first, end);
+      } else {
+        sum = step_products(leg, other, first, blocks_from) + step_products(leg, other, blocks_to, end);
+        for (std::uint64_t at = blocks_from; at < blocks_to; at += block_size)
+          sum += blocks[(at / block_size) & block_mask_];
+      }
+      total += (other == leg ? 1 : 2) * weights[leg] * weights[other] * sum;
+    }
+  }
+  return total;
+}
+
+double lagged_sums::dispersion(const leg_values& weights) const noexcept {
+  constexpr std::size_t most_parts = 16;
+  constexpr std::size_t least_part = 15;
+  const std::size_t steps = ring_.size() - 1;
+  const std::size_t parts = std::min(most_parts, steps / least_part);
+  Eigen::Array<double, most_parts, 1> variances = Eigen::Array<double, most_parts, 1>::Zero();
+  std::uint64_t first = ring_.first() + 1;
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::size_t length = steps / parts + (part < steps % parts ? 1 : 0);
+    variances[static_cast<Eigen::Index>(part)] =
+        squared_steps(weights, first, first + length) / static_cast<double>(length);
+    first += length;
+  }
+  return static_cast<double>(parts) * (variances / variances.sum()).square().sum();
+}
+
+}  // namespace tickfit

@@ -1,0 +1,38 @@
+#include "tickfit/window/window_levels.hpp"
+
+#include "window/block_array.hpp"
+
+namespace tickfit {
+
+window_levels::moments window_levels::moments::operator+(const moments& other) const noexcept {
+  if (count == 0) return other;
+  const double other_share = other.count / (count + other.count);
+  const double gap = other.mean - mean;
+  return {count + other.count, mean + gap * other_share, scatter + other.scatter + count * other_share * gap * gap};
+}
+
+window_levels::moments window_levels::terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept {
+  const double origin = *ring.values(first);
+  const auto n = static_cast<double>(count);
+  const block_array offsets = (block_array::Map(ring.values(first)) - origin) * unbroken(ring, first, count, 0);
+  const double sum = offsets.sum();
+  return {n, origin + sum / n, offsets.square().sum() - sum * sum / n};
+}
+
+void window_levels::advance(const sample_ring& ring) noexcept {
+  sum_.advance(ring, [&](auto... range) { return terms(ring, range...); });
+}
+
+void window_levels::rebuild(const sample_ring& ring) noexcept {
+  sum_.clear();
+  advance(ring);
+}
+
+parameter window_levels::newest_z(const sample_ring& ring) const noexcept {
+  if (ring.size() == 0) return std::nullopt;
+  const moments total = sum_.total(ring, [&](auto... range) { return terms(ring, range...); });
+  if (total.scatter <= 0) return quantity{0};
+  return quantity{(ring.newest() - total.mean) * std::sqrt(total.count - 1) / std::sqrt(total.scatter)};
+}
+
+}  // namespace tickfit
