@@ -136,8 +136,8 @@ void key_parts::read_window(const setting_list& config, const input_traits&, ser
   settings.window = default_window(counted);
   const setting* const window = config.find(keys().window);
   if (window == nullptr) return;
-  steps_key allowed = keys().window;
-  if (!settings.bars) allowed.least = min_samples;
+  // Only bars may have a window shorter than a hedge needs.
+  const steps_key& allowed = settings.bars ? keys().window : keys().hedge_window;
   settings.window = window->value == "all" ? std::nullopt : std::optional{allowed.read(*window, settings.step)};
 }
 

@@ -64,7 +64,7 @@ void allow_for_levels(const segmented_reversion& segmented, quantity& kappa, ou_
   }
   result.flags.set(flag::level_change);
   kappa = segmented.rate;
-  if (result.verdict == verdict::none) return;
+  if (result.verdict == verdict::none || result.flags.has(flag::smooth)) return;
   result.mean = segmented.mean;
   if (result.verdict == verdict::reverting) return;
   result.verdict = verdict::reverting;
@@ -78,13 +78,15 @@ bar_reversion::bar_reversion(const window_options& options)
     : options_(options), test_(of_one_leg(options)), volatility_(test_), segments_(test_.cleaned()) {}
 
 void bar_reversion::advance(const sample_ring& ring) noexcept {
-  test_.advance(ring);
-  volatility_.advance(ring, test_);
-  segments_.advance(test_.cleaned());
+  for (bool more = true; more;) {
+    more = test_.advance_block(ring);
+    volatility_.advance(ring, test_);
+    segments_.advance(test_.cleaned());
+  }
 }
 
 void bar_reversion::rebuild(const sample_ring& ring) noexcept {
-  test_.rebuild(ring);
+  test_.restart(ring);
   volatility_.clear();
   segments_.clear();
   advance(ring);
@@ -107,6 +109,7 @@ void bar_reversion::fit_reversion(const sample_ring& ring, std::span<const lag_t
   }
   quantity kappa =
       robust ? better_rate(*tested.rate, tested.needs_lags, robust->fit(), options_.averaged) : *tested.rate;
+  result.flags |= tested.flags;
   result.verdict = tested.verdict;
   result.mean = tested.mean;
   result.score = quantity{tested.score};

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/diffusion/event_sums.hpp"
+#include "diffusion/event_sums.hpp"
 
 namespace tickfit {
 

@@ -1,4 +1,4 @@
-#include "tickfit/diffusion/event_sums.hpp"
+#include "diffusion/event_sums.hpp"
 
 #include <Eigen/Core>
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/diffusion/print_filter.hpp"
+#include "diffusion/print_filter.hpp"
 
 #include <array>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "tickfit/diffusion/print_filter.hpp"
+#include "diffusion/print_filter.hpp"
 
 #include "numeric/order_statistics.hpp"
 

@@ -7,10 +7,10 @@ namespace tickfit {
 leg_values leg_weights::hedge() const noexcept {
   if (legs_ == 1) return {1};
   if (legs_ == 2) return {1, -std::copysign(std::sqrt(product(0, 0) / product(1, 1)), product(0, 1))};
-  using matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, most_tested_legs, most_tested_legs>;
+  using matrix = Eigen::Matrix<double, most_tested_legs, most_tested_legs>;
   const auto place = [](std::size_t leg) { return static_cast<Eigen::Index>(leg); };
   leg_values deviations{};
-  matrix correlations = matrix::Zero(place(legs_), place(legs_));
+  matrix correlations = matrix::Identity() * (most_tested_legs + 1.0);  // so that no unused leg is the least
   for (std::size_t leg = 0; leg < legs_; ++leg) {
     deviations[leg] = std::sqrt(product(leg, leg));
     for (std::size_t other = 0; other <= leg; ++other)

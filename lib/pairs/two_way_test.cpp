@@ -125,23 +125,35 @@ void two_way_test::push(leg_values values, sample_marks marks) noexcept {
   }
 }
 
-void two_way_test::advance(const sample_ring& ring) noexcept {
+bool two_way_test::advance_block(const sample_ring& ring) noexcept {
   while (const std::optional<spike_filter::sample> sample = filter_.next(ring)) {
     push(sample->values, {.after_break = sample->marks.after_break,
                           .after_gap = sample->leap,
                           .carried = sample->bad,
                           .after_night = sample->marks.after_night});
+    if (cleaned().head() % block_size != 0) continue;
+    for (rung& each : rungs_) each.sums.advance();
+    return true;
   }
-  for (rung& each : rungs_) each.sums.advance();
+  return false;
 }
 
-void two_way_test::rebuild(const sample_ring& ring) noexcept {
+void two_way_test::advance(const sample_ring& ring) noexcept {
+  while (advance_block(ring)) {
+  }
+}
+
+void two_way_test::restart(const sample_ring& ring) noexcept {
   origin_ = ring.first();
   filter_ = spike_filter(legs_, origin_);
   for (rung& each : rungs_) {
     each.sums.clear();
     each.pending = {};
   }
+}
+
+void two_way_test::rebuild(const sample_ring& ring) noexcept {
+  restart(ring);
   advance(ring);
 }
 
@@ -156,6 +168,7 @@ two_way_estimate two_way_test::solve(const sample_ring& ring) const noexcept {
 
 two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::totals totals) const noexcept {
   constexpr double significance = 0.05;
+  constexpr double most_momentum = 0.75;  // steps that repeat more of the earlier ones trace a smooth curve
   two_way_estimate result;
   static_cast<outcome&>(result) = ring.assess(min_bars);
   if (result.status != status::ok) return result;
@@ -183,7 +196,9 @@ two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::
     if (result.rate) result.rate = per_time(*result.rate, static_cast<double>(result.block));
   }
   if (!result.p_value) return result;
-  const bool reverts = rejects && fit->slope < 0 && (!result.rate || result.rate->value > 0);
+  result.flags.set(flag::smooth, rejects && fit->lag_total > most_momentum);
+  const bool reverts =
+      rejects && !result.flags.has(flag::smooth) && fit->slope < 0 && (!result.rate || result.rate->value > 0);
   result.verdict = reverts ? verdict::reverting : verdict::no_evidence;
   if (reverts) report_equilibrium(window, *fit, leg_weights(totals, legs_), legs_, result);
   return result;

@@ -2,6 +2,8 @@
 #include "tickfit/diffusion/ou.hpp"
 #include "tickfit/window/windowed.hpp"
 
+#include <functional>
+
 namespace tickfit::testing {
 namespace {
 

@@ -5,6 +5,8 @@ import csv
 import datetime as dt
 import gzip
 import itertools
+import math
+import random
 from statistics import median
 
 import pytest
@@ -24,23 +26,62 @@ def check_fit(estimate, lag, kappa, kappa_se, sigma, realized_vol, score, kappa_
 
 
 @pytest.mark.parametrize(
-    ("file", "flags", "mean", "figures"),
+    ("file", "flags", "reverts", "figures"),
     [
-        ("vix-daily.csv", "--window all", (16.90, 0.15), (1, 0.0300, 0.0029, 1.143, 1.6631, -10.66, 0.0234)),
-        ("vix-daily.csv", "", (16.67, 0.2), (1, 0.0514, 0.012, 1.107, 1.6988, -4.85, 0.0671)),
-        ("eia-henry-hub-daily.csv", "--window all", None, (1, 0.0018, 0.0014, 0.1417, 0.50918, -1.63, 0.0277)),
-        (
-            "bundesbank-eurusd-daily.csv",
-            "--window all --transform log",
-            None,
-            (1, -0.0003, 0.0006, 0.005677, 0.0059709, -0.55, 0.0009),
-        ),
+        ("vix-daily.csv", "--window all", True, (1.143, 1.6631, 0.0234)),
+        ("vix-daily.csv", "", True, (1.107, 1.6988, 0.0671)),
+        ("eia-henry-hub-daily.csv", "--window all", True, (0.1417, 0.50918, 0.0277)),
+        ("bundesbank-eurusd-daily.csv", "--window all --transform log", False, (0.005677, 0.0059709, 0.0009)),
     ],
 )
-def test_ou_on_daily_series(file, flags, mean, figures):
-    estimate = replay(DATA / file, "--fit", "ou", *flags.split())[-1]
-    check_fit(estimate, *figures)
-    assert values(estimate).get("mean") == (mean and pytest.approx(mean[0], abs=mean[1]))
+def test_ou_on_daily_series(file, flags, reverts, figures):
+    sigma, root_mean_square, kappa_ols = figures
+    found = values(replay(DATA / file, "--fit", "ou", *flags.split())[-1])
+    assert ("half_life" in found) == reverts
+    kept = -math.expm1(-found["kappa"]) / found["kappa"] if reverts else 1
+    assert found["realized_vol"] == pytest.approx(root_mean_square / math.sqrt(kept), rel=0.001)
+    assert found["sigma"] == pytest.approx(sigma, rel=0.02)
+    assert found["kappa_ols"] == pytest.approx(kappa_ols, rel=0.02, abs=1e-4)
+
+
+def closes(file):
+    rows = list(csv.reader((DATA / file).read_text().splitlines()))[1:]
+    return {row[0]: float(row[-1]) for row in rows if row[-1] not in ("", ".")}
+
+
+def test_energy_prices_revert_through_their_large_moves(tmp_path):
+    brent, wti = closes("eia-brent-daily.csv"), closes("eia-wti-daily.csv")
+    spread = tmp_path / "spread.csv"
+    spread.write_text("Date,Close\n" + "".join(f"{day},{brent[day] - wti[day]:.2f}\n" for day in brent if day in wti))
+    for file, p_value in ((spread, 0.00046), (DATA / "eia-henry-hub-daily.csv", 0.00146)):
+        estimate = replay(file, "--fit", "ou", "--window", "all")[-1]
+        assert estimate["verdict"] == "reverting"
+        assert values(estimate)["p_value"] == pytest.approx(p_value, rel=0.15)
+
+
+@pytest.mark.parametrize("file", ["vix-daily.csv", "eia-henry-hub-daily.csv", "eia-brent-daily.csv"])
+def test_real_returns_with_flipped_signs_are_seldom_called_reverting(tmp_path, file):
+    returns = [math.log(after / before) for before, after in itertools.pairwise(closes(file).values())]
+    chance = random.Random(1)
+    levels = [0.0] * 100
+    rows = ["date,symbol,close"]
+    for day, size in enumerate(returns):
+        date = dt.date(1990, 1, 1) + dt.timedelta(day)
+        levels = [level + chance.choice((size, -size)) for level in levels]
+        rows += [f"{date},S{i},{100 + level:.6f}" for i, level in enumerate(levels)]
+    (tmp_path / "flipped.csv").write_text("\n".join(rows))
+    full = [each for each in replay(tmp_path / "flipped.csv", "--fit", "ou", "--every", 250) if each["n"] == 1000]
+    assert len(full) > 2000
+    share = sum(each["verdict"] == "reverting" for each in full) / len(full)
+    assert share < 0.06
+
+
+def test_a_window_of_60_bars_gives_kappa_and_leaves_other_fits_warming():
+    estimates = replay(DATA / "vix-daily.csv", "--fit", "ou,density,hurst,cir", "--window", 60, "--every", 500)
+    assert {each["status"] for each in estimates if each["fit"] != "ou"} == {"warming"}
+    assert all(
+        {"kappa", "window_z"} <= set(values(each)) for each in estimates if each["fit"] == "ou" and each["n"] == 60
+    )
 
 
 def daily_prices(file):

@@ -33,6 +33,11 @@ public:
   [[nodiscard]] static std::size_t shortest_window(const window_options& /*options*/) noexcept { return min_bars; }
 
   void advance(const sample_ring& ring) noexcept;
+  /// The same, but it stops, and returns true, once `cleaned` has completed a block. Sums that are advanced at each
+  /// stop round alike however often they are read.
+  bool advance_block(const sample_ring& ring) noexcept;
+  /// Empties it, to start again from the ring's oldest sample.
+  void restart(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] two_way_estimate solve(const sample_ring& ring) const noexcept;
 
