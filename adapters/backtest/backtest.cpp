@@ -2,10 +2,12 @@
 
 #include "adapters/output/messages.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
 #include "tickfit/core/glob.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <numeric>
 #include <set>
 
 namespace tickfit {
@@ -128,13 +130,46 @@ private:
   std::set<std::pair<std::string, std::chrono::sys_days>> possible_splits_;
 };
 
-/// In steps. Throws a usage_error if --horizon does not suit the series.
-std::size_t horizon_of(const setting_list& config, const series_settings& settings) {
-  constexpr std::size_t on_ticks = 64;
-  constexpr std::size_t on_bars = 10;
-  if (const setting* const horizon = config.find(keys().horizon)) return keys().horizon.read(*horizon, settings.step);
-  return settings.bars ? on_bars : on_ticks;
-}
+/// Gives a series the same horizon in time in every variant of a sweep.
+class sweep_horizon {
+public:
+  sweep_horizon(const setting_list& config, std::span<const variant> variants) : given_(config.find(keys().horizon)) {
+    for (const variant& each : variants) {
+      const series_settings& settings = each.settings.defaults;
+      if (settings.step) steps_.insert(*settings.step);
+      bars_vary_ = bars_vary_ || settings.bars != variants.front().settings.defaults.bars;
+    }
+    for (const duration step : steps_) {
+      const duration::rep factor = step.count() / std::gcd(step.count(), common_step_.count());
+      common_step_ *= factor <= longest_common_step / common_step_ ? factor : 1;
+    }
+  }
+
+  /// Throws a usage_error if --horizon does not suit the series.
+  forecast_plan operator()(const series_settings& settings) const {
+    constexpr std::size_t on_ticks = 64;
+    constexpr std::size_t on_bars = 10;
+    const std::size_t usual = settings.bars && !bars_vary_ ? on_bars : on_ticks;
+    const std::size_t count = given_ != nullptr ? keys().horizon.read(*given_, settings.step) : usual;
+    if (steps_.size() < 2 || !settings.step || !steps_.contains(*settings.step)) return {count};
+    const auto in_steps = [](duration length, duration step) {
+      return std::max<std::size_t>(1, static_cast<std::size_t>(length / step));
+    };
+    const std::size_t baseline_step = in_steps(common_step_, *settings.step);
+    if (given_ != nullptr && read_duration(given_->value)) return {count, baseline_step};
+    // A count is of the shortest step, and is rounded up until every step divides it.
+    const std::size_t common_steps = (count - 1) / in_steps(common_step_, *steps_.begin()) + 1;
+    return {common_steps * baseline_step, baseline_step};
+  }
+
+private:
+  static constexpr duration longest_common_step = std::chrono::years{1};
+
+  const setting* given_;
+  std::set<duration> steps_;
+  duration common_step_{1};  // their least common multiple
+  bool bars_vary_ = false;
+};
 
 }  // namespace
 
@@ -145,7 +180,7 @@ std::string backtest_summary::in_words() const {
 
 backtest_summary run_backtest(backtest_input& input, std::span<const variant> variants, result_consumer& output,
                               const backtest_options& options) {
-  const auto horizon = [&input](const series_settings& series) { return horizon_of(input.given, series); };
+  const sweep_horizon horizon(input.given, variants);
   scoreboard scores(variants.size(), horizon);
   std::vector<engine_settings> settings;
   for (const variant& each : variants) {

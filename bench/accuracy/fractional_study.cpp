@@ -47,7 +47,6 @@ void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
            {"default"},
            {"default, bounce ±1", {}, {.bounce = 1}},
            {"default, 0.5% of prints ±50", {}, {.bad_print_share = 0.005, .bad_print_size = 50}},
-           {"default, price step 3", {}, {.price_step = 3}},
            {"`two-scale`", {{"hurst.method", "two-scale"}}},
            {"`two-scale`, bounce ±1", {{"hurst.method", "two-scale"}}, {.bounce = 1}},
            {"`ratio`", {{"hurst.method", "ratio"}}},
@@ -61,6 +60,36 @@ void study_hurst(page& out, const std::vector<std::vector<path>>& motions) {
       cells.push_back(cell(hurst));
     }
     out.row(cells);
+  }
+}
+
+/// Adds bounce whose side has the autocorrelation 0.7, and rounds to `price_step` unless that is 0.
+path with_order_flow(path samples, double bounce, double price_step, std::uint64_t seed) {
+  std::mt19937_64 random(~seed);
+  std::bernoulli_distribution changes_side(0.15);
+  for (double& sample : samples.front()) {
+    if (changes_side(random)) bounce = -bounce;
+    sample += bounce;
+  }
+  return with_noise(std::move(samples), {.price_step = price_step}, seed);
+}
+
+void study_hurst_on_ticks(page& out, const std::vector<path>& walks) {
+  out.text("A random walk, read as ticks. Under order flow the side of the bounce has the autocorrelation 0.7.");
+  out.header({"", "bias", "with an interval", "of which cover"});
+  for (const auto& [bounce, price_step] :
+       {std::pair{1.0, 0.0}, {2.0, 0.0}, {1.0, 1.0}, {0.0, 2.0}, {0.0, 3.0}, {0.0, 5.0}}) {
+    tally all(0.5);
+    tally bounded(0.5);
+    for (std::uint64_t seed = 0; seed < fractional_runs; ++seed) {
+      const fitted estimate =
+          run_engine(with_order_flow(walks[seed], bounce, price_step, seed), {.fit = "hurst", .bars = false});
+      all.add(estimate, "hurst");
+      if (!estimate.flags.has(flag::coarse_step)) bounded.add(estimate, "hurst");
+    }
+    out.row({fmt::format("order flow ±{}, price step {}", bounce, price_step), fmt::format("{:+.3f}", all.bias()),
+             percent(static_cast<double>(bounded.count()) / fractional_runs),
+             bounded.count() > 0 ? percent(bounded.coverage()) : ""});
   }
 }
 
@@ -113,6 +142,7 @@ void study_fou(page& out, const std::vector<std::vector<path>>& motions) {
 void study_fractional(page& out) {
   const auto motions = draw_paths(0, 1);
   study_hurst(out, motions);
+  study_hurst_on_ticks(out, motions[exponents.size() / 2]);
   study_fou(out, motions);
 }
 

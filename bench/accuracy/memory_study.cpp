@@ -64,6 +64,23 @@ double volatile_return(double volatility, std::mt19937_64& random) {
   return std::exp(0.6 * volatility) * std::normal_distribution<double>{}(random);
 }
 
+/// Absolute returns whose log volatility is an AR(1) with a half-life of 300 steps and the deviation 0.5.
+memory_values under_changing_volatility(std::size_t count, std::uint64_t seed) {
+  const double kappa = std::log(2) / 300;
+  memory_values series = draw(ou_path({kappa, 0, 0.5 * std::sqrt(2 * kappa)}, 1, seed), count).front();
+  std::mt19937_64 random = other_random(seed);
+  for (double& value : series) value = std::exp(value) * std::abs(std::normal_distribution<double>{}(random));
+  return series;
+}
+
+/// Absolute returns of each second after an open that is three times as volatile as midday.
+memory_values after_the_open(std::size_t count, std::uint64_t seed) {
+  memory_values series = arfima_noise(0, count, seed);
+  for (std::size_t i = 0; i < count; ++i)
+    series[i] = std::abs(series[i]) * (1 + 2 * std::exp(-static_cast<double>(i) / 1950));
+  return series;
+}
+
 struct memory_setting {
   std::string name;
   source draw;
@@ -118,6 +135,8 @@ void study_accuracy(page& out) {
       {"d = 0.4, absolute returns", changed(0.4, magnitude), 0.4},
       {"d = 0.4, absolute returns, n = 4,096", changed(0.4, magnitude), 0.4, 4096},
       {"d = 0.3 with AR 0.3, n = 4,096", arma(0.3, 0, 0.3), 0.3, 4096},
+      {"d = 0, absolute returns under stochastic volatility, n = 3,600", under_changing_volatility, 0, 3600},
+      {"d = 0, absolute returns of the opening hour, n = 3,600", after_the_open, 0, 3600},
       {"`fgn`, H = 0.7", fgn, 0.7, 1000, "fgn", "hurst"},
       {"`ar1`, 0.9", arma(0.9, 0), 0.9, 1000, "ar1", "phi"},
       {"`ma1`, 0.5", arma(0, 0.5), 0.5, 1000, "ma1", "theta"},
@@ -141,6 +160,9 @@ void study_verdicts(page& out) {
       {"d = 0.1", arfima(0.1)},
       {"d = 0.2", arfima(0.2)},
       {"d = 0.4", arfima(0.4)},
+      {"d = 0.6, like a log volatility", arma(1, 0, -0.4)},
+      {"absolute returns under stochastic volatility", under_changing_volatility},
+      {"absolute returns after the open", after_the_open},
   };
   for (const memory_setting& each : settings) {
     std::vector<std::string> cells{each.name};

@@ -4,6 +4,7 @@
 #include "density/grid_placement.hpp"
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
+#include "numeric/normal_law.hpp"
 
 #include <cmath>
 #include <stdexcept>
@@ -47,6 +48,42 @@ void smooth(std::span<const float, density_estimator::nodes> shares, const axis&
       .apply(data - tail_margin, 1, curve.size, curve.masses.data());
 }
 
+/// A range that reaches neither below the least sample nor above the greatest, and on a lattice all but meets them.
+value_range sampled_range(const binned_grid<1, density_estimator::nodes>& grid, double any_sample) noexcept {
+  std::size_t first = 0;
+  std::size_t last = density_estimator::nodes - 2;
+  while (first < last && std::isnan(grid.mean_above(first))) ++first;
+  while (first < last && std::isnan(grid.mean_above(last))) --last;
+  const double rounding = 1.0 / grid.node_positions();
+  return {std::min(any_sample, grid.axis(0).value(grid.mean_above(first) + rounding)),
+          std::max(any_sample, grid.axis(0).value(grid.mean_above(last) - rounding)), 0};
+}
+
+struct level_spread {
+  double mean;
+  double deviation;
+  double effective_samples;
+  persistence dependence;
+};
+
+/// Widens the interval of the samples' quantile into one for the law of the price beneath them.
+quantity stationary_quantile(const quantity& sampled, double probability, const level_spread& spread) noexcept {
+  if (spread.dependence.stale_legs && probability != 0.5) return {sampled.value};
+  // A window of few swings has seen too little of its tails, so the normal law's error stands in.
+  const double normal_se = spread.deviation * std::sqrt(probability * (1 - probability) / spread.effective_samples) /
+                           normal_height(normal_score(probability));
+  const double offset = sampled.value - spread.mean;
+  // The tails are made in the most volatile spells, which a window may lack. Set by simulation.
+  constexpr double tail_sensitivity = 3.5;
+  const double stretch = std::exp(z_95 * tail_sensitivity * spread.dependence.log_scale_se);
+  const double outward = std::hypot(z_95 * normal_se, offset * (stretch - 1));
+  const double noise = std::abs(offset) * (1 - std::sqrt(spread.dependence.signal_share));
+  const double inward = noise + std::hypot(z_95 * normal_se, offset * (1 - 1 / std::sqrt(stretch)));
+  const double low = sampled.value - (offset < 0 ? outward : inward);
+  const double high = sampled.value + (offset < 0 ? inward : outward);
+  return between(sampled.value, std::min(low, sampled.low.value_or(low)), std::max(high, sampled.high.value_or(high)));
+}
+
 }  // namespace
 
 density_estimator::density_estimator(const window_options& window, const density_options& options)
@@ -57,13 +94,18 @@ density_estimator::density_estimator(const window_options& window, const density
 }
 
 void density_estimator::advance(const sample_ring& ring) noexcept {
-  cursor_.advance(
-      ring, [&](auto... terms) { bin(ring, terms...); },
-      [&] { return review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, reviewed_ == 0); });
+  constexpr std::size_t measures_per_window = 8;
+  const auto review = [&] {
+    const bool moved = review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, reviewed_ == 0);
+    if (moved || ring.head() - measured_ >= ring.size() / measures_per_window) measure_persistence(ring);
+    return moved;
+  };
+  cursor_.advance(ring, [&](auto... terms) { bin(ring, terms...); }, review);
 }
 
 void density_estimator::rebuild(const sample_ring& ring) noexcept {
   place_grid(ring, true);
+  measure_persistence(ring);
   cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
 }
 
@@ -73,7 +115,6 @@ bool density_estimator::place_grid(const sample_ring& ring, bool always_move) no
   price_step_ = levels.resolution;
   if (!always_move && still_serves(grid_.axis(0), levels, nodes)) return false;
   grid_.reset({axis_for(levels, nodes)});
-  steps_ = squared_steps_ = 0;
   return true;
 }
 
@@ -81,54 +122,26 @@ void density_estimator::bin(const sample_ring& ring, std::uint64_t first, std::s
   std::array<std::int32_t, block_size> places;
   grid_.locate(0, ring.values(first), block_size, places.data());
   grid_.add({places.data()}, count, [sign](std::size_t) { return sign; });
-
-  // On a long window the steps of every eighth stretch give the autocorrelation well enough.
-  constexpr std::size_t long_window = 65536;
-  constexpr std::uint64_t stretch = 512;
-  constexpr std::uint64_t period = 8 * stretch;
-  std::uint64_t from = first;
-  std::uint64_t to = first + count;
-  if (ring.window() >= long_window) {
-    const std::uint64_t start = (to - 1) / period * period;
-    from = std::max(from, start);
-    to = std::min(to, start + stretch);
-  }
-  if (from < to) add_steps(ring, from, std::span{places}.subspan(from - first, to - from), sign);
 }
 
-void density_estimator::add_steps(const sample_ring& ring, std::uint64_t first, std::span<const std::int32_t> ends,
-                                  int sign) noexcept {
-  std::array<std::int32_t, block_size + 1> places;
-  grid_.locate(0, ring.values(first - 1), 1, places.data());
-  std::ranges::copy(ends, &places[1]);
-  const std::uint16_t* const runs = ring.runs(first);
-  const std::int32_t last = grid_.last_position();
-  std::int32_t steps = 0;
-  std::int64_t squares = 0;
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const auto [low, high] = std::pair{std::min(places[i], places[i + 1]), std::max(places[i], places[i + 1])};
-    const std::int32_t counts = int{runs[i] > 0} & int{low > 0} & int{high < last};
-    const std::int32_t step = (high - low) & -counts;
-    steps += counts;
-    squares += std::int64_t{step} * step;
-  }
-  steps_ += std::int64_t{sign} * steps;
-  squared_steps_ += sign * squares;
+void density_estimator::measure_persistence(const sample_ring& ring) noexcept {
+  persistence_ = persistence::of(ring, grid_.axis(0).value(0), grid_.axis(0).value(nodes - 1));
+  measured_ = ring.head();
 }
 
-double density_estimator::effective_samples(double samples, double variance_in_nodes) const noexcept {
-  if (steps_ == 0 || variance_in_nodes <= 0) return samples;
-  const double step_variance =
-      static_cast<double>(squared_steps_) / static_cast<double>(steps_) / std::pow(grid_.node_positions(), 2);
-  const double autocorrelation = std::max(0.0, 1 - step_variance / (2 * variance_in_nodes));
-  return std::max(2.0, samples * (1 - autocorrelation) / (1 + autocorrelation));
-}
+struct density_estimator::window_counts {
+  std::array<float, nodes> on_grid{};
+  double samples = 0;
+  double below = 0;  // shares of the samples
+  double above = 0;
+  node_moments moments;
+  double effective_samples = 0;
+};
 
-std::optional<density_curve> density_estimator::curve(const sample_ring& ring) const noexcept {
-  std::optional<density_curve> result;
-  if (ring.assess().status != status::ok || price_step_ == 0) return result;
-
-  std::array<float, nodes> counts;
+std::optional<density_estimator::window_counts> density_estimator::count(const sample_ring& ring) const noexcept {
+  if (ring.assess().status != status::ok || price_step_ == 0) return std::nullopt;
+  window_counts window;
+  std::array<float, nodes>& counts = window.on_grid;
   grid_.read(counts.data());
   const std::size_t held = cursor_.samples(ring);
   std::int32_t oldest = 0;
@@ -138,55 +151,75 @@ std::optional<density_curve> density_estimator::curve(const sample_ring& ring) c
   counts[static_cast<std::size_t>(node)] += 1 - upper_share;
   counts[static_cast<std::size_t>(node) + 1] += upper_share;
 
-  const auto samples = static_cast<double>(held);
-  const double below = double{std::exchange(counts.front(), 0.0F)} / samples;
-  const double above = double{std::exchange(counts.back(), 0.0F)} / samples;
-  const node_moments moments = node_moments::of(counts);
-  if (moments.total <= 0) return result;
+  window.samples = static_cast<double>(held);
+  window.below = double{std::exchange(counts.front(), 0.0F)} / window.samples;
+  window.above = double{std::exchange(counts.back(), 0.0F)} / window.samples;
+  window.moments = node_moments::of(counts);
+  if (window.moments.total <= 0) return std::nullopt;
+  window.effective_samples = std::max(2.0, window.moments.total * persistence_.effective_share);
+  return window;
+}
 
-  density_curve& curve = result.emplace();
-  curve.below = below;
-  curve.above = above;
-  curve.effective_samples = effective_samples(moments.total, moments.variance);
+double density_estimator::bandwidth(const window_counts& window) const noexcept {
   const double spacing = grid_.axis(0).spacing;
-  if (options_.rule == bandwidth_rule::fixed) {
-    curve.bandwidth = options_.bandwidth;
-  } else {
-    const double scale = bandwidth_scale(counts, moments);
+  double wanted = options_.bandwidth;
+  if (options_.rule != bandwidth_rule::fixed) {
+    const double scale = bandwidth_scale(window.on_grid, window.moments);
     const double in_nodes = options_.rule == bandwidth_rule::silverman
-                                ? silverman_bandwidth(scale, curve.effective_samples)
-                                : sheather_jones_bandwidth(counts, scale, moments.total);
-    curve.bandwidth = std::max(in_nodes * spacing, min_bandwidth_in_price_steps * price_step_);
+                                ? silverman_bandwidth(scale, window.effective_samples)
+                                : sheather_jones_bandwidth(window.on_grid, scale, window.moments.total);
+    wanted = std::max(in_nodes * spacing, min_bandwidth_in_price_steps * price_step_);
   }
   // Report the smoothing really done, which the node spacing bounds from below.
-  curve.bandwidth = std::max(curve.bandwidth, spacing * std::sqrt(std::pow(kernel_width(0), 2) + binning_variance));
-  for (float& count : counts) count *= static_cast<float>(1 / samples);
-  smooth(counts, grid_.axis(0), curve);
+  return std::max(wanted, spacing * std::sqrt(std::pow(kernel_width(0), 2) + binning_variance));
+}
+
+std::optional<density_curve> density_estimator::curve(const sample_ring& ring) const noexcept {
+  std::optional<density_curve> result;
+  std::optional<window_counts> window = count(ring);
+  if (!window) return result;
+  density_curve& curve = result.emplace();
+  curve.below = window->below;
+  curve.above = window->above;
+  curve.effective_samples = window->effective_samples;
+  curve.bandwidth = bandwidth(*window);
+  for (float& each : window->on_grid) each *= static_cast<float>(1 / window->samples);
+  smooth(window->on_grid, grid_.axis(0), curve);
   return result;
 }
 
 density_estimate density_estimator::solve(const sample_ring& ring) const noexcept {
   density_estimate result;
   static_cast<outcome&>(result) = ring.assess();
-  const std::optional<density_curve> density = curve(ring);
-  if (!density) {
+  const std::optional<window_counts> window = count(ring);
+  if (!window) {
     if (result.status == status::ok) result.status = status::unresolved;
     return result;
   }
-  const node_distribution distribution({density->masses.data(), density->size});
+  const axis& levels = grid_.axis(0);
+  const node_distribution distribution(window->on_grid);
+  const value_range held = sampled_range(grid_, ring.newest());
   const auto quantile = [&](double probability) -> std::optional<double> {
-    if (probability <= density->below || probability >= 1 - density->above) return std::nullopt;
-    return density->axis.value(distribution.quantile(probability - density->below));
+    if (probability <= window->below || probability >= 1 - window->above) return std::nullopt;
+    const double node = distribution.quantile((probability - window->below) * window->samples);
+    return std::clamp(levels.value(node), held.low, held.high);
   };
-  set_quantiles(result, density->effective_samples, quantile);
+  set_quantiles(result, window->effective_samples, quantile);
   result.flags.set(flag::overflow, !result.q01 || !result.q99);
+  const level_spread spread{levels.value(window->moments.mean), levels.spacing * std::sqrt(window->moments.variance),
+                            window->effective_samples, persistence_};
+  const std::array quantiles{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
+  for (std::size_t i = 0; i < quantiles.size(); ++i) {
+    if (parameter& each = *quantiles[i]) each = stationary_quantile(*each, published_probabilities[i], spread);
+  }
+  result.flags.set(flag::noisy, persistence_.stale_legs);
 
-  const double newest_node = grid_.axis(0).node(ring.newest());
-  const double rank = density->below + distribution.mass_below(density->axis.node(ring.newest()));
-  const auto share = proportion::observed(std::min(rank, 1.0), density->effective_samples);
+  const double newest_node = levels.node(ring.newest());
+  const double rank = window->below + distribution.mass_below(newest_node) / window->samples;
+  const auto share = proportion::observed(std::min(rank, 1.0), window->effective_samples);
   result.percentile = between(100 * share.value, 100 * share.low, 100 * share.high);
-  result.bandwidth = quantity{density->bandwidth};
-  result.overflow = quantity{density->below + density->above};
+  result.bandwidth = quantity{bandwidth(*window)};
+  result.overflow = quantity{window->below + window->above};
   result.flags.set(flag::overflow, result.overflow->value > flagged_overflow);
   result.flags.set(flag::off_grid, newest_node < 0 || newest_node > nodes - 1);
   result.n = cursor_.samples(ring);

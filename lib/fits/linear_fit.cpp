@@ -18,7 +18,8 @@ template <class Visit> void for_each_parameter(const linear_estimate& estimate, 
   }
   for (std::size_t i = 0; i < dimension; ++i) {
     for (std::size_t j = i; j < dimension; ++j)
-      visit("noise", i + 1, j + 1, "X²/T", "covariance of two legs' noise", estimate.noise[i][j]);
+      visit("noise", i + 1, j + 1, "X²/T", "covariance of two legs' noise without jumps; no measure of risk",
+            estimate.noise[i][j]);
   }
 }
 

@@ -69,7 +69,7 @@ std::optional<drift_inputs::values> drift_inputs::estimate(const sample_ring& ri
       if (one.status == status::ok) state_.status = status::unresolved;
       return std::nullopt;
     }
-    for (const flag caveat : {flag::stale_samples, flag::noisy, flag::looks_like_increments})
+    for (const flag caveat : {flag::stale_samples, flag::coarse_step, flag::looks_like_increments})
       state_.flags.set(caveat, one.flags.has(caveat));
     found.noise.hurst += one.hurst->value / count;
     variations[c] = std::pow(one.step_sigma->value, 2) * second_difference_gain(one.hurst->value);

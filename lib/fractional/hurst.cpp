@@ -41,6 +41,23 @@ void report(const power_law& law, bool second_order, double dt, hurst_estimate& 
   result.sigma = scale_over(std::log(dt));
 }
 
+/// Bounce that lasts several steps reads as roughness. The longest lags see it as plain noise, so where it may be at
+/// work the interval reaches up to theirs.
+void allow_for_lasting_noise(const octaves& data, quantity& hurst, flag_set& flags) noexcept {
+  constexpr double random_walk = 0.5;
+  constexpr double largest_unseen_bias = 0.15;  // noise that does more shows as misfit
+  const double high = hurst.high.value_or(hurst.value);
+  const bool misfit = flags.has(flag::misfit);
+  if (!misfit && (high >= random_walk || high + largest_unseen_bias < random_walk)) return;
+  const noisy_power_law law = noisy_power_law::fit(data.longest(), false);
+  const double variance = law.covariance(1, 1);
+  const double long_high = law.amplitude > 0 && variance > 0 ? law.hurst + z_95 * std::sqrt(variance) : 1;
+  const double reach = std::min({long_high, misfit ? 1 : high + largest_unseen_bias, 1.0});
+  if (reach <= high) return;
+  hurst.high = reach;
+  flags.set(flag::noisy);
+}
+
 void solve_noise_aware(const octaves& data, const window_options& window, hurst_estimate& result) noexcept {
   const noisy_power_law law = noisy_power_law::fit(data, window.averaged);
   if (!(law.amplitude > 0 && law.covariance(1, 1) > 0)) {
@@ -54,10 +71,16 @@ void solve_noise_aware(const octaves& data, const window_options& window, hurst_
   result.flags.set(flag::misfit, law.misfit > misfit_limit(data.size - 3));
   result.masked = quantity{data.masked_share};
   if (window.averaged) return;
+  result.flags.set(flag::coarse_step, data.on_coarse_step());
+  if (!window.bars && !data.on_coarse_step() && result.hurst)
+    allow_for_lasting_noise(data, *result.hurst, result.flags);
   const double reach = z_95 * std::sqrt(covariance(2, 2));
   const auto deviation = [&](double variance) { return std::sqrt(std::max(0.0, variance) * data.unit); };
   result.noise = quantity{deviation(law.noise_variance), std::nullopt, deviation(law.noise_variance - reach),
                           deviation(law.noise_variance + reach)};
+  for (parameter* const biased : {&result.hurst, &result.sigma, &result.step_sigma, &result.noise}) {
+    if (*biased && data.on_coarse_step()) (*biased)->low = (*biased)->high = std::nullopt;
+  }
 }
 
 /// yuima compares sums of squares rather than means, and divides the first by one less than its count.

@@ -3,6 +3,9 @@
 namespace tickfit {
 namespace {
 
+constexpr int least_octaves = 4;
+constexpr double least_moved_share = 0.5;
+
 using lag_columns = Eigen::Matrix<double, covariance_lags, max_octaves>;
 
 /// Each column is the autocovariance of one octave's second differences.
@@ -30,10 +33,22 @@ octave_matrix octave_covariance(const autocovariance& first, const autocovarianc
   return sums + sums.transpose();
 }
 
+bool octaves::on_coarse_step() const noexcept {
+  constexpr double lattice_kurtosis = 2.2;  // rounding gives 1.6, and stale prices over 3
+  return moved_share < least_moved_share && move_kurtosis < lattice_kurtosis;
+}
+
+octaves octaves::longest() const noexcept {
+  const int dropped = size - least_octaves;
+  octaves made{.size = least_octaves,
+               .unit = unit * mean_squares[dropped],
+               .effective_count = std::ldexp(effective_count, -dropped)};
+  made.mean_squares.head<least_octaves>() = mean_squares.segment<least_octaves>(dropped) / mean_squares[dropped];
+  return made;
+}
+
 octaves octaves::of(const hurst_estimator& sums, const sample_ring& ring, outcome& result) noexcept {
-  constexpr int least_octaves = 4;
   constexpr double least_moves = 100;
-  constexpr double least_moved_share = 0.5;
   const auto n = static_cast<double>(ring.size());
   octaves made;
   double count_product = 1;
@@ -46,6 +61,7 @@ octaves octaves::of(const hurst_estimator& sums, const sample_ring& ring, outcom
       made.unit = total.mean_square();
       made.masked_share = 1 - total.count / (n - 2);
       made.moved_share = total.moved / total.count;
+      made.move_kurtosis = total.fourths / total.squares * total.moved / total.squares;
       tail_factor = total.tail_factor();
     }
     made.mean_squares[made.size++] = total.mean_square() / made.unit;

@@ -27,7 +27,13 @@ struct octaves {
   double unit = 0;
   double effective_count = 0;  ///< of normal differences that would be as precise
   double masked_share = 0;
-  double moved_share = 0;  ///< of the bends at lag 1
+  double moved_share = 0;    ///< of the bends at lag 1
+  double move_kurtosis = 0;  ///< of those that are not zero
+
+  /// Whether the price mostly rests, and moves by one price step when it does not.
+  [[nodiscard]] bool on_coarse_step() const noexcept;
+  /// The longest four, as if the shortest of them were one step.
+  [[nodiscard]] octaves longest() const noexcept;
 
   /// Sets the status if they cannot be fitted, and the flags that they call for.
   [[nodiscard]] static octaves of(const hurst_estimator& sums, const sample_ring& ring, outcome& result) noexcept;

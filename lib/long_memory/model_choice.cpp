@@ -6,12 +6,16 @@ namespace {
 constexpr double clear_lead = 2;  // in BIC
 constexpr double strong_lead = 6;
 
-verdict verdict_of(double evidence, const quantity& d) noexcept {
-  constexpr double stationary_limit = 0.5;
+constexpr double stationary_limit = 0.5;
+
+verdict verdict_of(double evidence, const quantity& d, bool magnitudes) noexcept {
+  constexpr double like_a_price = 0.8;  // a log volatility has 0.4 to 0.7, and still returns to its level
   if (evidence < -clear_lead) return verdict::short_memory;
   if (evidence <= clear_lead || d.low.value_or(d.value) * d.high.value_or(d.value) <= 0) return verdict::undecided;
   if (d.value < 0) return verdict::antipersistent;
-  if (d.low.value_or(d.value) >= stationary_limit) return verdict::nonstationary;
+  // In magnitudes that is a daily pattern, or volatility that fades too slowly for the lags to show how.
+  if (magnitudes && d.value >= like_a_price) return verdict::undecided;
+  if (d.value >= like_a_price && d.low.value_or(d.value) >= stationary_limit) return verdict::nonstationary;
   return d.se ? verdict::long_memory : verdict::undecided;
 }
 
@@ -47,8 +51,11 @@ model_choice choose_model(const measured_decay& measured, bool magnitudes) noexc
   model_choice choice{plain, chosen, with_interval(measured, chosen),
                       best_short - std::min(score(plain), score(richer))};
   if (chosen.term == extra_term::none && lead > 0) choice.d = widened(choice.d, with_interval(measured, richer));
-  choice.verdict = verdict_of(choice.evidence, choice.d);
-  if (choice.verdict == verdict::short_memory) choice.d = widened(choice.d, quantity{0});
+  choice.verdict = verdict_of(choice.evidence, choice.d, take_noisy);
+  // Under noise, any slow component reads as a high d, though its memory may be short.
+  const bool slow_component = chosen.term == extra_term::noise && choice.d.value > stationary_limit;
+  if (choice.verdict == verdict::short_memory || (choice.verdict == verdict::undecided && slow_component))
+    choice.d = widened(choice.d, quantity{0});
   // A price under bounce: a root near 1 that the first correlation hides.
   constexpr double mostly_level = 0.8;
   if (measured.correlations[1] > mostly_level && wanders(measured, 1 - arma.extra))

@@ -24,6 +24,19 @@ double recent_step_variance(const sample_ring& ring) noexcept {
   return (squares[0] + squares[1] + squares[2] + squares[3]) / static_cast<double>(std::max<std::size_t>(steps, 1));
 }
 
+/// The same from changes over `stride` steps, as a series with that longer step would measure it.
+double recent_step_variance(const sample_ring& ring, std::size_t stride) noexcept {
+  double squares = 0;
+  std::size_t steps = 0;
+  for (std::size_t i = 0; i < std::min(min_samples - 1, (ring.size() - 1) / stride); ++i) {
+    const std::uint64_t end = ring.head() - 1 - i * stride;
+    if (*ring.runs(end) < stride) continue;
+    squares += std::pow(*ring.values(end) - *ring.values(end - stride), 2);
+    steps += stride;
+  }
+  return squares / static_cast<double>(std::max<std::size_t>(steps, 1));
+}
+
 /// Adds it to `due`, unless a break lies between or the sample has left the window.
 void add_outcome(forecast past, const sample_ring& ring, std::vector<forecast>& due) {
   const std::uint64_t target = past.origin + past.steps;
@@ -61,10 +74,12 @@ std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) 
 
 void forecaster::foretell(const solve_result& solve) {
   const sample_ring& ring = *solve.estimates.front().ring;
-  const forecast basis{solve.time, ring.head() - 1, ring.newest(), recent_step_variance(ring)};
-  const double span = static_cast<double>(horizon_) * solve.settings->step_length();
+  forecast basis{solve.time, ring.head() - 1, ring.newest(), recent_step_variance(ring)};
+  basis.step = solve.settings->step.value_or(duration::zero());
+  const double span = static_cast<double>(plan_.horizon) * solve.settings->step_length();
   forecast ahead = basis;
-  ahead.steps = horizon_;
+  ahead.steps = plan_.horizon;
+  if (plan_.baseline_step > 1) ahead.step_variance = recent_step_variance(ring, plan_.baseline_step);
   for (const estimate& result : solve.estimates) {
     if (result.fit->has(role::forecast)) {
       by_level quantiles;
@@ -81,6 +96,7 @@ void forecaster::foretell(const solve_result& solve) {
     const bool reverts = result["half_life"] && kappa && mean;
     ahead.expected_change = reverts ? (basis.level - mean->value) * std::expm1(-kappa->value * span) : 0;
   }
+  if (ahead.steps > sample_ring::longest_run) return;  // It could not be told whether a break lies between.
   if (ahead.variance || ahead.expected_change) of_horizon_.push_back(ahead);
 }
 

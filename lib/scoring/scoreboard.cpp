@@ -16,57 +16,12 @@ double pinball_loss(double change, double quantile, double level) noexcept {
   return (change - quantile) * (change < quantile ? level - 1 : level);
 }
 
-/// The mean of the series' ratios, each weighted by its forecasts; the series are taken to be independent.
-parameter pooled(std::span<const forecast_record* const> records, ratio_of_sums forecast_record::* score) {
-  double weights = 0;
-  double sum = 0;
-  double variance = 0;
-  for (const forecast_record* const record : records) {
-    const ratio_of_sums& sums = record->*score;
-    if (!sums.known()) continue;
-    const auto weight = static_cast<double>(sums.count());
-    weights += weight;
-    sum += weight * sums.ratio();
-    variance += weight * weight * sums.variance();
-  }
-  return weights > 0 ? parameter{quantity::symmetric(sum / weights, std::sqrt(variance) / weights)} : std::nullopt;
-}
-
-score_row row_of(std::span<const forecast_record* const> records) {
-  constexpr double largest_log = 20;
-  score_row row{.pinball = pooled(records, &forecast_record::pinball),
-                .reversion = pooled(records, &forecast_record::reversion),
-                .reversion_slope = pooled(records, &forecast_record::slope)};
-  if (const parameter excess = pooled(records, &forecast_record::volatility)) {
-    row.volatility = quantity::positive(std::exp(std::clamp(excess->value, -largest_log, largest_log)),
-                                        std::min(excess->se.value_or(0), largest_log));
-  }
-  double quantile_forecasts = 0;
-  for (const forecast_record* const record : records) {
-    row.forecasts += std::max({record->pinball.count(), record->volatility.count(), record->reversion.count()});
-    quantile_forecasts += static_cast<double>(record->pinball.count());
-  }
-  by_level below{};
-  for (const forecast_record* const record : records) {
-    for (std::size_t i = 0; i < below.size() && quantile_forecasts > 0; ++i) {
-      below[i] += record->below[i] / quantile_forecasts;
-      row.baseline_below[i] += record->baseline_below[i] / quantile_forecasts;
-    }
-  }
-  if (row.pinball) row.below = below;
-  double product = 1;
-  double losses = 0;
-  for (const parameter& loss : {row.pinball, row.volatility, row.reversion}) {
-    product *= loss ? loss->value : 1;
-    losses += loss ? 1 : 0;
-  }
-  if (losses > 0) row.overall = std::pow(product, 1 / losses);
-  return row;
-}
-
 }  // namespace
 
-void forecast_record::judge(const forecast& past) {
+void forecast_record::judge(const forecast& past, timestamp start) {
+  const auto elapsed = static_cast<std::uint64_t>(past.made.time_since_epoch().count()) -
+                       static_cast<std::uint64_t>(start.time_since_epoch().count());
+  horizon.step = past.step;
   if (const std::optional<by_level>& quantiles = past.quantiles) {
     double loss = 0;
     double baseline_loss = 0;
@@ -77,16 +32,17 @@ void forecast_record::judge(const forecast& past) {
       below[i] += counts_as_below(past.change, (*quantiles)[i], scored_levels[i]);
       baseline_below[i] += counts_as_below(past.change, baseline, scored_levels[i]);
     }
-    pinball.add(loss, baseline_loss);
+    pinball.add(elapsed, loss, baseline_loss);
     return;
   }
+  horizon.steps = past.steps;
   const double square = past.change * past.change;
   const double baseline = past.step_variance * static_cast<double>(past.steps);
   if (const double variance = past.variance.value_or(0); variance > 0 && baseline > 0)
-    volatility.add(square / variance - square / baseline + std::log(variance / baseline), 1);
+    volatility.add(elapsed, square / variance - square / baseline + std::log(variance / baseline), 1);
   if (const std::optional<double> expected = past.expected_change) {
-    reversion.add((past.change - *expected) * (past.change - *expected), square);
-    if (*expected != 0) slope.add(past.change * *expected, *expected * *expected);
+    reversion.add(elapsed, (past.change - *expected) * (past.change - *expected), square);
+    if (*expected != 0) slope.add(elapsed, past.change * *expected, *expected * *expected);
   }
 }
 
@@ -104,7 +60,7 @@ void scoreboard::take(std::size_t variant, const std::string& series, timestamp 
   scored_series& scored = found->second;
   for (const forecast& past : due) {
     if (!scored.start) scored.held.push_back(past);
-    if (scored.start && past.made >= *scored.start) scored.record.judge(past);
+    if (scored.start && past.made >= *scored.start) scored.record.judge(past, *scored.start);
   }
 }
 
@@ -124,7 +80,7 @@ void scoreboard::align() {
     const std::optional<timestamp> start = common_start(entry->first);
     scored.start = start;
     for (const forecast& past : scored.held) {
-      if (start && past.made >= *start) scored.record.judge(past);
+      if (start && past.made >= *start) scored.record.judge(past, *start);
     }
     scored.held = std::vector<forecast>();
   }
@@ -137,20 +93,6 @@ std::vector<forecast_records> scoreboard::records() const {
     for (const auto& [name, scored] : series_[i]) all[i].emplace(name, scored.record);
   }
   return all;
-}
-
-std::vector<score_row> rank_variants(std::span<const forecast_records> records) {
-  std::vector<score_row> rows;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    std::vector<const forecast_record*> of_variant;
-    for (const auto& [name, record] : records[i]) of_variant.push_back(&record);
-    rows.push_back(row_of(of_variant));
-    rows.back().variant = i;
-  }
-  std::ranges::sort(rows, {},
-                    [](const score_row& row) { return std::pair{row.overall.value_or(INFINITY), row.variant}; });
-  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].rank = i + 1;
-  return rows;
 }
 
 }  // namespace tickfit

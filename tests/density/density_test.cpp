@@ -111,6 +111,61 @@ TEST_CASE("the median's interval covers it on a persistent series") {
   CHECK(covered >= 184);
 }
 
+TEST_CASE("quantiles are the samples' own, and never beyond them all") {
+  for (const double price_step : {0.0, 5.0, 40.0}) {
+    for (std::uint64_t seed = 0; seed < 20; ++seed) {
+      std::vector<double> samples = ou_samples(3600, 0, seed, {.price_step = price_step});
+      const density_estimate estimate = fed(samples, 3600).solve();
+      if (!estimate.q01 || !estimate.q99) continue;
+      std::ranges::sort(samples);
+      CHECK(value_of(estimate.q01) >= samples.front());
+      CHECK(value_of(estimate.q99) <= samples.back());
+      const double resolution = 0.01 * (samples.back() - samples.front()) + price_step / 2;
+      CHECK(value_of(estimate.q05) > samples[179] - resolution);
+      CHECK(value_of(estimate.q05) < samples[180] + resolution);
+    }
+  }
+}
+
+TEST_CASE("the outer intervals cover the quantiles of the price beneath the bounce") {
+  for (const double kappa : {0.01, 0.05}) {
+    int covered = 0;
+    for (std::uint64_t seed = 0; seed < 100; ++seed) {
+      const density_estimate estimate = fed(ou_samples(3600, kappa, seed, {.bounce = 3}), 3600).solve();
+      const double deviation = 1 / std::sqrt(2 * kappa);
+      covered += int{covers(estimate.q01, -2.326 * deviation) && covers(estimate.q95, 1.645 * deviation)};
+    }
+    CHECK(covered >= 90);
+  }
+}
+
+TEST_CASE("the outer intervals cover under stochastic volatility") {
+  constexpr double kappa = 0.0023;  // of log volatility, whose deviation is 0.5
+  const auto prices = [](std::size_t count, std::uint64_t seed) {
+    const std::vector<double> factor = ou_samples(count, kappa, seed + 1000);
+    std::normal_distribution<double> normal;
+    std::size_t i = 0;
+    return autoregression(count, 0.95, seed, [&](double, auto& random) {
+      return std::exp(0.5 * std::sqrt(2 * kappa) * factor[i++]) * normal(random);
+    });
+  };
+  std::vector<double> long_run = prices(1'000'000, 500);
+  std::ranges::nth_element(long_run, long_run.begin() + 10'000);
+  int covered = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed)
+    covered += int{covers(fed(prices(3600, seed), 3600).solve().q01, long_run[10'000])};
+  CHECK(covered >= 88);
+}
+
+TEST_CASE("with stale legs only the median has an interval") {
+  density made({.window = 1000});
+  for (const double sample : ou_samples(1000, 0.05, 1)) made.push(sample, {.partial = made.ring().head() % 3 == 0});
+  const density_estimate estimate = made.solve();
+  CHECK(estimate.flags.has(flag::noisy));
+  CHECK(covers(estimate.q50, value_of(estimate.q50)));
+  CHECK(!estimate.q95.value_or(quantity{.low = 0}).low);
+}
+
 TEST_CASE("a window of one value is flat, with no spike of density") {
   density made = fed(ou_samples(500, 0.1, 1), 300);
   made.append(std::vector<double>(300, 2.5));

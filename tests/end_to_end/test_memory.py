@@ -102,6 +102,11 @@ def test_real_volatility_has_long_memory():
 
 
 @needs_data
+def test_a_log_volatility_does_not_wander_like_a_price():
+    assert memory(DATA / "oxford-man-spx-rk.csv", "--transform", "log")["verdict"] == "long"
+
+
+@needs_data
 def test_quotes_that_flicker_still_get_an_answer():
     flags = ["--layout", "histdata", "--fit", "memory", "--transform", "return", "--every", 500]
     estimates = [each for each in replay(DATA / "histdata-EURUSD-ticks.csv", *flags) if each["n"] > 1000]

@@ -103,6 +103,36 @@ def test_scores_equal_those_worked_out_from_the_estimates(simulated, tmp_path):
     assert float(scores["2000"]["reversion_low"]) < (1 + math.exp(-1)) / 2 < float(scores["2000"]["reversion_high"])
 
 
+def scores_of(tmp_path, *flags):
+    tickfit("replay", *flags, "--scores", tmp_path / "scores.csv")
+    return rows_of((tmp_path / "scores.csv").read_text())
+
+
+@pytest.mark.parametrize(("flags", "seconds"), [([], 66), (["--horizon", 10], 12), (["--horizon", "30s"], 30)])
+def test_a_sweep_of_steps_has_one_horizon_in_time(simulated, tmp_path, flags, seconds):
+    flags = [simulated, "--sweep", "step=1s,2s,3s", "--window", "15m", "--fit", "ou,transition", *flags]
+    for row in scores_of(tmp_path, *flags):
+        assert float(row["horizon_seconds"]) == seconds == float(row["horizon_steps"]) * int(row["sweep_step"][0])
+        assert row["losses"] == "volatility+reversion"
+    assert f"The horizon of volatility and reversion is {seconds}s." in tickfit("replay", *flags).stdout
+
+
+def test_rows_are_ranked_on_the_losses_that_all_have(simulated, tmp_path):
+    best, other, unscored = scores_of(tmp_path, simulated, "--window", 1000, "--sweep", "fit=hurst,ou,ou+transition")
+    assert best["overall"] == other["overall"] != unscored["overall"] == ""
+    assert [float(other[name]) for name in ("behind", "behind_low", "behind_high")] == pytest.approx([0] * 3, abs=1e-12)
+    for sweep in ("fit=ou,transition", "step=tick,1s"):
+        assert "not ranked" in tickfit("replay", simulated, "--window", 1000, "--sweep", sweep).stdout
+
+
+def test_the_luck_that_rows_share_cancels_in_their_difference(simulated, tmp_path):
+    best, other = scores_of(tmp_path, simulated, "--sweep", "window=1800,2000", "--every", 5)
+    assert best["behind"] == ""
+    assert float(other["behind"]) == pytest.approx(float(other["overall"]) - float(best["overall"]))
+    own, paired = (float(other[f"{name}_high"]) - float(other[f"{name}_low"]) for name in ("overall", "behind"))
+    assert 0 < paired < own / 3
+
+
 def test_the_table_ranks_a_sweep_or_says_why_not(simulated):
     table = tickfit("replay", simulated, "--sweep", "window=250,3000", "--every", 2).stdout
     assert table.split("scores, out of sample\n")[1].splitlines()[2].split()[:2] == ["1", "window=3000"]

@@ -64,6 +64,35 @@ TEST_CASE("hurst is found through bounce and bad prints") {
   }
 }
 
+TEST_CASE("hurst's interval covers one half under bounce that keeps its side, and still shows real roughness") {
+  for (const double bounce : {1.0, 2.0}) {
+    int covered = 0;
+    for (std::uint64_t seed = 0; seed < 30; ++seed) {
+      std::vector<double> samples = motion(0.5, seed);
+      std::mt19937_64 random(~seed);
+      double side = 1;
+      for (double& sample : samples) {
+        if (random() % 100 < 15) side = -side;
+        sample += side * bounce;
+      }
+      const quantity found = fit(samples).hurst.value_or(quantity{});
+      covered += int{found.low.value_or(1) < 0.5 && found.high.value_or(0) > 0.5};
+    }
+    CHECK(covered >= 27);
+  }
+  CHECK(fit(motion(0.2, 1)).hurst.value_or(quantity{}).high.value_or(1) < 0.35);
+}
+
+TEST_CASE("a coarse price step takes hurst's interval away, and stale prices do not") {
+  const hurst_estimate coarse = fit(motion(0.5, 1, {.price_step = 5}));
+  CHECK(coarse.flags.has(flag::coarse_step));
+  CHECK(!coarse.hurst.value_or(quantity{.low = 0}).low);
+  std::vector<double> stale = motion(0.5, 1);
+  std::mt19937_64 random(2);
+  for (std::size_t i = 1; i < stale.size(); ++i) stale[i] = random() % 10 == 0 ? stale[i] : stale[i - 1];
+  CHECK(fit(stale).hurst.value_or(quantity{}).low);
+}
+
 TEST_CASE("sigma follows the prices' scale and the step's length") {
   std::vector<double> samples = motion(0.3, 5);
   const hurst_estimate plain = fit(samples);

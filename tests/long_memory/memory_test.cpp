@@ -128,6 +128,28 @@ TEST_CASE("memory: skewed shocks, bad prints and absolute returns are recognised
   CHECK(total.coverage() >= 0.85);
 }
 
+TEST_CASE("memory: a daily pattern, or volatility of short memory, leaves 0 in d's interval") {
+  const auto opening = [](auto seed) {
+    double second = 0;
+    return changed(arfima_noise(0, 3600, seed),
+                   [&](double x) { return std::abs(x) * (1 + 2 * std::exp(-++second / 1950)); });
+  };
+  const auto stochastic = [](auto seed) {
+    std::mt19937_64 random(seed + 100);
+    return changed(ou_samples(3600, 0.0023, seed), [&](double x) {
+      return std::exp(0.034 * x) * std::abs(std::normal_distribution<double>{}(random));
+    });
+  };
+  CHECK(scored(0, opening).coverage() >= 0.9);
+  CHECK(scored(0, stochastic).coverage() >= 0.9);
+}
+
+TEST_CASE("memory: d of 0.6, as a log volatility has, is long memory") {
+  values series = arfima_noise(-0.4, 4096, 1);
+  std::partial_sum(series.begin(), series.end(), series.begin());
+  CHECK(fitted(series).verdict == verdict::long_memory);
+}
+
 TEST_CASE("memory: no pair spans a break, so the order of the stretches does not matter") {
   constexpr std::size_t stretch = 100;
   const values series = arfima_noise(0.3, 10 * stretch, 1);

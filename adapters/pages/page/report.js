@@ -13,6 +13,7 @@ const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 const context = { glossary: report.glossary };
 const pages = new Map(report.pages.map((page) => [page.row.series, page]));
 const scores = report.scores.rows;
+const scoresCard = scoresTable(scores, report.scores.terms);
 
 const table = new SeriesTable((series) => pages.has(series));
 table.take(report.rows, []);
@@ -63,7 +64,7 @@ startShell({
         report.settings.map((line) => line.replace(/^settings: ?/, "")),
       ),
     ),
-    el("div", "with-side", el("div", "stack", table.element, scoresTable(scores), calibration.element), alerts.element),
+    el("div", "with-side", el("div", "stack", table.element, scoresCard, calibration.element), alerts.element),
     facts("Left out", report.left_out),
   ),
   series: view.element,

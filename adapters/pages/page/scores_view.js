@@ -10,6 +10,7 @@ const percent = (share) => `${Number((100 * share).toFixed(2))}%`;
 /** @type {[key: Measure, title: string][]} */
 const COLUMNS = [
   ["overall", "Overall"],
+  ["behind", "Behind the best"],
   ["pinball", "Pinball loss"],
   ["volatility", "Volatility loss"],
   ["reversion", "Reversion loss"],
@@ -21,13 +22,14 @@ function scoreCell(score, key) {
   /** @param {number} [value] */
   const text = (value) => (value === undefined ? NONE : rounded(value, 0.001));
   const [low, high] = [score[`${key}_low`], score[`${key}_high`]];
-  const tone = key === "reversion_slope" ? "" : (high ?? 1) < 1 ? "better" : (low ?? 1) > 1 ? "worse" : "";
+  const par = key === "behind" ? 0 : 1;
+  const tone = key === "reversion_slope" ? "" : (high ?? par) < par ? "better" : (low ?? par) > par ? "worse" : "";
   const interval = low !== undefined && `${text(low)} to ${text(high)}`;
   return el("td", tone, el("div", "value", text(score[key])), el("div", "note", interval));
 }
 
-/** @param {Score[]} scores */
-export function scoresTable(scores) {
+/** @param {Score[]} scores @param {string} terms */
+export function scoresTable(scores, terms) {
   const swept = scores.length > 1;
   const columns = COLUMNS.filter(([key]) => scores.some((score) => score[key] !== undefined));
   if (columns.length === 0) return card("Scores", el("p", "note", "None, since too few forecasts came due."));
@@ -43,7 +45,7 @@ export function scoresTable(scores) {
   });
   const note =
     "Out of sample, over all series. Each loss is a ratio to a Gaussian random walk's, so below 1 is better. " +
-    "The slope is the reversion that came over that predicted.";
+    `The slope is the reversion that came over that predicted. ${terms}`;
   const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
   return card("Scores", el("p", "note", note), el("div", "scroller blocks scores", table));
 }

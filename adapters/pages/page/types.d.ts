@@ -106,7 +106,7 @@ interface Update {
   glossary?: Glossary;
 }
 
-type Measure = "overall" | "pinball" | "volatility" | "reversion" | "reversion_slope";
+type Measure = "overall" | "behind" | "pinball" | "volatility" | "reversion" | "reversion_slope";
 
 interface Score extends Partial<Record<Measure | `${Measure}_${"low" | "high"}`, number>> {
   rank: number;
@@ -123,7 +123,7 @@ interface BacktestReport {
   settings: string[];
   left_out: string[];
   variant: string;
-  scores: { rows: Score[] };
+  scores: { terms: string; rows: Score[] };
   alerts: AlertSummary;
   rows: Row[];
   pages: SeriesPage[];

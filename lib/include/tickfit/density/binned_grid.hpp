@@ -119,6 +119,14 @@ public:
   [[nodiscard]] position node_positions() const noexcept { return 1 << fraction_bits_; }
   [[nodiscard]] position last_position() const noexcept { return last_node << fraction_bits_; }
 
+  /// On one axis: the mean place, in nodes, of the samples between `node` and the next; NaN if there are none.
+  [[nodiscard]] double mean_above(std::size_t node) const noexcept
+    requires(Dimension == 1)
+  {
+    const double upper = cells_[2 * node + 1];
+    return static_cast<double>(node) + upper / (upper + cells_[2 * node]);
+  }
+
   /// Writes the cells as floats, in multiples of `unit` samples.
   void read(float* out, double unit = 1) const noexcept {
     const auto per_sample = static_cast<float>(1 / (unit * (1 << (fraction_bits_ * static_cast<int>(Dimension)))));

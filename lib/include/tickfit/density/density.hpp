@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/core/outcome.hpp"
 #include "tickfit/density/binned_grid.hpp"
+#include "tickfit/density/persistence.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>
@@ -21,7 +22,7 @@ struct density_options {
 };
 
 struct density_estimate : outcome {
-  parameter q01, q05, q50, q95, q99;  ///< empty if it lies among the overflow
+  parameter q01, q05, q50, q95, q99;  ///< of the samples; empty if it lies among the overflow
   parameter percentile;               ///< of the newest sample, from 0 to 100
   parameter bandwidth;
   parameter overflow;  ///< the share of samples that are off the grid
@@ -62,19 +63,22 @@ public:
 
 private:
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
-  void add_steps(const sample_ring& ring, std::uint64_t first, std::span<const std::int32_t> ends, int sign) noexcept;
   /// Returns whether it moved the grid, which empties the table.
   bool place_grid(const sample_ring& ring, bool always_move) noexcept;
-  [[nodiscard]] double effective_samples(double samples, double variance_in_nodes) const noexcept;
+  void measure_persistence(const sample_ring& ring) noexcept;
+
+  struct window_counts;
+  /// Empty unless the status is `ok`.
+  [[nodiscard]] std::optional<window_counts> count(const sample_ring& ring) const noexcept;
+  [[nodiscard]] double bandwidth(const window_counts& window) const noexcept;
 
   density_options options_;
   binned_grid<1, nodes> grid_;
-  window_cursor cursor_{1};  // a term is a sample and the step to it; `curve` adds the oldest sample
+  window_cursor cursor_{1};  // `count` adds the oldest sample
   std::uint64_t reviewed_ = 0;
   double price_step_ = 0;
-  // Steps with both ends on the grid, which give the autocorrelation.
-  std::int64_t steps_ = 0;
-  std::int64_t squared_steps_ = 0;  // in grid positions
+  persistence persistence_;
+  std::uint64_t measured_ = 0;
 };
 
 }  // namespace tickfit

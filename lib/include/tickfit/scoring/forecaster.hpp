@@ -21,14 +21,20 @@ struct forecast {
   std::optional<double> variance = {};
   std::optional<double> expected_change = {};
   double change = 0;  ///< once it is due
+  duration step{};  ///< of its series; zero without a clock
+};
+
+/// Both are in the series' own steps.
+struct forecast_plan {
+  std::size_t horizon = 1;
+  std::size_t baseline_step = 1;  ///< over the horizon, the baseline knows the variance of changes this long
 };
 
 /// Keeps what one series' estimates foretell until the samples have come. It reads the window, so it works on the
 /// series' own thread.
 class forecaster {
 public:
-  /// `horizon` is in steps.
-  forecaster(std::size_t horizon, bool needs_full_window) : horizon_(horizon), ready_(!needs_full_window) {}
+  forecaster(forecast_plan plan, bool needs_full_window) : plan_(plan), ready_(!needs_full_window) {}
 
   /// The earlier forecasts that are now due, or nothing until forecasts have begun.
   [[nodiscard]] std::optional<std::vector<forecast>> see(const solve_result& solve);
@@ -36,7 +42,7 @@ public:
 private:
   void foretell(const solve_result& solve);
 
-  std::size_t horizon_;
+  forecast_plan plan_;
   bool ready_;
   std::uint64_t adjustments_ = 0;
   std::optional<forecast> of_next_;

@@ -7,11 +7,20 @@
 
 namespace tickfit {
 
+struct score_horizon {
+  std::size_t steps = 0;
+  duration step{};  ///< zero without a clock
+
+  auto operator<=>(const score_horizon&) const = default;
+};
+
 /// How one series' forecasts have fared beside the baseline's: a Gaussian random walk with the variance of the last
 /// 250 samples' steps.
 struct forecast_record {
-  void judge(const forecast& past);
+  /// `start` is when the series began to be scored, in every variant.
+  void judge(const forecast& past, timestamp start);
 
+  score_horizon horizon;
   by_level below{};  ///< how often the next sample fell below each quantile
   by_level baseline_below{};
   ratio_of_sums pinball;     ///< loss over the baseline's
@@ -32,7 +41,10 @@ struct score_row {
   parameter volatility = {};
   parameter reversion = {};
   parameter reversion_slope = {};      ///< 1 if reversion is as strong as predicted
-  std::optional<double> overall = {};  ///< the geometric mean of the losses
+  parameter overall = {};  ///< the geometric mean of `losses`
+  parameter behind = {};  ///< `overall` less the best row's; empty in that row
+  std::vector<std::string_view> losses = {};  ///< those that every row has, equally far ahead
+  std::optional<score_horizon> horizon = {};  ///< empty if its series have none, or several
 };
 
 /// One variant's, by series.
@@ -44,8 +56,7 @@ using forecast_records = std::map<std::string, forecast_record>;
 /// Scores a backtest's variants out of sample. In a sweep a series counts from when its window is full in all of them.
 class scoreboard {
 public:
-  /// Gives the horizon in steps.
-  using horizon_rule = std::function<std::size_t(const series_settings&)>;
+  using horizon_rule = std::function<forecast_plan(const series_settings&)>;
 
   scoreboard(std::size_t variants, horizon_rule horizon) : series_(variants), horizon_(std::move(horizon)) {}
 
