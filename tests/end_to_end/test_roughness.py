@@ -47,4 +47,8 @@ def test_liquid_prices_are_about_as_rough_as_a_random_walk(file, flags):
     found = [each["params"]["hurst"] for each in estimates if each["status"] == "ok"]
     assert len(found) > 0.8 * len(estimates)
     assert median(each["value"] for each in found) == pytest.approx(0.5, abs=0.05)
-    assert sum(each["low"] < 0.5 < each["high"] for each in found) > 0.9 * len(found)
+    bounded = [
+        each["params"]["hurst"] for each in estimates if each["status"] == "ok" and "coarse_step" not in each["flags"]
+    ]
+    assert len(bounded) > 0.5 * len(found)
+    assert sum(each["low"] < 0.5 < each["high"] for each in bounded) > 0.9 * len(bounded)

@@ -150,6 +150,15 @@ TEST_CASE("memory: d of 0.6, as a log volatility has, is long memory") {
   CHECK(fitted(series).verdict == verdict::long_memory);
 }
 
+TEST_CASE("memory: a price under lasting noise still wanders") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const values noise = ou_samples(3600, 0.5, seed + 100);
+    std::size_t i = 0;
+    const values prices = changed(ou_samples(3600, 0, seed), [&](double x) { return x + 3 * noise[i++]; });
+    CHECK(fitted(prices).verdict == verdict::nonstationary);
+  }
+}
+
 TEST_CASE("memory: no pair spans a break, so the order of the stretches does not matter") {
   constexpr std::size_t stretch = 100;
   const values series = arfima_noise(0.3, 10 * stretch, 1);
