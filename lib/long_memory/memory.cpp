@@ -44,8 +44,8 @@ void report_fit(const measured_decay& measured, const decay_fit& fit, double lea
 
 class memory_estimator::solver {
 public:
-  solver(std::size_t window, const memory_options& options)
-      : model_(options.model), window_(window), scorer_(window), scores_(window) {
+  solver(std::size_t window, bool bars, const memory_options& options)
+      : model_(options.model), bars_(bars), window_(window), scorer_(window), scores_(window) {
     if (options.paper) copulas_.emplace(window, *options.paper);
   }
 
@@ -120,7 +120,7 @@ private:
     if (wandering && (model_ != decay_model::ar1 || !least_error)) return result;
     if (!least_error) return unresolved(result);
 
-    const model_choice choice = choose_model(measured, shape.magnitudes);
+    const model_choice choice = choose_model(measured, shape.magnitudes, bars_);
     if (!wandering) result.verdict = choice.verdict;
     result.evidence = quantity{choice.evidence};
     result.d_plain = quantity{choice.plain.value};
@@ -167,6 +167,7 @@ private:
   }
 
   decay_model model_;
+  bool bars_;
   window_copy window_;
   rank_scorer scorer_;
   std::vector<float> scores_;
@@ -174,7 +175,7 @@ private:
 };
 
 memory_estimator::memory_estimator(const window_options& window, const memory_options& options)
-    : solver_(std::make_unique<solver>(checked(window).window, options)) {}
+    : solver_(std::make_unique<solver>(checked(window).window, window.bars, options)) {}
 memory_estimator::memory_estimator(memory_estimator&&) noexcept = default;
 memory_estimator& memory_estimator::operator=(memory_estimator&&) noexcept = default;
 memory_estimator::~memory_estimator() = default;

@@ -26,7 +26,7 @@ bool wanders(const measured_decay& measured, double forgotten) noexcept {
   return measured.n * forgotten < fewest_returns;
 }
 
-model_choice choose_model(const measured_decay& measured, bool magnitudes) noexcept {
+model_choice choose_model(const measured_decay& measured, bool magnitudes, bool bars) noexcept {
   const auto bic = [&](double error, int parameters) {
     return measured.effective_n * std::log(error) + parameters * std::log(measured.n);
   };
@@ -56,18 +56,15 @@ model_choice choose_model(const measured_decay& measured, bool magnitudes) noexc
   const bool slow_component = chosen.term == extra_term::noise && choice.d.value > stationary_limit;
   if (choice.verdict == verdict::short_memory || (choice.verdict == verdict::undecided && slow_component))
     choice.d = widened(choice.d, quantity{0});
-  // A price under bounce: a root near 1, or a d above 0.5, that the first correlation hides. Unlike a log
-  // volatility, it has hardly forgotten its level by the last lag, or is still moving away from it fast.
+  // A price under bounce: a root near 1, or a d above 0.5, that the first correlation hides. Bars have no bounce, so
+  // they must also still remember their level at the last lag, which a log volatility does not.
   constexpr double mostly_level = 0.8;
   constexpr double hardly_forgotten = 0.7;
   const bool unit_root = measured.correlations[1] > mostly_level && wanders(measured, 1 - arma.extra);
-  const bool is_long = choice.verdict == verdict::long_memory;
-  constexpr double fast_growth = 1.65;  // of the mean square change, over a fourfold lag; 4 for a clean walk
-  const double last = measured.correlations[measured.lags];
-  const bool stays_away =
-      last > hardly_forgotten || 1 - last > fast_growth * (1 - measured.correlations[measured.lags / 4]);
   const bool high_d = choice.d.low.value_or(choice.d.value) >= stationary_limit;
-  if (is_long ? stays_away && (unit_root || high_d) : unit_root) choice.verdict = verdict::nonstationary;
+  const bool may_be_price = (!bars && !magnitudes) || measured.correlations[measured.lags] > hardly_forgotten;
+  if (choice.verdict == verdict::long_memory ? may_be_price && (unit_root || high_d) : unit_root)
+    choice.verdict = verdict::nonstationary;
   return choice;
 }
 

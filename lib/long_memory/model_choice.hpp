@@ -16,6 +16,6 @@ struct model_choice {
 [[nodiscard]] bool wanders(const measured_decay& measured, double forgotten) noexcept;
 
 /// Compares short and long memory by BIC. `magnitudes` are taken to be noisy unless they show no dependence.
-[[nodiscard]] model_choice choose_model(const measured_decay& measured, bool magnitudes) noexcept;
+[[nodiscard]] model_choice choose_model(const measured_decay& measured, bool magnitudes, bool bars) noexcept;
 
 }  // namespace tickfit

@@ -147,7 +147,9 @@ TEST_CASE("memory: a daily pattern, or volatility of short memory, leaves 0 in d
 TEST_CASE("memory: d of 0.6, as a log volatility has, is long memory") {
   values series = arfima_noise(-0.4, 4096, 1);
   std::partial_sum(series.begin(), series.end(), series.begin());
-  CHECK(fitted(series).verdict == verdict::long_memory);
+  windowed<memory_estimator> memory({.window = series.size(), .bars = true});
+  memory.assign(series);
+  CHECK(memory.solve().verdict == verdict::long_memory);
 }
 
 TEST_CASE("memory: a price under lasting noise still wanders") {
