@@ -10,8 +10,8 @@ constexpr auto kind_names = std::to_array<std::string_view>(
     {"reversion", "volatility", "thin", "possible_split", "clock_jump", "rule", "stale", "feed"});
 
 // Each pair is far enough apart that an alert does not flap.
-constexpr double reversion_on_score = -4;
-constexpr double reversion_off_score = -2.5;
+constexpr double reversion_on_p_value = 0.001;
+constexpr double reversion_off_p_value = 0.1;
 constexpr double volatility_on = 4.75;
 constexpr double volatility_off = 1;
 constexpr double thin_on_share = 0.75;
@@ -94,9 +94,9 @@ void alert_watch::test_volatility(const sample_ring& ring, const occasion& now) 
 void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {
   if (fitted.status == status::too_fast) return;
   const parameter score = fitted["score"];
-  const bool on = score && (is_on(alert_kind::reversion)
-                                ? score->value <= reversion_off_score
-                                : score->value < reversion_on_score && fitted.verdict == verdict::reverting);
+  const double p_value = fitted["p_value"].value_or(quantity{1}).value;
+  const bool on = is_on(alert_kind::reversion) ? p_value <= reversion_off_p_value
+                                               : p_value < reversion_on_p_value && fitted.verdict == verdict::reverting;
   set(alert_kind::reversion, on, score ? std::optional{score->value} : std::nullopt, now);
 }
 

@@ -45,6 +45,12 @@ void add_outcome(forecast past, const sample_ring& ring, std::vector<forecast>& 
   due.push_back(past);
 }
 
+/// What a squared volatility is multiplied by to give the variance of a change over `span`.
+double span_left_by_reversion(const estimate& result, double span) {
+  const parameter kappa = result["kappa"];
+  return result["half_life"] && kappa && kappa->value > 0 ? -std::expm1(-kappa->value * span) / kappa->value : span;
+}
+
 bool declares(const estimate& result, std::string_view name) {
   return std::ranges::count(result.declared, name, &parameter_declaration::name) > 0;
 }
@@ -89,7 +95,7 @@ void forecaster::foretell(const solve_result& solve) {
       if (std::ranges::all_of(quantiles, usable)) of_next_.emplace(basis).quantiles = quantiles;
     }
     if (const parameter volatility = result["realized_vol"]; volatility && !ahead.variance)
-      ahead.variance = volatility->value * volatility->value * span;
+      ahead.variance = volatility->value * volatility->value * span_left_by_reversion(result, span);
     if (ahead.expected_change || !declares(result, "half_life") || !declares(result, "mean")) continue;
     const parameter kappa = result["kappa"];
     const parameter mean = result["mean"];
