@@ -8,7 +8,7 @@
 namespace tickfit::study {
 namespace {
 
-struct market {
+struct tape_kind {
   std::string name;
   market_noise noise = {};
   bool heavy_tails = false;
@@ -25,7 +25,7 @@ struct regimes {
 /// The samples at which each kind turned on.
 class onsets final : public estimate_sink {
 public:
-  onsets(const market& kind, std::size_t window, const regimes& path, std::uint64_t seed) {
+  onsets(const tape_kind& kind, std::size_t window, const regimes& path, std::uint64_t seed) {
     engine_settings settings;
     settings.defaults.fits = {"ou"};
     settings.defaults.step.reset();
@@ -65,7 +65,7 @@ private:
   std::multimap<alert_kind, std::size_t> samples_;
 };
 
-std::string median_delay(const market& kind, std::size_t window, alert_kind alert, const regimes& path) {
+std::string median_delay(const tape_kind& kind, std::size_t window, alert_kind alert, const regimes& path) {
   constexpr std::uint64_t runs = 201;
   std::vector<double> delays;
   delays.reserve(runs);
@@ -89,7 +89,7 @@ void study_alerts(page& out) {
            "*Thin* is the share of runs that said so. Bounce keeps its size, so in its rows the printed moves change "
            "far less.");
   out.header({"", "window", "false: volatility", "reversion", "delay: doubling", "halving", "reversion", "thin"});
-  const std::vector<market> markets{
+  const std::vector<tape_kind> kinds{
       {"Gaussian"},
       {"t(3) shocks", {}, true},
       {"1% of prints ±10", {.bad_print_share = 0.01, .bad_print_size = 10}},
@@ -97,7 +97,7 @@ void study_alerts(page& out) {
       {"price step 1.5 (50% zeros)", {.price_step = 1.5}},
       {"price step 8 (90% zeros)", {.price_step = 8}},
   };
-  for (const market& kind : markets) {
+  for (const tape_kind& kind : kinds) {
     for (const std::size_t window : {1000U, 3600U}) {
       std::map<alert_kind, double> alarms;
       for (std::uint64_t seed = 0; seed < runs; ++seed) {

@@ -42,6 +42,7 @@ std::vector<std::pair<std::string, market>> named_markets() {
       {"t(3) shocks", {.heavy_tails = true}},
       {"price step 2", {.price_step = 2}},
       {"price step 5", {.price_step = 5}},
+      {"price step 10", {.price_step = 10}},
       {"stale", {.rate = 0.1}},
       {"bounce ±1", {.bounce = 1}},
       {"bounce ±3", {.bounce = 3}},
@@ -140,6 +141,39 @@ void add_market_row(page& out, const std::string& name, const market& made) {
            counts["kappa_ols"].coverage(), percent(several_scales)});
 }
 
+/// The truth is the law of the efficient prices of all runs together.
+void add_density_row(page& out, const std::string& name, const market& made) {
+  std::vector<double> prices;
+  std::vector<fitted> estimates;
+  estimates.reserve(market_runs);
+  for (std::uint64_t seed = first_market_seed; seed < first_market_seed + market_runs; ++seed) {
+    const market_path path = simulate(made, seed);
+    prices.insert(prices.end(), path.efficient.begin(), path.efficient.end());
+    estimates.push_back(fit_market(made, path, "density"));
+  }
+  std::vector<std::string> cells{name};
+  for (const int percentile : {1, 5, 50, 95, 99}) {
+    const auto truth = prices.begin() + std::ssize(prices) * percentile / 100;
+    std::ranges::nth_element(prices, truth);
+    coverage_count count;
+    for (const fitted& each : estimates) count.add(each, fmt::format("q{:02}", percentile), *truth);
+    cells.push_back(count.coverage());
+  }
+  out.row(cells);
+}
+
+void study_densities(page& out) {
+  for (const double kappa : {0.01, 0.05}) {
+    out.text(fmt::format("### `density`, kappa = {}", kappa));
+    out.header({"", "q01", "q05", "q50", "q95", "q99"});
+    for (auto [name, made] : named_markets()) {
+      made.kappa = kappa;
+      const bool has_one_law = made.gap == 0 && made.split_at == 0;
+      if (has_one_law) add_density_row(out, name, made);
+    }
+  }
+}
+
 }  // namespace
 
 void study_markets(page& out) {
@@ -168,6 +202,7 @@ void study_markets(page& out) {
       add_market_row(out, name, made);
     }
   }
+  study_densities(out);
 }
 
 }  // namespace tickfit::study

@@ -103,6 +103,7 @@ market_path simulate(const market& made, std::uint64_t seed) {
   market_dice dice(seed);
   market_path path;
   std::vector<double> prices = efficient_prices(made, dice, path);
+  path.efficient = prices;
   if (made.asynchronous) {
     market walk = made;
     walk.kappa = 0;

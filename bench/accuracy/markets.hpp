@@ -35,11 +35,12 @@ struct market_path {
   static constexpr double level = 10'000;
   static constexpr double hedge = 0.8;
 
-  std::vector<tick> ticks;  ///< of the symbol 0, and 1 for a second leg
-  double volatility = 0;    ///< the root of the efficient price's quadratic variation for a second, jumps included
-  double diffusion = 0;     ///< the same without the jumps
-  double mean = 0;          ///< at the end
-  double last = 0;          ///< the efficient price then
+  std::vector<tick> ticks;        ///< of the symbol 0, and 1 for a second leg
+  std::vector<double> efficient;  ///< the price beneath them, at each second
+  double volatility = 0;  ///< the root of the efficient price's quadratic variation for a second, jumps included
+  double diffusion = 0;   ///< the same without the jumps
+  double mean = 0;        ///< at the end
+  double last = 0;        ///< the efficient price then
 };
 
 [[nodiscard]] market_path simulate(const market& made, std::uint64_t seed);

@@ -34,6 +34,12 @@ quantity rate_per_step(const ou_estimate& result, const event_sums::window_total
   return fit ? quantity::symmetric(fit->kappa, fit->kappa_se) : quantity{};
 }
 
+/// Where few fresh ticks move the price, its rounding outlasts the longest lag, and would read as reversion.
+bool is_mostly_rounding(const event_sums::window_totals& totals, double zero_share) noexcept {
+  constexpr double least_moving_share = 0.1;
+  return (1 - zero_share) * totals.sums.span[0] < least_moving_share * totals.sums.count[0];
+}
+
 /// Per root of a step. A series that reverts within a step shows only the size of its steps.
 parameter volatility_in(status state, const event_variogram& moves) noexcept {
   if (state == status::flat) return quantity::symmetric(0, 0);
@@ -62,10 +68,12 @@ tick_reversion::answer tick_reversion::solve(const sample_ring& ring,
       result.sigma = noise_scale(choice, dt);
       climbed = choice.fit().lag > 1;
     }
-    by_tables = reconcile_reversion(ring, dt, events_, totals, result) && tables.front().zero_share() < most_zero_steps;
+    const double zero_share = tables.front().zero_share();
+    const bool is_beyond_help = result.status == status::unresolved && is_mostly_rounding(totals, zero_share);
+    by_tables =
+        !is_beyond_help && reconcile_reversion(ring, dt, events_, totals, result) && zero_share < most_zero_steps;
     // What mostly stands still does not revert within a step.
-    if (result.status == status::too_fast && tables.front().zero_share() > coarse_zero_steps)
-      result.status = status::unresolved;
+    if (result.status == status::too_fast && zero_share > coarse_zero_steps) result.status = status::unresolved;
   }
 
   const event_variogram moves(totals, rate_per_step(result, totals, dt));

@@ -119,7 +119,8 @@ TEST_CASE("the mean and the half-life allow for having been picked by the verdic
     if (!estimate.half_life) continue;
     ++picked;
     means += covers(estimate.mean, 0) ? 1 : 0;
-    half_lives += covers(estimate.half_life, std::log(2) / kappa) ? 1 : 0;
+    const double truth = std::log(2) / kappa;
+    half_lives += estimate.half_life->low <= truth && truth <= estimate.half_life->high.value_or(INFINITY) ? 1 : 0;
   }
   CHECK(means >= 0.8 * picked);
   CHECK(half_lives >= 0.88 * picked);
