@@ -10,7 +10,7 @@ namespace tickfit::study {
 namespace {
 
 constexpr std::size_t market_runs = 400;
-constexpr std::uint64_t first_market_seed = 700'000;  // No constant was tuned on these.
+constexpr std::uint64_t first_market_seed = 900'000;  // No constant was tuned on these.
 
 std::vector<std::pair<std::string, market>> named_markets() {
   const market liquid{.log_volatility = 0.5,

@@ -101,9 +101,9 @@ void add_trades(const market& made, const std::vector<double>& efficient, symbol
 market_path simulate(const market& made, std::uint64_t seed) {
   constexpr double common_size = 3;
   market_dice dice(seed);
-  market_path path;
-  std::vector<double> prices = efficient_prices(made, dice, path);
-  path.efficient = prices;
+  market_path result;
+  std::vector<double> prices = efficient_prices(made, dice, result);
+  result.efficient = prices;
   if (made.asynchronous) {
     market walk = made;
     walk.kappa = 0;
@@ -113,18 +113,18 @@ market_path simulate(const market& made, std::uint64_t seed) {
       other[second] = market_path::level + common_size * (other[second] - market_path::level);
       prices[second] += market_path::hedge * other[second];
     }
-    add_trades(made, other, 1, dice, path.ticks);
+    add_trades(made, other, 1, dice, result.ticks);
   }
-  add_trades(made, prices, 0, dice, path.ticks);
-  std::ranges::stable_sort(path.ticks, {}, &tick::time);
+  add_trades(made, prices, 0, dice, result.ticks);
+  std::ranges::stable_sort(result.ticks, {}, &tick::time);
   if (made.split_at > 0) {
-    path.mean /= 2;
-    path.last /= 2;
+    result.mean /= 2;
+    result.last /= 2;
     const double before = static_cast<double>(made.split_at) / static_cast<double>(made.seconds);
-    path.diffusion *= std::sqrt(before + (1 - before) / 4);
-    path.volatility *= std::sqrt(before + (1 - before) / 4);
+    result.diffusion *= std::sqrt(before + (1 - before) / 4);
+    result.volatility *= std::sqrt(before + (1 - before) / 4);
   }
-  return path;
+  return result;
 }
 
 }  // namespace tickfit::study

@@ -74,7 +74,7 @@ quantity stationary_quantile(const quantity& sampled, double probability, const 
                            normal_height(normal_score(probability));
   const double offset = sampled.value - spread.mean;
   // The tails are made in the most volatile spells, which a window may lack. Set by simulation.
-  constexpr double tail_sensitivity = 3.5;
+  constexpr double tail_sensitivity = 5;
   const double stretch = std::exp(z_95 * tail_sensitivity * spread.dependence.log_scale_se);
   const double outward = std::hypot(z_95 * normal_se, offset * (stretch - 1));
   const double noise = std::abs(offset) * (1 - std::sqrt(spread.dependence.signal_share));

@@ -10,8 +10,10 @@ namespace {
 constexpr double robust_margin = 0.15;
 
 quantity rate_of(const event_fit& fit, double dt) noexcept {
+  constexpr double lost_to_filter = 0.05;  // Under heavy tails it takes out some true moves that came back soon.
   quantity kappa = quantity::symmetric(fit.kappa / dt, fit.kappa_se / dt);
   kappa.low = kappa.low.value_or(0) - fit.kappa_doubt / dt;
+  kappa.high = kappa.high.value_or(0) + lost_to_filter * std::max(0.0, kappa.value);
   return kappa;
 }
 
@@ -92,7 +94,7 @@ bool reconcile_reversion(const sample_ring& ring, double dt, const event_sums& e
   // Where moves are plain to see, their own sizes must bear the verdict out. At an open they shrink as if it reverted.
   const bool is_seen = is_clean && result.lag && result.lag->value == 1;
   if (is_seen && result.verdict == verdict::reverting && result.score) {
-    const double joint_score = (result.score->value + fit->score) / 2 + robust_margin;
+    const double joint_score = (result.score->value + fit->score) / 2 + (stands ? 1 : 1.5) * robust_margin;
     if (joint_score >= critical_score) report_verdict(joint_score, true, std::nullopt, result);
   }
   return stands;
