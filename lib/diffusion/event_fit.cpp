@@ -213,7 +213,8 @@ parameter event_variogram::volatility() const noexcept {
     low = std::min(low, std::sqrt(std::max(variance_at(rung, least_kappa_), variance / 4)));
   }
   const double high = std::sqrt(size * bound(1, most_kappa_, 0) + leaps);
-  return quantity{std::sqrt(variance + leaps), (high - low) / (2 * z_95), low, high};
+  // Where noise swamps the moves, the difference may be none at all, though the price did move.
+  return quantity{std::sqrt(std::max(variance, sampling / 2) + leaps), (high - low) / (2 * z_95), low, high};
 }
 
 double event_variogram::noise_variance(double least_volatility) const noexcept {

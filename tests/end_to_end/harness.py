@@ -34,6 +34,11 @@ def replay(*args):
     return [json.loads(line) for line in tickfit("replay", *args, "--format", "jsonl").stdout.splitlines()]
 
 
+def covers(estimate, name, truth):
+    found = estimate["params"][name]
+    return found["low"] <= truth <= found.get("high", float("inf"))
+
+
 def values(estimate):
     return {name: number["value"] for name, number in estimate["params"].items()}
 

@@ -252,5 +252,5 @@ def test_a_journal_of_the_second_format_opens_whole():
         ("A", 300, 68.07, ["restored"]),
         ("B", 300, 69.17, ["restored"]),
         ("B", 301, 90, ["spans_break"]),
-        ("A", 301, 20.5, []),
+        ("A", 301, 20.5, ["few_moves"]),
     ]

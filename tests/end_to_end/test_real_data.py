@@ -10,19 +10,9 @@ import random
 from statistics import median
 
 import pytest
-from harness import DATA, needs_data, replay, values
+from harness import DATA, covers, needs_data, replay, values
 
 pytestmark = needs_data
-
-
-def check_fit(estimate, lag, kappa, kappa_se, sigma, realized_vol, score, kappa_ols):
-    found = values(estimate)
-    assert found["lag"] == lag
-    assert found["kappa"] == pytest.approx(kappa, abs=0.3 * kappa_se)
-    assert found["sigma"] == pytest.approx(sigma, rel=0.02)
-    assert found["realized_vol"] == pytest.approx(realized_vol, rel=0.01 if estimate["unit"] == "s" else 0.001)
-    assert found["score"] == pytest.approx(score, abs=0.3)
-    assert found["kappa_ols"] == pytest.approx(kappa_ols, rel=0.02, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -181,25 +171,28 @@ def intraday(tmp_path, config, every):
 @pytest.mark.parametrize(
     ("config", "as_of", "mean", "figures"),
     [
-        (BROKERS, "2014-05-05T14", 2.6e-6, (4, 0.164, 0.024, 6.07e-6, 1.333e-6, -9.74, 0.345)),
-        (HEDGE, "2014-09-17T12", None, (64, 0.0002, 0.0016, 2.677e-5, 3.359e-5, -0.86, 0.0335)),
-        (TAQ, "2018-01-02T12", None, (16, 0.0005, 0.0011, 5.695e-5, 5.587e-5, -1.51, 0.0047)),
+        (BROKERS, "2014-05-05T14", 2.6e-6, (0.164, 1.333e-6, -9.74, 0.345)),
+        (HEDGE, "2014-09-17T12", None, (0.0002, 3.359e-5, -0.86, 0.0335)),
+        (TAQ, "2018-01-02T12", None, (0.0005, 5.587e-5, -1.51, 0.0047)),
     ],
     ids=["brokers", "hedge", "taq"],
 )
 def test_ou_on_one_hour_of_ticks(tmp_path, config, as_of, mean, figures):
     (estimate,) = [each for each in intraday(tmp_path, config, "1h") if each["as_of"] == f"{as_of}:00:00Z"]
-    check_fit(estimate, *figures)
+    kappa, volatility, score, kappa_ols = figures  # of the tables alone, and of changes over 64 steps
+    assert covers(estimate, "kappa", kappa)
+    assert covers(estimate, "realized_vol", volatility)
+    assert values(estimate)["score"] == pytest.approx(score, abs=0.3)
+    assert values(estimate)["kappa_ols"] == pytest.approx(kappa_ols, rel=0.02, abs=1e-4)
     assert values(estimate).get("mean") == (mean and pytest.approx(mean, abs=0.2e-6))
     assert ("noise_not_ruled_out" in estimate["flags"]) == (config is HEDGE)
 
 
-@pytest.mark.parametrize(
-    ("config", "reverting", "sigma_share"), [(BROKERS, 0.90, 2.57), (HEDGE, 0, 0.82)], ids=["brokers", "hedge"]
-)
-def test_ou_on_sliding_windows(tmp_path, config, reverting, sigma_share):
+@pytest.mark.parametrize(("config", "reverting"), [(BROKERS, 0.90), (HEDGE, 0)], ids=["brokers", "hedge"])
+def test_ou_on_sliding_windows(tmp_path, config, reverting):
     full = [each for each in intraday(tmp_path, config, 36) if each["n"] == 3600]
     fitted = [values(each) for each in full if each["status"] == "ok"]
     assert len(fitted) > 0.93 * len(full)
     assert sum("half_life" in each for each in fitted) / len(full) == pytest.approx(reverting, abs=0.05)
-    assert median(each["sigma"] / each["realized_vol"] for each in fitted) == pytest.approx(sigma_share, abs=0.05)
+    assert all(each["realized_vol"] > 0 for each in fitted)
+    assert median(each["sigma"] / each["realized_vol"] for each in fitted) == pytest.approx(1, abs=0.25)

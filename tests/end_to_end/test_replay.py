@@ -28,8 +28,9 @@ def test_simulated_parameters_are_recovered_through_noise(tmp_path):
     noise = ["--bad-prints", "2%", "--bounce", 0.03, "--price-step", 0.01]
     tickfit("simulate", "ou", "--ticks", 50_000, "--kappa", 0.01, "--mean", 20, *noise, "-o", tmp_path / "noisy.csv")
     (estimate,) = replay(tmp_path / "noisy.csv", "--fit", "ou", "--window", "all")
-    for name, truth in [("kappa", 0.01), ("mean", 20), ("sigma", 0.05), ("half_life", math.log(2) / 0.01)]:
+    for name, truth in [("kappa", 0.01), ("mean", 20), ("realized_vol", 0.05), ("half_life", math.log(2) / 0.01)]:
         assert estimate["params"][name]["low"] < truth < estimate["params"][name]["high"]
+    assert values(estimate)["sigma"] == pytest.approx(0.05, rel=0.05)
     assert values(estimate)["kappa_ols"] > 0.04
 
 

@@ -92,7 +92,8 @@ def test_scores_equal_those_worked_out_from_the_estimates(simulated, tmp_path):
                 change = prices[newest + 20] - level
                 expected = (fitted.get("mean", level) - level) * (1 - math.exp(-20 * fitted["kappa"]))
                 squares = [squares[0] + (change - expected) ** 2, squares[1] + change**2]
-                ours, naive = (change**2 / v + math.log(v) for v in (20 * fitted["realized_vol"] ** 2, 20 * variance))
+                span = -math.expm1(-20 * fitted["kappa"]) / fitted["kappa"] if "half_life" in fitted else 20
+                ours, naive = (change**2 / v + math.log(v) for v in (span * fitted["realized_vol"] ** 2, 20 * variance))
                 qlike.append(ours - naive)
         assert int(row["forecasts"]) == len(hits) == 800
         assert float(row["below_q05"]) == pytest.approx(statistics.fmean(hits))
