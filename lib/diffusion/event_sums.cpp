@@ -7,8 +7,10 @@ namespace {
 
 using rung_array = Eigen::Array<double, event_sums::rungs, 1>;
 
-constexpr std::size_t pieces_in_window = 14;
-constexpr std::size_t most_pieces = 24;
+/// Nights and leaps add pieces. Past this many, the oldest goes early.
+constexpr std::size_t most_pieces(std::size_t pieces_in_window) noexcept {
+  return pieces_in_window * 12 / 7;
+}
 
 Eigen::Map<rung_array> by_rungs(event_sums::by_rung& sums) noexcept {
   return Eigen::Map<rung_array>(sums.data());
@@ -57,8 +59,9 @@ void event_sums::totals::close_stretch() noexcept {
   stretch_span_2 = stretch_span * stretch_span;
 }
 
-event_sums::event_sums(const window_options& options) : piece_length_(options.window / pieces_in_window + 1) {
-  pieces_.reserve(most_pieces);
+event_sums::event_sums(const window_options& options)
+    : pieces_in_window_(options.window < 2048 ? 10 : 14), piece_length_(options.window / pieces_in_window_ + 1) {
+  pieces_.reserve(most_pieces(pieces_in_window_));
 }
 
 void event_sums::advance(const sample_ring& ring) noexcept {
@@ -95,7 +98,8 @@ bool event_sums::changes_level(double move, double in_swings) const noexcept {
   constexpr double swing_in_moves = 8;
   constexpr double longest_swing = 64;  // steps
   moments recent{};
-  for (const piece& each : std::span{pieces_}.last(std::min(pieces_.size(), pieces_in_window / 2))) recent += each.sums;
+  for (const piece& each : std::span{pieces_}.last(std::min(pieces_.size(), pieces_in_window_ / 2)))
+    recent += each.sums;
   double swing = swing_in_moves * filter_.usual_move();
   for (std::size_t rung = 0; rung < rungs && recent.count[rung] >= fewest_terms; ++rung) {
     if (rung > 0 && recent.span[rung] > longest_swing * recent.count[rung]) break;
@@ -117,7 +121,7 @@ void event_sums::fold_short_stretch(std::uint64_t end) noexcept {
 }
 
 void event_sums::open_piece(const print_filter::event& next, bool starts_stretch) noexcept {
-  if (pieces_.size() == most_pieces) pieces_.erase(pieces_.begin());
+  if (pieces_.size() == most_pieces(pieces_in_window_)) pieces_.erase(pieces_.begin());
   const std::size_t held = std::min(events_, longest_reach);
   piece& made = pieces_.emplace_back();
   made.start = next.index;

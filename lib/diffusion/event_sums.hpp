@@ -10,7 +10,7 @@ namespace tickfit {
 ///
 /// For K = 1, 2, ..., 32 events, a term has the move d over K events, their span D in steps, the integral J of the
 /// level over that span, and as an instrument the level z of K events before. A night or a leap starts a new stretch
-/// with a level of its own. The window is kept as pieces of a fourteenth of it, each of which goes when its start does.
+/// with a level of its own. The window is kept as 10 or 14 pieces, each of which goes when its start does.
 /// O(1) a sample and a read; allocates only on construction.
 class event_sums {
 public:
@@ -83,6 +83,7 @@ private:
   void add_terms(const print_filter::event& next) noexcept;
   [[nodiscard]] past_event& past(std::size_t back) noexcept { return past_[(events_ - back) % history]; }
 
+  std::size_t pieces_in_window_;
   std::uint64_t piece_length_;
   print_filter filter_;
   std::vector<piece> pieces_;  // oldest first
