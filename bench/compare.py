@@ -153,7 +153,7 @@ def backtest() -> None:
             for peer in ("polars", "duckdb", "pandas")
         }
         fastest = min(seconds.values())
-        for fit in ("ou", "density,transition,ou"):
+        for fit in ("ou", "density,transition,ou,volatility"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
             seconds[f"`replay --fit {fit}`"] = best_seconds(*command)
         for wire in ("batch", "json"):
@@ -177,7 +177,7 @@ def python() -> None:
     with tempfile.TemporaryDirectory() as folder:
         ticks = Path(folder, "ticks.csv")
         output_of(sys.executable, PEERS / "backtest.py", "make", ticks, BACKTEST_TICKS)
-        for fit in ("ou", "density,transition,ou"):
+        for fit in ("ou", "density,transition,ou,volatility"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
             own = best_seconds(*command)
             timings = map(float, output_of(*package, "replay", ticks, fit).split())

@@ -114,7 +114,7 @@ def beside_dashboards() -> None:
     runs: dict[str, list[Any]] = {case: [] for case in cases}
     for case, count in list(cases.items()) * turns:
         with open_dashboards(count or 0) as address:
-            flags = ("--fit", "density,transition,ou", "--every", "5s", "--stagger", "--for", "4s")
+            flags = ("--fit", "density,transition,ou,volatility", "--every", "5s", "--stagger", "--for", "4s")
             runs[case].append(timed(*flags, *([] if count is None else ["--http", address]))["daemon"]["latency_us"])
     middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in cases}
     rows = [

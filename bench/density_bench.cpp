@@ -31,7 +31,7 @@ struct one_dimension {
 
 struct two_dimensions {
   explicit two_dimensions(std::size_t window)
-      : made({.window = window}), bandwidth(1.06 * std::pow(window, -1.0 / 6)) {}
+      : made({.window = window}, transition_options{.scaled = false}), bandwidth(1.06 * std::pow(window, -1.0 / 6)) {}
   auto read() {
     constexpr double scaled_step_deviation = 1.35;
     return made.estimator().joint(made.ring(), bandwidth, scaled_step_deviation * bandwidth);

@@ -2,6 +2,7 @@
 #include "adapters/settings/formula.hpp"
 #include "tickfit/fits/fit.hpp"
 #include "tickfit/simulate/paths.hpp"
+#include "tickfit/volatility/volatility_forecaster.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -19,7 +20,10 @@ class running_fit {
 public:
   running_fit(const variant& which, std::size_t window) : dimension_(which.dimension), ring_(window, dimension_) {
     const fit_declaration& declaration = *find_fit(which.fit);
-    const fit_context context{{.window = window, .dimension = dimension_}, which.options, compile_formula};
+    fit_context context{{.window = window, .dimension = dimension_}, which.options, compile_formula};
+    if (declaration.has(role::risk))
+      context.forecasts.volatility =
+          &forecaster_.emplace(volatility_options{.step = std::chrono::seconds{1}, .has_noise = true});
     fit_ = declaration.make(context);
     parameters_.resize(declaration.parameters(context).size());
     samples_.resize(length * dimension_);
@@ -32,8 +36,13 @@ public:
   }
 
   void push_block() {
-    for (std::size_t i = 0; i < block_size; ++i)
+    for (std::size_t i = 0; i < block_size; ++i) {
       ring_.push(std::span{samples_}.subspan(ring_.head() % length * dimension_, dimension_));
+      if (!forecaster_) continue;
+      const timestamp time{std::chrono::seconds{ring_.head()}};
+      forecaster_->push(
+          {.time = time, .price = ring_.newest(), .midnight = std::chrono::floor<std::chrono::days>(time)});
+    }
     fit_->advance(ring_);
   }
 
@@ -44,6 +53,7 @@ private:
 
   std::size_t dimension_;
   sample_ring ring_;
+  std::optional<volatility_forecaster> forecaster_;
   std::unique_ptr<fit> fit_;
   std::vector<parameter> parameters_;
   std::vector<double> samples_;

@@ -9,7 +9,7 @@ tickfit_add_layer(tickfit_core OBJECT HEADERS tickfit_eigen_headers
   FOLDERS core numeric window APART numeric/fractional_noise.cpp)
 # GCC's time grows faster than a unit's count of Eigen's templates, so the files that use the most stay apart.
 tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core HEADERS tickfit_eigen_headers
-  FOLDERS density diffusion fractional long_memory pairs simulate
+  FOLDERS density diffusion fractional long_memory pairs simulate volatility
   APART diffusion/gated_moments.cpp diffusion/hellinger_solver.cpp diffusion/invariant.cpp fractional/joint_fit.cpp
     pairs/leg_weights.cpp)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators HEADERS tickfit_eigen_headers FOLDERS fits)

@@ -9,7 +9,7 @@ target_compile_options(tickfit_test_main PUBLIC -O1)
 target_compile_definitions(tickfit_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 add_executable(library_tests)
-tickfit_add_folders(library_tests core numeric window density diffusion fractional long_memory pairs fits engine scoring)
+tickfit_add_folders(library_tests core numeric window density diffusion fractional long_memory pairs volatility fits engine scoring)
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit Eigen3::Eigen)
 add_test(NAME library COMMAND library_tests)

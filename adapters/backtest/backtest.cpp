@@ -64,6 +64,10 @@ public:
     for (const composite_settings& each : first_variant.composites) {
       for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
     }
+    for (const std::string& needed : first_variant.chosen_symbols().legs) {
+      if (std::ranges::count(absent_legs_, needed, &std::pair<std::string, std::string>::first) == 0)
+        absent_legs_.emplace_back(needed, "");
+    }
   }
 
   bool read(event& next) override {
@@ -94,8 +98,9 @@ public:
   /// What the user should know of the first variant's result.
   void add_advice(std::vector<std::string>& lines, bool has_all_series) const {
     for (const auto& [leg, series] : absent_legs_) {
-      lines.push_back(fmt::format("{} has no samples: its leg {} is not in the input; `inspect` lists what is",
-                                  printable(series), printable(leg)));
+      const std::string whose =
+          series.empty() ? "there is no beta: the benchmark" : printable(series) + " has no samples: its leg";
+      lines.push_back(fmt::format("{} {} is not in the input; `inspect` lists what is", whose, printable(leg)));
     }
     unmatched_.add_warning(lines);
     if (estimates == 0 && has_all_series) lines.emplace_back("no series has a sample");

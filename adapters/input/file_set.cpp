@@ -111,7 +111,7 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
     return !records.back().symbol.empty() || records.back().time != records.front().time;
   };
   if (!choice.legs.empty() && std::ranges::any_of(files_, may_be_grouped)) {
-    sorter_ = std::make_unique<leg_sorter>(*last_stage_, symbols_, choice.legs, days);
+    sorter_ = std::make_unique<leg_sorter>(*last_stage_, symbols_, choice, days);
     last_stage_ = sorter_.get();
   }
 }

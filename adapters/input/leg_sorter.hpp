@@ -9,11 +9,12 @@
 namespace tickfit {
 
 /// Interleaves by time the legs of spreads, which a file grouped by symbol keeps far apart. It parks the
-/// whole input in a temporary file first: a stream for each leg, and one for all other symbols.
+/// whole input in a temporary file first: a stream for each leg, and one for all other symbols. With a benchmark, each
+/// symbol has its own.
 class leg_sorter final : public tick_source {
 public:
-  /// `source` and `symbols` must outlive it. `legs` is sorted. Dates end by the clock of `days`.
-  leg_sorter(tick_source& source, const symbol_table& symbols, std::vector<std::string> legs, zone days);
+  /// `source` and `symbols` must outlive it. Dates end by the clock of `days`.
+  leg_sorter(tick_source& source, const symbol_table& symbols, symbol_choice choice, zone days);
 
   bool read(std::vector<tick>& ticks) override;
 
@@ -21,7 +22,7 @@ private:
   class parked_stream final : public tick_source {
   public:
     explicit parked_stream(tick_spool& spool) : spool_(&spool) {}
-    void add(const tick& next);
+    void add(const tick& next, std::size_t ticks_per_write);
     bool read(std::vector<tick>& ticks) override;
 
   private:
@@ -34,7 +35,7 @@ private:
 
   tick_source* source_;
   const symbol_table* symbols_;
-  std::vector<std::string> legs_;
+  symbol_choice choice_;
   zone days_;
   tick_spool spool_;
   std::deque<parked_stream> streams_;

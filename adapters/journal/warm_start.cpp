@@ -82,6 +82,8 @@ private:
       if (std::ranges::count(each.legs, symbol) > 0)
         found->second.emplace_back(each.settings, each.kind == composite::hedged_spread ? each.hedge_window : 0);
     }
+    const bool is_only_benchmark = found->second.empty() && choice_.uses(symbol);
+    if (is_only_benchmark) found->second.emplace_back(settings_->defaults, 0);
     return found->second;
   }
 

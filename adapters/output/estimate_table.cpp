@@ -40,7 +40,7 @@ bool has_parameters(const estimate& fitted) {
 /// A declared unit with the series' own left out: "X/√T" in seconds is "/√s".
 std::string unit_text(std::string_view declared, const std::string& time_unit) {
   std::string text;
-  for (const std::string_view own : {"√X", "X²", "X", "1"}) consume(declared, own);
+  for (const std::string_view own : {"√X", "X²", "X", "R", "1"}) consume(declared, own);
   for (const char c : declared) text += c == 'T' ? time_unit : std::string(1, c);
   return text;
 }
@@ -80,28 +80,52 @@ std::string explain(const std::map<std::string, std::vector<std::string_view>>& 
   return text;
 }
 
+/// Those of the headline's parameters that any of the series has.
+std::vector<const parameter_declaration*> headline_of(const fit_declaration& fit, const table_entries& series) {
+  std::vector<const parameter_declaration*> columns;
+  for (const std::string_view column : fit.headline) {
+    for (const auto& [name, entry] : series) {
+      const auto found = std::ranges::find(entry.fitted->declared, column, &parameter_declaration::name);
+      if (found == entry.fitted->declared.end()) continue;
+      columns.push_back(&*found);
+      break;
+    }
+  }
+  return columns;
+}
+
+/// A value and its interval. Returns are in percent.
+std::pair<std::string, std::string> cells_of(const estimate& fitted, const parameter_declaration& column) {
+  const parameter number = fitted[column.name];
+  if (!number) return {"-", ""};
+  if (column.unit != "R" || fitted["relative"].value_or(quantity{}).value == 0)
+    return {rounded(number->value, error_of(*number)), interval_text(*number)};
+  const auto in_percent = [](std::optional<double> part) { return part ? std::optional{100 * *part} : std::nullopt; };
+  const quantity percent{100 * number->value, in_percent(number->se), in_percent(number->low),
+                         in_percent(number->high)};
+  return {rounded(percent.value, error_of(percent)) + '%', interval_text(percent)};
+}
+
 /// A column for each headline parameter.
 grid wide_rows(const fit_declaration& fit, const table_entries& series, bool with_intervals) {
-  const fit_options no_options;
-  const std::vector<parameter_declaration> declared = fit.parameters({{}, no_options});
+  const std::vector<const parameter_declaration*> columns = headline_of(fit, series);
   const std::string_view first_unit = series.begin()->second.solve->unit;
   const bool one_unit =
       std::ranges::all_of(series, [&](const auto& each) { return each.second.solve->unit == first_unit; });
   grid rows{{"series", "state", "n"}, {"", "", ""}};
-  for (const std::string_view column : fit.headline) {
-    rows[0].emplace_back(column);
-    rows[1].push_back(unit_text(std::ranges::find(declared, column, &parameter_declaration::name)->unit,
-                                one_unit ? printable(first_unit) : "T"));
+  for (const parameter_declaration* const column : columns) {
+    rows[0].push_back(column->name);
+    rows[1].push_back(unit_text(column->unit, one_unit ? printable(first_unit) : "T"));
   }
   if (std::ranges::all_of(rows[1], &std::string::empty)) rows.pop_back();
   for (const auto& [name, entry] : series) {
     std::vector<std::string> values{one_unit ? name : fmt::format("{} (T = {})", name, printable(entry.solve->unit)),
                                     entry.state, with_commas(entry.fitted->n)};
     std::vector<std::string> intervals{"", "  95%", ""};
-    for (const std::string_view column : fit.headline) {
-      const parameter number = (*entry.fitted)[column];
-      values.push_back(number ? rounded(number->value, error_of(*number)) : "-");
-      intervals.push_back(number ? interval_text(*number) : "");
+    for (const parameter_declaration* const column : columns) {
+      auto [value, interval] = cells_of(*entry.fitted, *column);
+      values.push_back(std::move(value));
+      intervals.push_back(std::move(interval));
     }
     rows.push_back(values);
     if (with_intervals && has_parameters(*entry.fitted)) rows.push_back(intervals);

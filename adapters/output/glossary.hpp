@@ -29,6 +29,8 @@ inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::
     {"few_moves", "a few moves that did not come back make most of the volatility"},
     {"several_scales", "short swings revert faster than long ones, so no one half-life describes the series"},
     {"coarse_step", "the price step is large beside the moves, so an interval is left out"},
+    {"day_assumed", "it has seen no night yet, so a year is taken as 365 days of 24 hours; --hours settles it"},
+    {"no_benchmark", "too few steps have a price of the benchmark too, so there is no beta"},
     {"step_too_fine", "few steps have a tick; try a longer --step"},
     {"overflow", "part of the window lies off the grid (wild prints or a jump)"},
     {"long", "dependence decays like a power of the lag"},

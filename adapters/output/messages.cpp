@@ -39,7 +39,7 @@ void write_curves(json_writer& json, std::span<const curve> curves) {
 
 std::optional<std::string_view> direction_of(const alert& change) {
   if (change.kind != alert_kind::volatility || !change.on) return std::nullopt;
-  return change.value.value_or(0) > 1 ? "up" : "down";
+  return "up";
 }
 
 std::string alert_text(const alert& change) {
@@ -50,12 +50,11 @@ std::string alert_text(const alert& change) {
     if (!change.value) return "mean reversion can no longer be measured";
     return fmt::format("mean reversion has {} (score {:.1f})", change.on ? "appeared" : "vanished", value);
   case alert_kind::volatility:
-    if (!change.on) return "volatility is like the window's again";
-    return fmt::format("volatility is {}: recent moves are {:.2f} times the window's",
-                       direction_of(change).value_or(""), value);
+    if (!change.on) return "volatility is no longer unusual";
+    return fmt::format("volatility is up: recent moves are {:.2f} times the earlier ones", value);
   case alert_kind::thin:
-    if (!change.on) return "no longer too thin for the volatility test";
-    return fmt::format("too thin for the volatility test: {:.0f}% of steps are zero; try a longer --step", 100 * value);
+    if (!change.on) return "no longer thin";
+    return fmt::format("thin: {:.0f}% of steps are zero; try a longer --step", 100 * value);
   case alert_kind::possible_split:
     if (!change.on) return "no unexplained move of a split's size is left in the window";
     return fmt::format("{} moved on {} as if by a split with the ratio {:.6g}", change.symbol, format_date(change.date),

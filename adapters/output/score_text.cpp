@@ -117,6 +117,41 @@ std::string fits_in(role wanted) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+/// Calls `visit(fit, part of the day, count)` for each band.
+template <class Visit> void for_each_band(const score_row& row, Visit visit) {
+  for (std::size_t band = 0; band < banded_roles.size(); ++band) {
+    for (std::size_t part = 0; part < day_part_names.size(); ++part)
+      visit(fits_in(banded_roles[band]), day_part_names[part], row.bands[band][part]);
+  }
+}
+
+std::string breaches_table(const score_row& row, bool is_best_of_many) {
+  std::vector<std::vector<std::string>> lines{{"", "opening hour", "middle", "closing hour", "overnight"}};
+  for (std::size_t band = 0; band < banded_roles.size(); ++band) {
+    if (std::ranges::none_of(row.bands[band], &breach_count::forecasts)) continue;
+    lines.push_back({fits_in(banded_roles[band])});
+    for (const breach_count& count : row.bands[band]) {
+      const std::optional<double> share = count.share();
+      lines.back().push_back(share ? fmt::format("{:.1f}% of {}", 100 * *share, with_commas(count.forecasts)) : "-");
+    }
+  }
+  if (lines.size() == 1) return {};
+  return fmt::format("\nnext samples outside q01..q99{}, which should be 2%\n{}",
+                     is_best_of_many ? " with the best settings" : "", aligned(lines, 1));
+}
+
+void write_breaches(json_writer& json, const score_row& row) {
+  for_each_band(row, [&](const std::string& fit, std::string_view part, const breach_count& count) {
+    if (count.forecasts == 0) return;
+    json.object([&] {
+      json.member("fit", fit);
+      json.member("part", part);
+      json.member("forecasts", count.forecasts);
+      json.key("share").decimal(count.share().value_or(0));
+    });
+  });
+}
+
 void write_row(json_writer& json, const score_row& row, const variant& of) {
   json.member("rank", row.rank);
   json.member("settings", of.label());
@@ -127,6 +162,7 @@ void write_row(json_writer& json, const score_row& row, const variant& of) {
   write_score(json, "behind", row.behind);
   if (row.overall) json.member("losses", fmt::format("{}", fmt::join(row.losses, "+")));
   for (const auto& [name, member] : columns) write_score(json, name, row.*member);
+  json.key("breaches").array([&] { write_breaches(json, row); });
   if (!row.below) return;
   const by_level& below = *row.below;
   json.key("calibration").array(std::views::iota(std::size_t{0}, below.size()), [&](std::size_t i) {
@@ -145,7 +181,7 @@ std::string ranked_scores::as_table() const {
   if (std::ranges::all_of(rows, has_no_loss)) {
     return fmt::format("scores: none, since too few forecasts came due. They need the fit {} or {}, and in a sweep "
                        "begin when the longest window is full\n",
-                       fits_in(role::verdict), fits_in(role::forecast));
+                       fits_in(role::verdict) + ", " + fits_in(role::risk), fits_in(role::forecast));
   }
   std::vector<std::vector<std::string>> grid{
       {"rank", "", "forecasts", "overall", "behind", "pinball", "volatility", "reversion", "realised over", "% beyond",
@@ -160,7 +196,7 @@ std::string ranked_scores::as_table() const {
   return "scores, out of sample\n" + aligned(grid, 2) +
          "  Losses are ratios to those of a Gaussian random walk with the last 250 steps' variance: below 1 is "
          "better.\n" +
-         terms;
+         terms + breaches_table(best, rows.size() > 1);
 }
 
 std::string ranked_scores::as_csv() const {
@@ -171,6 +207,9 @@ std::string ranked_scores::as_csv() const {
   for (const double level : scored_levels)
     out += fmt::format(",below_q{0:02.0f},baseline_below_q{0:02.0f}", 100 * level);
   out += ",overall_low,overall_high,behind,behind_low,behind_high,horizon_steps,horizon_seconds,losses";
+  for_each_band(rows.front(), [&](const std::string& fit, std::string_view part, const breach_count& /*count*/) {
+    out += fmt::format(",breaches_{}_{}", fit, part);
+  });
   for (const score_row& row : rows) {
     out += fmt::format("\n{}", row.rank);
     for (const auto& [key, value] : variants[row.variant].tags) append_csv_text(out += ',', value);
@@ -190,6 +229,9 @@ std::string ranked_scores::as_csv() const {
     append_csv_cell(out, horizon_steps(row));
     append_csv_cell(out, horizon_seconds(row));
     out += fmt::format(",{}", fmt::join(row.losses, "+"));
+    for_each_band(row, [&](const std::string& /*fit*/, std::string_view /*part*/, const breach_count& count) {
+      append_csv_cell(out, count.share());
+    });
   }
   return out + '\n';
 }

@@ -91,6 +91,10 @@ void write_row(json_writer& json, const shown_series& series) {
     write_flags(json.key("flags"), leading.flags);
     if (!solve.legs.empty()) json.key("legs").values(solve.legs);
     for (const std::string_view name : {"half_life", "z", "realized_vol"}) write_parameter(json, leading, name);
+    if (const auto risk = best_for(role::risk, solve.info->fits)) {
+      for (const std::string_view name : {"annual", "relative"}) write_parameter(json, solve.estimates[*risk], name);
+      if (solve.estimates[*risk].flags.has(flag::day_assumed)) json.member("day_assumed", true);
+    }
     if (const auto rough = best_for(role::roughness, solve.info->fits))
       write_parameter(json, solve.estimates[*rough], "hurst");
   });

@@ -96,7 +96,7 @@ py::tuple fit_joint(const dense_array<double>& values, double level_bandwidth, d
                                          transition_options{.scaled = false});
     pairs.assign(samples);
     counts.invalid = samples.size() - pairs.ring().size();
-    step_scale = pairs.estimator().table().scale(pairs.ring(), pairs.ring().head());
+    step_scale = pairs.estimator().table().next().scale;
     joint = pairs.estimator().joint(pairs.ring(), level_bandwidth, step_bandwidth / step_scale);
     if (!joint) throw data_error("no density: the status is " + std::string(name(pairs.solve().status)));
   }

@@ -172,6 +172,16 @@ symbol_choice resolve_symbols(const setting_list& config) {
   settings.symbols = resolve_patterns(config);
   for (const auto& table : composite_tables(config))
     settings.composites.push_back({table.name, symbols_in(table.settings.items(keys().legs)), {}});
+  const auto rule_of = [](const setting_list& own) {
+    symbol_rule rule;
+    if (const setting* const benchmark = own.find(*find_key("volatility.benchmark")))
+      rule.settings.options["volatility.benchmark"] = symbols_in({*benchmark}).front();
+    return rule;
+  };
+  settings.rules.push_back(rule_of(config));
+  for (const auto& kind : {tables::series, tables::spreads}) {
+    for (const auto& table : config.sections(kind)) settings.rules.push_back(rule_of(table.settings));
+  }
   return settings.chosen_symbols();
 }
 

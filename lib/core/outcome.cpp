@@ -47,7 +47,9 @@ std::string_view name(flag value) noexcept {
                                                                  "bad_run",
                                                                  "few_moves",
                                                                  "several_scales",
-                                                                 "coarse_step"});
+                                                                 "coarse_step",
+                                                                 "day_assumed",
+                                                                 "no_benchmark"});
   static_assert(names.size() == flag_count);
   return names[static_cast<std::size_t>(value)];
 }

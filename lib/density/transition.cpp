@@ -65,13 +65,20 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
 
   transition_counts counts(table_);
   const double level = ring.newest();
-  const double scale = table_.scale(ring, ring.head());
-  const step_law law = counts.law_at(level, widening_);
-  const node_distribution distribution(law.masses);
-  set_quantiles(result, law.effective_pairs,
-                [&](double probability) { return level + scale * law.quantile(distribution, probability); });
-  const auto no_move = proportion::observed(law.no_move, law.effective_pairs);
-  result.no_move = between(no_move.value, no_move.low, no_move.high);
+  const step_scales::outlook coming = table_.next();
+  if (const scaled_law* const night = coming.of_night) {
+    set_quantiles(result, night->count(), [&](double probability) -> std::optional<double> {
+      if (!(probability > 0 && probability < 1)) return std::nullopt;
+      return level + coming.scale * night->below(probability).quantile;
+    });
+  } else {
+    const step_law law = counts.law_at(level, widening_);
+    const node_distribution distribution(law.masses);
+    set_quantiles(result, law.effective_pairs,
+                  [&](double probability) { return level + coming.scale * law.quantile(distribution, probability); });
+    const auto no_move = proportion::observed(law.no_move, law.effective_pairs);
+    result.no_move = between(no_move.value, no_move.low, no_move.high);
+  }
 
   const double node = table_.grid().axis(0).node(level);
   result.flags.set(flag::off_grid, node < 0 || node > transition_table::nodes - 1);
@@ -80,7 +87,7 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
   const std::uint64_t newest = ring.head() - 1;
   if (*ring.runs(newest) < table_.level_lag()) return result;
   const double previous = *ring.values(newest - table_.level_lag());
-  const double scaled_step = (level - *ring.values(newest - 1)) / table_.scale(ring, newest);
+  const double scaled_step = (level - *ring.values(newest - 1)) / table_.scale(newest);
   counts.remove(previous, scaled_step);
   const step_law earlier = counts.law_at(previous);
   const auto surprise = proportion::observed(earlier.mid_probability(scaled_step), earlier.effective_pairs);
@@ -91,7 +98,7 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
 std::optional<forecast_curve> transition_estimator::forecast(const sample_ring& ring, double level) const noexcept {
   if (assess(ring).status != status::ok || !usable(level)) return std::nullopt;
   const step_law law = transition_counts(table_).law_at(level, widening_);
-  const double scale = table_.scale(ring, ring.head());
+  const double scale = table_.next().scale;
   forecast_curve curve{level, law.no_move, {level + scale * law.steps.first, scale * law.steps.spacing}};
   curve.effective_pairs = law.effective_pairs;
   std::ranges::transform(law.masses, curve.density.begin(),

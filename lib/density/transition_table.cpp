@@ -7,13 +7,20 @@
 
 namespace tickfit {
 
+transition_table::transition_table(const window_options& window, bool scaled, const step_scales* shared)
+    : shared_scales_(scaled ? shared : nullptr), level_lag_(window.averaged ? 2 : 1), grid_(window.window) {
+  if (scaled && shared == nullptr) own_scales_.emplace(window.window);
+}
+
 void transition_table::advance(const sample_ring& ring) noexcept {
+  if (own_scales_) own_scales_->advance(ring);
   cursor_.advance(
       ring, [&](auto... terms) { bin(ring, terms...); },
       [&] { return review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, price_step_ == 0); });
 }
 
 void transition_table::rebuild(const sample_ring& ring) noexcept {
+  if (own_scales_) own_scales_->rebuild(ring);
   place_grid(ring, true);
   cursor_.rebuild(ring, [&](auto... terms) { bin(ring, terms...); });
 }
@@ -39,7 +46,7 @@ bool transition_table::place_grid(const sample_ring& ring, bool always_move) noe
   for (const std::uint64_t index : window.moves()) {
     if (index < ring.first() + reach) continue;
     const double* const before = ring.values(index - 1);
-    scaled_steps[count++] = (before[1] - before[0]) / scale(ring, index);
+    scaled_steps[count++] = (before[1] - before[0]) / scale(index);
   }
   const value_range steps = bulk_range({scaled_steps.data(), std::max<std::size_t>(count, 1)}, step_resolution);
   if (levels_served && still_serves(grid_.axis(1), steps, nodes)) return false;
@@ -50,48 +57,23 @@ bool transition_table::place_grid(const sample_ring& ring, bool always_move) noe
   return true;
 }
 
-void transition_table::measure(const sample_ring& ring, std::uint64_t first, std::size_t count,
-                               step_block& steps) const noexcept {
-  constexpr int max_quanta = 16 * quanta_per_move;
-  constexpr int max_size = 8 * quanta_per_move;
-  const double* const before = ring.values(first - reach);
-  const std::uint16_t* const runs = ring.runs(first - scale_steps);
-  const double per_quantum = 1 / quantum();
-  const std::size_t padded = whole_vectors(count);
-  for (std::size_t i = 0; i < scale_steps + padded; ++i) {
-    const double step = before[i + 1] - before[i];
-    const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
-    const int quanta = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
-    // A zero step, or one across a break, says nothing of the scale: it counts as typical.
-    const int moved = static_cast<int>(step != 0 ? 1.0 : 0.0) & int{runs[i] > 0};
-    steps.quanta[i] = quanta;
-    steps.sizes[i] = moved != 0 ? std::min(std::abs(quanta), max_size) : quanta_per_move;
-  }
-}
-
-double transition_table::scale_of(std::int32_t size_sum) const noexcept {
-  constexpr int prior_steps = 16;
-  constexpr double per_quantum = 1.0 / ((scale_steps + prior_steps) * quanta_per_move);
-  return typical_move_ * (scaled_ ? (size_sum + prior_steps * quanta_per_move) * per_quantum : 1);
-}
-
-double transition_table::scale(const sample_ring& ring, std::uint64_t index) const noexcept {
-  step_block steps;
-  measure(ring, index, 0, steps);
-  return scale_of(std::accumulate(steps.sizes.begin(), steps.sizes.begin() + scale_steps, 0));
+step_scales::outlook transition_table::next() const noexcept {
+  step_scales::outlook coming = scales() != nullptr ? scales()->next() : step_scales::outlook{typical_move_};
+  coming.scale = std::max(coming.scale, least_scale);
+  return coming;
 }
 
 void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
-  step_block steps;
-  measure(ring, first, count, steps);
+  constexpr int max_quanta = 16 * quanta_per_move;
   const std::size_t padded = whole_vectors(count);
-  std::array<std::int32_t, block_size> size_sums;
-  std::int32_t size_sum = std::accumulate(steps.sizes.begin(), steps.sizes.begin() + scale_steps, 0);
-  for (std::size_t i = 0; i < padded; ++i) {
-    size_sums[i] = size_sum;
-    size_sum += steps.sizes[i + scale_steps] - steps.sizes[i];
+  std::array<double, block_size> divisors;
+  divisors.fill(typical_move_);
+  if (const step_scales* const forecast = scales()) {
+    for (std::size_t i = 0; i < count; ++i) divisors[i] = forecast->at(first + i);
   }
 
+  const double per_quantum = 1 / quantum();
+  std::array<std::int32_t, block_size> quanta;
   const double* const levels = ring.values(first - 1);
   const std::uint16_t* const runs = ring.runs(first);
   const std::uint16_t level_lag = level_lag_;
@@ -100,7 +82,9 @@ void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::si
   std::array<std::int32_t, block_size> move_signs;
   for (std::size_t i = 0; i < padded; ++i) {
     const double step = levels[i + 1] - levels[i];
-    scaled_steps[i] = step / scale_of(size_sums[i]);
+    scaled_steps[i] = step / divisors[i];
+    const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
+    quanta[i] = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
     pair_signs[i] = runs[i] >= level_lag ? sign : 0;
     move_signs[i] = static_cast<int>(step != 0 ? 1.0 : 0.0) * pair_signs[i];
   }
@@ -111,7 +95,7 @@ void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::si
   grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
 
   moves_ += std::accumulate(move_signs.data(), move_signs.data() + count, 0);
-  add_powers(rows.data(), &steps.quanta[scale_steps], pair_signs.data(), count);
+  add_powers(rows.data(), quanta.data(), pair_signs.data(), count);
 }
 
 void transition_table::add_powers(const grid_type::position* rows, const std::int32_t* quanta,

@@ -9,7 +9,7 @@ using rung_array = Eigen::Array<double, event_sums::rungs, 1>;
 
 /// Nights and leaps add pieces. Past this many, the oldest goes early.
 constexpr std::size_t most_pieces(std::size_t pieces_in_window) noexcept {
-  return pieces_in_window * 12 / 7;
+  return pieces_in_window * 8 / 5;
 }
 
 Eigen::Map<rung_array> by_rungs(event_sums::by_rung& sums) noexcept {

@@ -12,8 +12,6 @@ constexpr auto kind_names = std::to_array<std::string_view>(
 // Each pair is far enough apart that an alert does not flap.
 constexpr double reversion_on_p_value = 0.001;
 constexpr double reversion_off_p_value = 0.1;
-constexpr double volatility_on = 4.75;
-constexpr double volatility_off = 1;
 constexpr double thin_on_share = 0.75;
 constexpr double thin_off_share = 0.65;
 
@@ -62,8 +60,7 @@ void alert_watch::check(const series_settings& settings, std::size_t dimension) 
 }
 
 alert_watch::alert_watch(const series_info& series)
-    : tests_volatility_(series.settings->volatility_alert && series.dimension() == 1), settings_(series.settings.get()),
-      values_(first_rule + settings_->alert_rules.size()) {
+    : settings_(series.settings.get()), values_(first_rule + settings_->alert_rules.size()) {
   const auto found = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->has(role::verdict); });
   if (settings_->reversion_alert && found != series.fits.end()) {
     reversion_fit_ = found - series.fits.begin();
@@ -77,18 +74,15 @@ alert_watch::alert_watch(const series_info& series)
   for (const alert_rule& rule : settings_->alert_rules) needed_fits_ |= 1U << place_of(*settings_, rule);
 }
 
-void alert_watch::test_volatility(const sample_ring& ring, const occasion& now) {
-  using enum alert_kind;
-  volatility_.advance(ring);
-  if (is_on(thin) != volatility_.zeros_exceed(is_on(thin) ? thin_off_share : thin_on_share))
-    set(thin, !is_on(thin), volatility_.zero_share(), now);
-  const double statistic = volatility_.statistic(is_on(volatility) ? volatility_off : volatility_on);
-  if (is_on(volatility) && (volatility_is_up_ ? statistic : -statistic) <= volatility_off)
-    set(volatility, false, volatility_.ratio(), now);
-  if (!is_on(volatility) && std::abs(statistic) >= volatility_on) {
-    volatility_is_up_ = statistic > 0;
-    set(volatility, true, volatility_.ratio(), now);
-  }
+void alert_watch::see_sample(const volatility_stage& volatility, const occasion& now) {
+  if (!settings_->volatility_alert) return;
+  const usual_move& moves = volatility.forecaster().moves();
+  const double zero_share = 1 - moves.share();
+  const bool is_thin =
+      moves.steps() >= min_samples && zero_share > (is_on(alert_kind::thin) ? thin_off_share : thin_on_share);
+  if (is_thin != is_on(alert_kind::thin)) set(alert_kind::thin, is_thin, zero_share, now);
+  const volatility_alarm& alarm = volatility.alarm();
+  if (alarm.is_on() != is_on(alert_kind::volatility)) set(alert_kind::volatility, alarm.is_on(), alarm.ratio(), now);
 }
 
 void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {

@@ -1,5 +1,5 @@
 #pragma once
-#include "tickfit/density/volatility_test.hpp"
+#include "engine/volatility_stage.hpp"
 #include "tickfit/engine/estimate.hpp"
 
 #include <bitset>
@@ -22,9 +22,7 @@ public:
   /// `series` must outlive it.
   explicit alert_watch(const series_info& series);
 
-  void see_sample(const sample_ring& ring, const occasion& now) {
-    if (tests_volatility_) test_volatility(ring, now);
-  }
+  void see_sample(const volatility_stage& volatility, const occasion& now);
   /// Of the estimates, it reads only those of `needed_fits`.
   void see_solve(std::span<const estimate> estimates, const occasion& now);
   /// What the latest of those estimates makes of a level.
@@ -33,8 +31,6 @@ public:
   /// Each is told, also while the alert is on. `symbol` must outlive it.
   void suspect_split(std::string_view symbol, std::chrono::sys_days date, double ratio, const occasion& now);
   void see_faults(bool has_suspects, bool has_clock_jump, const occasion& now);
-  /// For a window whose samples have been restated.
-  void forget_moves() noexcept { volatility_ = {}; }
   /// A bit for each place among the series' fits.
   [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
 
@@ -46,7 +42,6 @@ public:
 private:
   static constexpr std::size_t first_rule = static_cast<std::size_t>(alert_kind::rule);
 
-  void test_volatility(const sample_ring& ring, const occasion& now);
   void test_reversion(const estimate& fitted, const occasion& now);
   [[nodiscard]] bool is_on(alert_kind kind) const { return on_[static_cast<std::size_t>(kind)]; }
   void set(alert_kind kind, bool on, std::optional<double> value, const occasion& now) {
@@ -56,10 +51,7 @@ private:
   void set(std::size_t place, bool on, std::optional<double> value, const occasion& now);
   [[nodiscard]] alert describe(std::size_t place, const occasion& now) const;
 
-  volatility_test volatility_;
   std::bitset<first_rule + max_alert_rules> on_;  // the built-in kinds, then the rules
-  bool tests_volatility_;
-  bool volatility_is_up_ = false;
   std::uint32_t needed_fits_ = 0;
   std::optional<std::size_t> reversion_fit_;
   std::optional<std::size_t> mark_fit_;

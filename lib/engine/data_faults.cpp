@@ -20,12 +20,15 @@ void data_faults::forget_suspect(std::uint32_t leg, timestamp time) noexcept {
   std::erase_if(suspects_, [&](const suspect& each) { return each.leg == leg && each.time == time; });
 }
 
-void data_faults::place_suspects(timestamp time, bool after_break) noexcept {
+bool data_faults::place_suspects(timestamp time, bool after_break) noexcept {
+  bool any = false;
   for (suspect& each : suspects_) {
     if (each.sample != not_yet || each.time > time) continue;
     each.sample = now_.samples;
     each.is_step = !after_break;
+    any = true;
   }
+  return any;
 }
 
 void data_faults::keep_tally() noexcept {

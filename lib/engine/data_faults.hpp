@@ -31,10 +31,10 @@ public:
   void forget_suspect(std::uint32_t leg, timestamp time) noexcept;
   [[nodiscard]] const suspect* find_suspect(std::uint32_t leg, timestamp time) const noexcept;
 
-  /// Call it for each step, before its sample is counted. It has the prices up to `time`.
-  void see_step(timestamp time, bool after_break) noexcept {
-    if (!suspects_.empty()) [[unlikely]]
-      place_suspects(time, after_break);
+  /// Call it for each step, before its sample is counted. It has the prices up to `time`. Returns whether its
+  /// move may be a split.
+  bool see_step(timestamp time, bool after_break) noexcept {
+    return !suspects_.empty() && place_suspects(time, after_break);
   }
   /// Returns whether a fault may have left the window.
   [[nodiscard]] bool count_sample() noexcept {
@@ -45,6 +45,7 @@ public:
   }
 
   [[nodiscard]] bool has_suspects() const noexcept { return !suspects_.empty(); }
+  [[nodiscard]] bool is_newest(const suspect& one) const noexcept { return &one == &suspects_.back(); }
   [[nodiscard]] bool has_clock_jump() const noexcept { return clock_jump_ != not_yet; }
   [[nodiscard]] flag_set flags() const noexcept;
 
@@ -56,7 +57,7 @@ private:
   };
   static constexpr std::size_t tallies_per_window = 8;
 
-  void place_suspects(timestamp time, bool after_break) noexcept;
+  bool place_suspects(timestamp time, bool after_break) noexcept;
   void keep_tally() noexcept;
   bool expire() noexcept;
 

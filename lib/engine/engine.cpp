@@ -17,11 +17,15 @@ bool has_own_series(const engine_settings& settings, const symbol_choice& choice
          std::ranges::count(settings.composites, symbol, &composite_settings::name) == 0;
 }
 
-/// The first spread or group that has this leg, or null.
-const composite_settings* first_user(const engine_settings& settings, std::string_view leg) noexcept {
-  const auto found = std::ranges::find_if(
-      settings.composites, [leg](const composite_settings& each) { return std::ranges::count(each.legs, leg) > 0; });
-  return found != settings.composites.end() ? &*found : nullptr;
+/// The settings of the first series that has this leg or benchmark.
+const series_settings& first_user(const engine_settings& settings, std::string_view leg) {
+  for (const composite_settings& each : settings.composites) {
+    if (std::ranges::count(each.legs, leg) > 0 || each.settings.benchmark() == leg) return each.settings;
+  }
+  for (const symbol_rule& rule : settings.rules) {
+    if (rule.settings.benchmark() == leg) return rule.settings;
+  }
+  return settings.defaults;
 }
 
 }  // namespace
@@ -185,12 +189,11 @@ symbol_id engine::activate(symbol_id id) {
 
   const std::string& name = symbols_.names()[id];
   const bool has_series = has_own_series(*settings_, symbols_.choice(), name);
-  const composite_settings* const user = first_user(*settings_, name);
-  if (!has_series && user == nullptr) return unwanted_symbol;
-  if (active_symbols_ >= settings_->max_symbols) return no_symbol;
+  if (!has_series && !is_leg(name)) return unwanted_symbol;
+  if (active_symbols_ >= settings_->max_symbols && !is_leg(name)) return no_symbol;
 
   // A symbol's ticks are judged by the clock of its own series, if it has one.
-  const series_settings& clock = has_series ? settings_->settings_for(name) : user->settings;
+  const series_settings& clock = has_series ? settings_->settings_for(name) : first_user(*settings_, name);
   streams_[id] =
       std::make_unique<symbol_stream>(std::shared_ptr<const series_settings>(settings_, &clock), *counts_, scheduler_);
   if (has_series) streams_[id]->add_route(add_series(name, clock, nullptr));
@@ -198,7 +201,18 @@ symbol_id engine::activate(symbol_id id) {
     for (const announced_split& each : early.mapped()) streams_[id]->announce(each);
   }
   ++active_symbols_;
+  if (has_series) follow_benchmark(streams_[id]->routes().front());
   return id;
+}
+
+bool engine::is_leg(std::string_view symbol) const noexcept {
+  return std::ranges::binary_search(symbols_.choice().legs, symbol);
+}
+
+void engine::follow_benchmark(const symbol_route& to) {
+  const std::string_view benchmark = to.target->info().settings->benchmark();
+  if (benchmark.empty()) return;
+  if (const symbol_id id = symbol(benchmark); id < streams_.size()) streams_[id]->add_follower(to);
 }
 
 std::vector<std::string> engine::symbol_names() const {
@@ -237,10 +251,13 @@ void engine::remove(placed_series gone, action how) {
 
 void engine::retire(std::string_view symbol) {
   const symbol_id id = symbols_.find(symbol);
-  if (id == no_symbol || first_user(*settings_, symbol) != nullptr) return;
+  if (id == no_symbol || is_leg(symbol)) return;
   if (id < streams_.size() && streams_[id]) {
-    for (const symbol_route& to : streams_[id]->routes())
+    for (const symbol_route& to : streams_[id]->routes()) {
+      const symbol_id benchmark = symbols_.find(to.target->info().settings->benchmark());
+      if (benchmark < streams_.size() && streams_[benchmark]) streams_[benchmark]->remove_follower(to.target);
       remove(std::move(series_.extract(to.target->info().index).mapped()), action::retire);
+    }
     keep_splits(*streams_[id], symbols_.names()[id]);
     streams_[id].reset();
     --active_symbols_;
@@ -275,6 +292,7 @@ void engine::keep_splits(const symbol_stream& going, const std::string& symbol) 
 
 void engine::add_composite(const composite_settings& made) {
   symbol_route to = add_series(made.name, made.settings, &made);
+  follow_benchmark(to);
   std::vector<symbol_stream*> legs;
   for (const std::string& leg : made.legs) {
     const symbol_id id = symbol(leg);
@@ -304,11 +322,12 @@ void engine::reconfigure(engine_settings settings) {
   symbols_.choose(settings_->chosen_symbols(), SIZE_MAX);  // Legs get a number even if the table is full.
   set_aside_unchanged();
   for (const composite_settings& each : settings_->composites) add_composite(each);
+  for (const std::string& leg : symbols_.choice().legs) static_cast<void>(symbols_.intern(leg));
   symbols_.choose(settings_->chosen_symbols(), settings_->max_symbols);
 
   // A series that is kept must not see time go back, so its symbols' gates go on where they were.
   for (const auto& [name, stream] : former) {
-    if (!set_aside_.contains(name) && first_user(*settings_, name) == nullptr) continue;
+    if (!set_aside_.contains(name) && !is_leg(name)) continue;
     const symbol_id id = symbol(name);
     if (id < streams_.size()) streams_[id]->carry_on_from(*stream);
   }

@@ -27,8 +27,9 @@ series_info::series_info(std::string series, std::size_t number, std::shared_ptr
   }
 }
 
-fit_set::fit_set(const series_info& series, std::size_t window)
-    : series_(&series), ring_(window, series.dimension()), members_(series.fits.size()), estimates_(members_.size()) {
+fit_set::fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts)
+    : series_(&series), forecasts_(forecasts), ring_(window, series.dimension()), members_(series.fits.size()),
+      estimates_(members_.size()) {
   for (std::size_t i = 0; i < members_.size(); ++i) {
     members_[i].parameters.resize(series.parameters[i].size());
     estimates_[i] = {{}, series.fits[i], series.parameters[i], members_[i].parameters, nullptr, &ring_};
@@ -40,6 +41,7 @@ fit_set::fit_set(const series_info& series, std::size_t window)
 void fit_set::make_solvers() {
   fit_context context = series_->settings->context(ring_.window(), series_->dimension());
   context.pool = &pool_;
+  context.forecasts = forecasts_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const bool can_answer = ring_.window() >= min_samples || series_->fits[i]->takes_few_bars;
     members_[i].solver = can_answer ? series_->fits[i]->make(context) : std::make_unique<ever_warming_fit>();
@@ -83,6 +85,7 @@ solve_result fit_set::result() noexcept {
   made.estimates = estimates_;
   made.settings = series_->settings.get();
   made.info = series_;
+  made.volatility = forecasts_.volatility;
   made.samples = ring_.head();
   made.window = ring_.window();
   if (series_->dimension() > 1) made.legs = series_->composite->legs;

@@ -9,8 +9,8 @@ namespace tickfit {
 /// One ring and the fits that share it.
 class fit_set {
 public:
-  /// `series` must outlive it.
-  fit_set(const series_info& series, std::size_t window);
+  /// `series` and the `forecasts` must outlive it.
+  fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts);
 
   void push(std::span<const double> sample, sample_marks marks) noexcept {
     ring_.push(sample, marks);
@@ -43,6 +43,7 @@ private:
   void make_solvers();
 
   const series_info* series_;
+  series_forecasts forecasts_;
   sample_ring ring_;
   accumulator_pool pool_;
   std::vector<member> members_;

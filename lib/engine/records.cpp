@@ -41,6 +41,7 @@ solve_record::solve_record(const solve_result& solve, bool with_curves)
   hedge.ratios = std::span{numbers_}.first(hedge.ratios.size());
   last_of_legs = std::span{numbers_}.last(last_of_legs.size());
   times = nullptr;
+  volatility = nullptr;
 }
 
 alert_record::alert_record(const alert& change)

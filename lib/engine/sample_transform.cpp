@@ -62,12 +62,12 @@ linear_map sample_transform::level_change(const linear_map& of_price) const noex
   return takes_logarithm(kind_) ? linear_map{1, std::log(of_price.scale)} : of_price;
 }
 
-linear_map sample_transform::adjust(std::size_t leg, const linear_map& of_price) noexcept {
+sample_transform::restatement sample_transform::adjust(std::size_t leg, const linear_map& of_price) noexcept {
   prices_[leg] = of_price(prices_[leg]);
   const linear_map of_level = spread_ ? spread_->adjust(leg, level_change(of_price)) : level_change(of_price);
   double& previous = previous_[spread_ ? 0 : leg];
   previous = of_level(previous);
-  return takes_differences() ? linear_map{of_level.scale, 0} : of_level;
+  return {spread_ ? of_level : of_price, takes_differences() ? linear_map{of_level.scale, 0} : of_level};
 }
 
 linear_map sample_transform::sample_change(const linear_map& of_price) const noexcept {

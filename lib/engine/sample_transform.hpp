@@ -18,11 +18,21 @@ public:
     return kind_ == transform::level && !spread_ ? prices : transformed(prices, marks);
   }
 
+  /// After `apply` to the same prices: a symbol's price, or a spread's level. It needs the ratios.
+  [[nodiscard]] double level(std::span<const double> prices) const noexcept {
+    return spread_ ? spread_level_ : prices.front();
+  }
+
   /// The sample that these prices would give now, for a series of one dimension. It changes nothing.
   [[nodiscard]] std::optional<double> preview(std::span<const double> prices) noexcept;
 
-  /// Restates what it remembers of a leg, and returns how the samples so far must change.
-  [[nodiscard]] linear_map adjust(std::size_t leg, const linear_map& of_price) noexcept;
+  struct restatement {
+    linear_map of_level;
+    linear_map of_samples;
+  };
+
+  /// Restates what it remembers of a leg, and returns how the past must change.
+  [[nodiscard]] restatement adjust(std::size_t leg, const linear_map& of_price) noexcept;
   // These two are for a split that is confirmed late, and not for spreads.
   [[nodiscard]] linear_map sample_change(const linear_map& of_price) const noexcept;
   /// For the sample that holds the move itself. Empty if that cannot be put right.

@@ -25,7 +25,9 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     : sampler_(*info->settings), needs_positive_(takes_logarithm(info->settings->transform)), info_(std::move(info)),
       settings_(info_->settings.get()), schedule_(*settings_, info_->name), faults_(settings_->window), sink_(&sink),
       owned_sink_(std::move(owned_sink)), transform_(*settings_, info_->composite),
-      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window), alerts_(*info_) {
+      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window),
+      volatility_(volatility_stage::for_series(*info_)), link_(volatility_ ? volatility_->link() : nullptr),
+      alerts_(*info_) {
   const std::size_t legs = info_->composite != nullptr ? info_->composite->legs.size() : 1;
   if (settings_->by_session()) {
     sessions_ = std::make_unique<session_sampler>(*settings_, legs);
@@ -36,16 +38,18 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     const session_filter filter(*settings_->hours);
     hours_ = std::make_unique<trading_hours>(trading_hours{filter, filter, filter});
   }
-  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window);
+  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window, forecasts());
   if (const std::optional<duration> mark = settings_->mark; mark && fits_ && info_->dimension() == 1)
     marks_ = std::make_unique<mark_clock>(*mark, legs);
-  plain_ = !sessions_ && !aligner_ && !marks_;
+  plain_ = !sessions_ && !aligner_ && !marks_ && link_ == nullptr;
 }
 
 void series::push_any(std::size_t leg, timestamp time, double price, timestamp known) {
   if (const std::optional<timestamp> put_off = marks_ ? marks_->overdue(time) : std::nullopt) make_mark(*put_off);
   known_ = std::max(known_, known);
   const auto emit = [this](const price_sample& sample) { take(sample, sample.time); };
+  // A bar makes its own sample, and a tick on a clock closes those before it.
+  if (link_ != nullptr && !sessions_ && (settings_->bars || !settings_->step)) link_->see_tick(time);
   bool in_hours = true;
   timestamp oldest_for_mark = timestamp::min();
   if (sessions_) {
@@ -59,10 +63,12 @@ void series::push_any(std::size_t leg, timestamp time, double price, timestamp k
     if (const std::optional<duration> step = settings_->step; step && marks_)
       oldest_for_mark = time - span_of(max_age_of(*info_) + 1, *step);
   }
+  if (link_ != nullptr) link_->see_tick(time);
   if (marks_ && in_hours && marks_->push(leg, time, price, oldest_for_mark)) make_mark(std::max(time, known));
 }
 
 void series::push_close(std::size_t leg, std::chrono::sys_days date, double price, timestamp known) {
+  if (link_ != nullptr) link_->see_tick(settings_->calendar().day_on(date).close);
   if (sessions_) {
     faults_.count_tick();
     sessions_->push_close(leg, date, price);
@@ -103,6 +109,7 @@ void series::rewind(timestamp time) {
   if (aligner_) aligner_->clear();
   if (sessions_) sessions_->clear();
   if (marks_) marks_->clear();
+  if (link_ != nullptr) link_->rewind();
   schedule_.rewind();
   known_ = time;
   break_at_ = timestamp::min();
@@ -115,12 +122,15 @@ void series::take(const price_sample& prices, timestamp until) {
     make_due_solve();
   sample_marks marks = prices.marks;
   if (hours_ && !sessions_ && !hours_->samples.admits(prices, marks)) return;
-  if (until >= break_at_) [[unlikely]] {
+  const bool is_unrelated = until >= break_at_;
+  if (is_unrelated) [[unlikely]] {
     marks.after_break = true;
     break_at_ = timestamp::max();
   }
-  faults_.see_step(until, marks.after_break);
+  const volatility_stage::sequel after{marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)};
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
+  if (volatility_ && !transform_.awaits_ratios())
+    volatility_->push(prices.time, transform_.level(prices.prices), after);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
   if (sample.empty() && !transform_.awaits_ratios()) return;
   marks.after_night = marks.after_break && any_step_ && prices.time >= as_of_ + shortest_night;
@@ -136,9 +146,10 @@ inline void series::keep(std::span<const double> sample, sample_marks marks) {
   times_.push(as_of_);
   if (faults_.count_sample()) [[unlikely]]
     update_fault_alerts();
+  if (volatility_) volatility_->count_sample();
   if (fits_) {
     fits_->push(sample, marks);
-    if (!closing_) alerts_.see_sample(fits_->ring(), now());
+    if (volatility_ && !closing_) alerts_.see_sample(*volatility_, now());
     return;
   }
   if (all_marks_.size() == max_window) {
@@ -204,12 +215,19 @@ void series::adjust(std::size_t leg, timestamp time, const linear_map& change) {
     sampler_.adjust(change, timestamp::max());
   }
   if (marks_) marks_->adjust(leg, change);
-  restate_samples(info_->dimension() > 1 ? leg : 0, transform_.adjust(leg, change), 0, UINT64_MAX);
+  restate_leg(leg, change);
+}
+
+void series::restate_leg(std::size_t leg, const linear_map& change) {
+  const auto [of_level, of_samples] = transform_.adjust(leg, change);
+  if (volatility_) volatility_->adjust(of_level);
+  restate_samples(info_->dimension() > 1 ? leg : 0, of_samples, 0, UINT64_MAX);
 }
 
 void series::restate_samples(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end) {
   ++adjustments_;
-  if (change == linear_map{}) return;
+  if (change == linear_map{} && end == UINT64_MAX) return;
+  if (volatility_) volatility_->restate(change, first, end);
   if (!fits_) {
     for (std::uint64_t i = first; i < std::min<std::uint64_t>(end, all_marks_.size()); ++i) {
       double& value = all_samples_[i * info_->dimension() + coordinate];
@@ -218,7 +236,6 @@ void series::restate_samples(std::size_t coordinate, const linear_map& change, s
     return;
   }
   fits_->restate(coordinate, change, first, end);
-  alerts_.forget_moves();
   if (marks_ && solves_ > 0) fits_->solve({}, alerts_.needed_fits());  // Marks need a mean in the new prices.
 }
 
@@ -235,11 +252,13 @@ void series::confirm_split(std::uint32_t leg, timestamp time, double ratio) {
   const data_faults::suspect move = *found;
   const linear_map change{1 / ratio, 0};
   const std::size_t coordinate = info_->dimension() > 1 ? leg : 0;
+  if (volatility_ && move.sample != data_faults::not_yet && faults_.is_newest(*found))
+    volatility_->settle_split(ratio != 1 && transform_.step_correction(change));
   if (ratio != 1 && move.sample == data_faults::not_yet) {
     if (sessions_) sessions_->adjust(leg, change, time);
     if (aligner_) aligner_->adjust(leg, change, time);
     sampler_.adjust(change, time);
-    restate_samples(coordinate, transform_.adjust(leg, change), 0, UINT64_MAX);
+    restate_leg(leg, change);
   } else if (ratio != 1) {
     // A spread's samples since then mix its legs in the wrong proportions, and stay flagged.
     const std::optional<linear_map> of_step = transform_.step_correction(change);
@@ -252,6 +271,7 @@ void series::confirm_split(std::uint32_t leg, timestamp time, double ratio) {
 }
 
 void series::update_fault_alerts() {
+  if (volatility_ && !faults_.has_suspects()) volatility_->settle_split(false);
   alerts_.see_faults(faults_.has_suspects(), faults_.has_clock_jump(), now());
 }
 
@@ -282,12 +302,13 @@ void series::finish() {
     aligner_ ? aligner_->finish(emit) : sampler_.finish(emit);
   }
   if (!any_step_) return;
+  if (link_ != nullptr) link_->see_tick(latest_time);
   ++solves_;
   if (fits_) {
     solve(*fits_, flag_set{flag::closing});
     return;
   }
-  fit_set whole(*info_, std::max(all_marks_.size(), min_samples));
+  fit_set whole(*info_, std::max(all_marks_.size(), min_samples), forecasts());
   whole.load(all_samples_, all_marks_);
   solve(whole, flag_set{flag::closing});
 }
@@ -302,6 +323,7 @@ void series_task::run() const {
   switch (what) {
   case action::tick: target->push(leg, time, value, known); break;
   case action::daily_close: target->push_close(leg, day, value, known); break;
+  case action::benchmark: target->see_benchmark(time, value); break;
   case action::close_until: target->close_until(leg, time); break;
   case action::mark_gap: target->mark_gap(); break;
   case action::count_lost: target->count_lost(static_cast<std::uint32_t>(value)); break;

@@ -36,6 +36,7 @@ public:
       make_due_solve();
   }
   void push_close(std::size_t leg, std::chrono::sys_days date, double price, timestamp known);
+  void see_benchmark(timestamp time, double index) noexcept { link_->see_benchmark(time, index); }
   /// No tick of this leg up to `time` will come any more.
   void close_until(std::size_t leg, timestamp time);
   /// Forgets the open samples, so that earlier times may follow; the next sample follows a break.
@@ -78,14 +79,19 @@ private:
   void make_due_solve();
   void solve(fit_set& fits, flag_set extra);
   void make_mark(timestamp time);
+  /// Restates all that the transform and later stages have of a leg.
+  void restate_leg(std::size_t leg, const linear_map& change);
   /// Changes the samples in [first, end).
   void restate_samples(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
   void update_fault_alerts();
+  [[nodiscard]] series_forecasts forecasts() const noexcept {
+    return volatility_ ? volatility_->for_fits() : series_forecasts{};
+  }
   [[nodiscard]] solve_result result_of(fit_set& fits) const noexcept;
   [[nodiscard]] alert_watch::occasion now() const noexcept { return {info_->name, known_, sink_}; }
 
   price_sampler sampler_;
-  bool plain_ = true;  // one symbol, with no sessions and no marks
+  bool plain_ = true;  // one symbol, with no sessions, marks or benchmark
   bool needs_positive_;
   bool gap_pending_ = false;
   bool closing_ = false;
@@ -105,6 +111,8 @@ private:
   std::unique_ptr<estimate_sink> owned_sink_;
   sample_transform transform_;
   sample_times times_;
+  std::unique_ptr<volatility_stage> volatility_;
+  benchmark_link* link_;         // that stage's, if it has one
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
   alert_watch alerts_;
   std::vector<double> all_samples_;

@@ -1,6 +1,7 @@
 #include "tickfit/engine/settings.hpp"
 
 #include "engine/alert_watch.hpp"
+#include "engine/volatility_stage.hpp"
 #include "tickfit/core/glob.hpp"
 
 #include <algorithm>
@@ -23,6 +24,14 @@ void check_option(std::string_view key) {
 
 }  // namespace
 
+std::string_view series_settings::benchmark() const {
+  const auto takes_one = [](const std::string& name) {
+    return find_fit(name) != nullptr && find_fit(name)->has(role::risk);
+  };
+  return std::ranges::any_of(fits, takes_one) ? context(min_samples, 1).option("volatility.benchmark")
+                                              : std::string_view{};
+}
+
 void series_settings::check(std::size_t dimension) const {
   require(!step || (*step > duration::zero() && *step <= longest_step), "step must be from 1 ns to 31 days");
   require(!mark || (*mark >= duration::zero() && *mark <= longest_step), "mark must be from 0 to 31 days");
@@ -43,6 +52,7 @@ void series_settings::check(std::size_t dimension) const {
     declaration->make(context(min_samples, dimension));
     if (declaration->check != nullptr) declaration->check(context(min_samples, dimension));
   }
+  static_cast<void>(volatility_stage::options_of(*this, false));
   alert_watch::check(*this, dimension);
 }
 
@@ -54,7 +64,7 @@ void engine_settings::check() const {
     each.check();
     require(!std::ranges::binary_search(legs, each.name) &&
                 std::ranges::count(composites, each.name, &composite_settings::name) == 1,
-            each.name + " is the name of a leg, or of two series; legs are symbols");
+            each.name + " is the name of a leg, of a benchmark, or of two series; legs and benchmarks are symbols");
     require(legs.size() <= max_symbols, "max_symbols leaves no room for the legs of " + each.name);
   }
 }
@@ -83,8 +93,17 @@ const series_settings& engine_settings::settings_for(std::string_view symbol) co
 
 symbol_choice engine_settings::chosen_symbols() const {
   symbol_choice choice{symbols, {}};
-  for (const composite_settings& each : composites)
+  const auto add_benchmark = [&choice](const series_settings& series) {
+    if (series.benchmark().empty()) return;
+    choice.legs.emplace_back(series.benchmark());
+    choice.has_benchmark = true;
+  };
+  add_benchmark(defaults);
+  for (const symbol_rule& rule : rules) add_benchmark(rule.settings);
+  for (const composite_settings& each : composites) {
     choice.legs.insert(choice.legs.end(), each.legs.begin(), each.legs.end());
+    add_benchmark(each.settings);
+  }
   std::ranges::sort(choice.legs);
   choice.legs.erase(std::ranges::unique(choice.legs).begin(), choice.legs.end());
   return choice;

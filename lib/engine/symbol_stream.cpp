@@ -34,6 +34,21 @@ void symbol_stream::add_route(const symbol_route& to) {
   plain_ = plain_ && !settings.by_session();
 }
 
+void symbol_stream::remove_follower(const series* gone) {
+  std::erase_if(followers_, [gone](const symbol_route& to) { return to.target == gone; });
+}
+
+void symbol_stream::tell_followers(const gated_tick& next) {
+  const double index = next.price * shares_;
+  if (!(index > 0 && usable(index))) return;
+  for (const symbol_route& to : followers_) {
+    const trading_calendar& calendar = to.target->info().settings->calendar();
+    const timestamp time = next.is_daily ? calendar.day_on(date_of(next)).close : next.time;
+    if (next.is_daily || to.target->is_open(time))
+      send(to, {.what = series_task::action::benchmark, .time = time, .value = index});
+  }
+}
+
 void symbol_stream::add_partner(symbol_stream& partner) {
   if (std::ranges::count(partners_, &partner) == 0) partners_.push_back(&partner);
   plain_ = false;
@@ -43,6 +58,7 @@ void symbol_stream::carry_on_from(const symbol_stream& other) {
   gate_.carry_on_from(other.gate_);
   watch_ = other.watch_;
   past_ = other.past_;
+  shares_ = other.shares_;
   closed_until_ = other.closed_until_;
   last_stamp_ = other.last_stamp_;
   last_was_alone_ = other.last_was_alone_;
@@ -203,6 +219,7 @@ bool symbol_stream::try_split(const announced_split& split, const gated_tick& ne
   }
   remember({next.time, split.time == earliest_time ? date_of(next) : utc_date(split.time), split.ratio, next.is_daily,
             false});
+  shares_ *= split.ratio;
   watch_.rebase(split.ratio == 1 ? next.price : before / split.ratio);
   for (const symbol_route& to : routes_) {
     if (split.ratio != 1)
@@ -226,6 +243,7 @@ bool symbol_stream::roll(const gated_tick& first) {
     }
     if (!is_exact) send(to, {.what = series_task::action::break_at, .time = time});
   }
+  if (before > 0 && first.price > 0) shares_ *= before / first.price;
   watch_.rebase(first.price);
   return !is_exact;
 }
@@ -233,6 +251,7 @@ bool symbol_stream::roll(const gated_tick& first) {
 void symbol_stream::suspect(const gated_tick& next, double ratio) {
   const sys_days date = date_of(next);
   remember({next.time, date, ratio, next.is_daily, true});
+  shares_ *= ratio;
   for (const symbol_route& to : routes_) {
     send(to,
          {nullptr, series_task::action::suspect_split, 0, static_cast<std::int32_t>(date.time_since_epoch().count()),

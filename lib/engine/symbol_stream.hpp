@@ -49,6 +49,9 @@ public:
   [[nodiscard]] symbol_clock clock();
 
   void add_route(const symbol_route& to);
+  /// A series whose benchmark it is.
+  void add_follower(const symbol_route& to) { followers_.push_back(to); }
+  void remove_follower(const series* gone);
   /// Another leg of one of its series, whose ticks confirm the time of one that this holds. It must outlive this.
   void add_partner(symbol_stream& partner);
   [[nodiscard]] std::span<const symbol_route> routes() const noexcept { return routes_; }
@@ -74,6 +77,8 @@ private:
     }
     if (const double ratio = watch_.see(next.time, next.price); ratio != 1) [[unlikely]]
       suspect(next, ratio);
+    if (!followers_.empty()) [[unlikely]]
+      tell_followers(next);
     for (const symbol_route& to : routes_) {
       if (next.price <= 0 && to.target->takes_logarithms()) [[unlikely]] {
         ++counts_->nonpositive;
@@ -96,6 +101,7 @@ private:
     to.worker == series_scheduler::at_once ? task.run() : scheduler_->post(to.worker, task);
   }
 
+  void tell_followers(const gated_tick& next);
   /// False if the tick is no new price, but only shows the gap between two contracts.
   [[nodiscard]] bool adjust_before(const gated_tick& next);
   [[nodiscard]] bool roll(const gated_tick& first);
@@ -111,6 +117,7 @@ private:
   bool plain_ = true;  // it is no leg, and has no trading days to follow
   split_watch watch_;
   std::vector<symbol_route> routes_;
+  std::vector<symbol_route> followers_;
   std::vector<announced_split> pending_;  // in order of time
   tick_counts* counts_;
   series_scheduler* scheduler_;
@@ -120,6 +127,7 @@ private:
   const series_settings* day_clock_ = nullptr;  // of the first series that ends its days
   std::vector<symbol_stream*> partners_;
   std::vector<past_split> past_;
+  double shares_ = 1;  // that one share has become by its splits, suspected ones too, and by its rolls
   std::optional<timestamp> unshown_since_;  // the first pending split is due, but no price has shown it
   trading_day day_{{}, {}, timestamp::min(), timestamp::min()};
   timestamp closed_until_ = timestamp::min();

@@ -1,6 +1,7 @@
 #include "tickfit/engine/whole_fit.hpp"
 
 #include "engine/fit_set.hpp"
+#include "engine/volatility_stage.hpp"
 
 #include <stdexcept>
 
@@ -18,7 +19,13 @@ tick_counts fit_levels(const series_settings& settings, std::span<const double> 
   settings.check();
   const auto series = std::make_shared<const series_info>(std::string(series_name), 0,
                                                           std::make_shared<const series_settings>(settings), nullptr);
-  fit_set fits(*series, std::max(prices.size(), min_samples));
+  const std::unique_ptr<volatility_stage> volatility = volatility_stage::for_series(*series);
+  for (std::size_t row = 0; volatility && row < prices.size(); ++row) {
+    if (!usable(prices[row])) continue;
+    volatility->push(time_of(row), prices[row], {});
+    volatility->count_sample();
+  }
+  fit_set fits(*series, std::max(prices.size(), min_samples), volatility ? volatility->for_fits() : series_forecasts{});
   const std::size_t used = fits.load(prices);
   fits.solve(flag_set{flag::closing});
   solve_result solve = fits.result();
@@ -58,6 +65,7 @@ tick_counts fit_whole(series_settings settings, std::span<const double> prices, 
     throw std::invalid_argument("the prices must fill rows of at least one value");
   settings.step.reset();
   settings.window.reset();
+  settings.volatility_alert = false;
   const bool levels = dimension == 1 && settings.transform == transform::level && !settings.hours && !prices.empty();
   return levels ? fit_levels(settings, prices, sink) : fit_through_engine(settings, prices, dimension, sink);
 }

@@ -6,7 +6,7 @@ namespace tickfit {
 
 std::string_view name(role value) noexcept {
   static constexpr auto names =
-      std::to_array<std::string_view>({"verdict", "half_life", "roughness", "volatility", "forecast"});
+      std::to_array<std::string_view>({"verdict", "half_life", "roughness", "volatility", "forecast", "risk"});
   return names[static_cast<std::size_t>(value)];
 }
 

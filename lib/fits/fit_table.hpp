@@ -6,6 +6,7 @@
   FIT(density)                                                                                                         \
   FIT(transition)                                                                                                      \
   FIT(ou)                                                                                                              \
+  FIT(volatility)                                                                                                      \
   FIT(cir)                                                                                                             \
   FIT(pearson)                                                                                                         \
   FIT(invariant)                                                                                                       \

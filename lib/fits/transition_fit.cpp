@@ -114,7 +114,8 @@ private:
 
 std::unique_ptr<fit> make_transition(const fit_context& context) {
   const std::optional<double> level = number_or_word(context, "transition.at", newest);
-  const transition_options options{.scaled = chosen_word(context, "transition.scale", scales) == 0};
+  const transition_options options{.scaled = chosen_word(context, "transition.scale", scales) == 0,
+                                   .scales = context.forecasts.scales};
   if (chosen_word(context, "transition.method", transition_methods) == 1)
     return std::make_unique<transition_fit<pair_density_estimator>>(level, context.window);
   return std::make_unique<transition_fit<transition_estimator>>(level, context.window, options);
@@ -125,7 +126,7 @@ std::unique_ptr<fit> make_transition(const fit_context& context) {
 fit_declaration declare_transition() {
   return {.name = "transition",
           .summary = "the density of the next sample, given this one",
-          .options = {{"scale", "whether steps are scaled by recent volatility", scales},
+          .options = {{"scale", "whether steps are scaled by their forecast volatility", scales},
                       {"method", "the density of steps, or Li and Wang's of pairs", transition_methods},
                       {"at", "the level that the curve of the next sample starts from", newest, number_range::any}},
           .headline = {"q01", "q05", "q50", "q95", "q99", "surprise"},

@@ -1,5 +1,7 @@
 #include "tickfit/scoring/forecaster.hpp"
 
+#include "tickfit/volatility/volatility_forecaster.hpp"
+
 #include <utility>
 
 namespace tickfit {
@@ -37,10 +39,16 @@ double recent_step_variance(const sample_ring& ring, std::size_t stride) noexcep
   return squares / static_cast<double>(std::max<std::size_t>(steps, 1));
 }
 
-/// Adds it to `due`, unless a break lies between or the sample has left the window.
+/// Adds it to `due`, unless a break lies between or the sample has left the window. Bands reach over a night.
 void add_outcome(forecast past, const sample_ring& ring, std::vector<forecast>& due) {
   const std::uint64_t target = past.origin + past.steps;
-  if (target < ring.first() || *ring.runs(target) < past.steps) return;
+  if (target < ring.first()) return;
+  if (*ring.runs(target) < past.steps) {
+    const bool has_band = std::ranges::any_of(past.bands, &std::optional<change_band>::has_value);
+    if (!has_band || !ring.marks(target).after_night) return;
+    past.part = day_part::overnight;
+    past.quantiles.reset();
+  }
   past.change = *ring.values(target) - past.level;
   due.push_back(past);
 }
@@ -49,6 +57,25 @@ void add_outcome(forecast past, const sample_ring& ring, std::vector<forecast>& 
 double span_left_by_reversion(const estimate& result, double span) {
   const parameter kappa = result["kappa"];
   return result["half_life"] && kappa && kappa->value > 0 ? -std::expm1(-kappa->value * span) / kappa->value : span;
+}
+
+day_part part_of_next_step(const trading_rhythm& rhythm) {
+  constexpr duration hour = std::chrono::hours{1};
+  const std::optional<duration> since = rhythm.since_night();
+  const std::optional<duration> left = rhythm.until_night();
+  if (since && *since < hour) return day_part::opening_hour;
+  return left && *left <= hour ? day_part::closing_hour : day_part::middle;
+}
+
+/// The fit that forecasts volatility, if its returns can be turned into changes of the samples.
+const estimate* risk_estimate(const solve_result& solve) {
+  const std::optional<std::size_t> place = best_for(role::risk, solve.info->fits);
+  const bool is_level = solve.settings->transform == transform::level || solve.settings->transform == transform::log;
+  return place && is_level && solve.volatility != nullptr ? &solve.estimates[*place] : nullptr;
+}
+
+bool has_log_returns_of_levels(const solve_result& solve) {
+  return solve.volatility->is_relative() && solve.settings->transform == transform::level;
 }
 
 bool declares(const estimate& result, std::string_view name) {
@@ -78,6 +105,30 @@ std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) 
   return due;
 }
 
+void forecaster::foretell_next(const solve_result& solve, forecast next) {
+  const auto value_of = [](const parameter& number) { return number.value_or(quantity{NAN}).value; };
+  auto& [of_risk, of_forecast] = next.bands;
+  if (const std::optional<std::size_t> place = best_for(role::forecast, solve.info->fits)) {
+    by_level quantiles;
+    std::ranges::transform(quantile_names, quantiles.begin(),
+                           [&](std::string_view name) { return value_of(solve.estimates[*place][name]) - next.level; });
+    if (std::ranges::all_of(quantiles, usable)) {
+      next.quantiles = quantiles;
+      of_forecast = change_band{quantiles.front(), quantiles.back()};
+    }
+  }
+  const estimate* const risk = risk_estimate(solve);
+  if (risk != nullptr && risk->status == status::ok && solve.volatility->options().horizon.is_one_step()) {
+    const auto change = [&](std::string_view name) {
+      const double move = value_of((*risk)[name]);
+      return has_log_returns_of_levels(solve) ? next.level * std::expm1(move) : move;
+    };
+    of_risk = change_band{change("q01"), change("q99")};
+  }
+  if (solve.volatility != nullptr) next.part = part_of_next_step(solve.volatility->rhythm());
+  if (of_risk || of_forecast) of_next_ = next;
+}
+
 void forecaster::foretell(const solve_result& solve) {
   const sample_ring& ring = *solve.estimates.front().ring;
   forecast basis{solve.time, ring.head() - 1, ring.newest(), recent_step_variance(ring)};
@@ -86,14 +137,12 @@ void forecaster::foretell(const solve_result& solve) {
   forecast ahead = basis;
   ahead.steps = plan_.horizon;
   if (plan_.baseline_step > 1) ahead.step_variance = recent_step_variance(ring, plan_.baseline_step);
+  foretell_next(solve, basis);
+  if (const estimate* const risk = risk_estimate(solve); risk != nullptr && risk->status == status::ok) {
+    const double unit = has_log_returns_of_levels(solve) ? basis.level : 1;
+    ahead.variance = unit * unit * solve.volatility->variance(static_cast<double>(plan_.horizon));
+  }
   for (const estimate& result : solve.estimates) {
-    if (result.fit->has(role::forecast)) {
-      by_level quantiles;
-      std::ranges::transform(quantile_names, quantiles.begin(), [&](std::string_view name) {
-        return result[name].value_or(quantity{NAN}).value - basis.level;
-      });
-      if (std::ranges::all_of(quantiles, usable)) of_next_.emplace(basis).quantiles = quantiles;
-    }
     if (const parameter volatility = result["realized_vol"]; volatility && !ahead.variance)
       ahead.variance = volatility->value * volatility->value * span_left_by_reversion(result, span);
     if (ahead.expected_change || !declares(result, "half_life") || !declares(result, "mean")) continue;

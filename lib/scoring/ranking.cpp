@@ -124,6 +124,15 @@ void set_calibration(const forecast_records& records, score_row& row) {
   if (row.pinball) row.below = below;
 }
 
+void add_breaches(const breach_counts& more, breach_counts& total) {
+  for (std::size_t band = 0; band < total.size(); ++band) {
+    for (std::size_t part = 0; part < total[band].size(); ++part) {
+      total[band][part].forecasts += more[band][part].forecasts;
+      total[band][part].breaches += more[band][part].breaches;
+    }
+  }
+}
+
 void set_other_scores(const forecast_records& records, score_row& row) {
   if (const series_names names = series_with(records, &forecast_record::slope); !names.empty())
     row.reversion_slope = pooled(records, names, &forecast_record::slope).with_interval();
@@ -131,6 +140,7 @@ void set_other_scores(const forecast_records& records, score_row& row) {
   std::set<score_horizon> horizons;
   for (const auto& [name, record] : records) {
     row.forecasts += std::max({record.pinball.count(), record.volatility.count(), record.reversion.count()});
+    add_breaches(record.bands, row.bands);
     if (record.horizon.steps > 0) horizons.insert(record.horizon);
   }
   if (horizons.size() == 1) row.horizon = *horizons.begin();

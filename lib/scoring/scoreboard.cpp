@@ -22,6 +22,13 @@ void forecast_record::judge(const forecast& past, timestamp start) {
   const auto elapsed = static_cast<std::uint64_t>(past.made.time_since_epoch().count()) -
                        static_cast<std::uint64_t>(start.time_since_epoch().count());
   horizon.step = past.step;
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    const std::optional<change_band>& band = past.bands[i];
+    if (!band) continue;
+    breach_count& count = bands[i][static_cast<std::size_t>(past.part)];
+    ++count.forecasts;
+    count.breaches += std::uint64_t{past.change < band->low || past.change > band->high};
+  }
   if (const std::optional<by_level>& quantiles = past.quantiles) {
     double loss = 0;
     double baseline_loss = 0;
@@ -33,8 +40,8 @@ void forecast_record::judge(const forecast& past, timestamp start) {
       baseline_below[i] += counts_as_below(past.change, baseline, scored_levels[i]);
     }
     pinball.add(elapsed, loss, baseline_loss);
-    return;
   }
+  if (!past.variance && !past.expected_change) return;
   horizon.steps = past.steps;
   const double square = past.change * past.change;
   const double baseline = past.step_variance * static_cast<double>(past.steps);

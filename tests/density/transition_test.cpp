@@ -59,7 +59,7 @@ TEST_CASE("the joint density is within 5e-3 of the peak of the exact sum") {
     const transition_table& table = made.estimator().table();
     std::vector<std::array<double, 2>> pairs;
     for (std::size_t i = samples.size() - window + transition_table::reach; i < samples.size(); ++i) {
-      pairs.push_back({samples[i - 1], (samples[i] - samples[i - 1]) / table.scale(made.ring(), i)});
+      pairs.push_back({samples[i - 1], (samples[i] - samples[i - 1]) / table.scale(i)});
     }
     // About the normal reference rule, as the axes span some ten deviations.
     const std::array bandwidth{1.7 * table.grid().axis(0).spacing, 1.4 * table.grid().axis(1).spacing};
@@ -126,12 +126,12 @@ TEST_CASE("zero steps are counted apart, and leave the moves their own density")
   CHECK(value_of(estimate.surprise) == near(0.5, 0.05));
 }
 
-TEST_CASE("a spike that has left the window leaves every cell and sum as if it had never come") {
+TEST_CASE("unscaled, a spike that has left the window leaves every cell and sum as if it had never come") {
   const std::vector<double> clean = ou_samples(3000, 0.5, 6);
   std::vector<double> spoiled = clean;
   spoiled[1500] = 1e10;
-  transition with({.window = 500});
-  transition without({.window = 500});
+  transition with({.window = 500}, transition_options{.scaled = false});
+  transition without({.window = 500}, transition_options{.scaled = false});
   with.append(spoiled);
   without.append(clean);
   const transition_table& table = with.estimator().table();

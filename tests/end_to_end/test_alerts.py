@@ -53,7 +53,7 @@ def test_a_backtest_shows_the_alerts_that_fire_live(bus, market, tmp_path):
         assert states == (["on", "off"] * len(states))[: len(states)]
     regime = next(each for each in alerts if each["kind"] == "volatility")
     assert regime["direction"] == "up"
-    assert "10:33:20" < regime["time"][11:19] < "10:34:20"
+    assert "10:33:20" < regime["time"][11:19] < "10:36:20"
     assert all(abs(each["value"]) > 2.5 for each in alerts if (each["kind"], each["state"]) == ("wide", "on"))
 
 

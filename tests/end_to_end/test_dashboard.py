@@ -60,15 +60,15 @@ def test_the_api_gives_what_the_bus_did_and_looking_changes_nothing(bus, simulat
     reader.status(lambda status: status["ticks"] == 6000)
     on_bus = [each for each in reader.estimates() if "snapshot" not in each]
     assert on_bus == [each for each in replay(simulated, *flags) if "closing" not in each["flags"]]
-    wait_for(lambda: api(daemon, "estimates") == {"estimates": on_bus[-3:]})
-    assert api(daemon, "estimates", series="SIM") == {"estimates": on_bus[-3:]}
+    wait_for(lambda: api(daemon, "estimates") == {"estimates": on_bus[-4:]})
+    assert api(daemon, "estimates", series="SIM") == {"estimates": on_bus[-4:]}
     assert api(daemon, "series", series="sim") is api(daemon, "estimates", series="") is None
 
     ticks = [line.split(",") for line in simulated.read_text().splitlines()[-1001:-1]]
     times = [milliseconds(time) for time, _, _ in ticks]
     page = wait_for(lambda: (page := api(daemon, "series", series="SIM")) and page["samples"]["time"] == times and page)
     assert page["samples"]["values"] == [pytest.approx([float(price) for _, _, price in ticks], abs=1e-9)]
-    assert [fit["estimate"] for fit in page["fits"]] == on_bus[-3:]
+    assert [fit["estimate"] for fit in page["fits"]] == on_bus[-4:]
     assert len(page["solves"]["time"]) == len(on_bus) / 3
     check_history(page, on_bus)
     grid = page["fits"][1]["curves"]["map"]
@@ -91,7 +91,7 @@ def test_a_burst_of_many_series_loses_no_latest_estimate_and_comes_in_pages(bus)
         pages.append(api(daemon, "estimates", **{"from": pages[-1]["next"]}))
     assert len(pages) > 1
     found = [(each["series"], each["seq"]) for page in pages for each in page["estimates"]]
-    assert found == [(name, 8) for name in names for _ in range(3)]
+    assert found == [(name, 8) for name in names for _ in range(4)]
 
     with ThreadPoolExecutor(50) as pool:  # more than may wait
         answers = list(pool.map(lambda name: api(daemon, "series", series=name), names[:50]))
@@ -126,8 +126,8 @@ def test_a_report_thins_a_long_history_evenly(simulated, tmp_path):
     (page,), estimates = report["pages"], replay(*flags)
     times, stride = page["solves"]["time"], page["solves"]["stride"]
     assert stride > 1 and len(times) <= 800 and size < 1.2e6
-    assert times[:-1] == [milliseconds(each["as_of"]) for each in estimates[: -3 : 3 * stride]]
-    assert [fit["estimate"] for fit in page["fits"]] == estimates[-3:]
+    assert times[:-1] == [milliseconds(each["as_of"]) for each in estimates[: -4 : 4 * stride]]
+    assert [fit["estimate"] for fit in page["fits"]] == estimates[-4:]
     check_history(page, estimates)
 
 

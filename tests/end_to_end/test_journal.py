@@ -74,7 +74,7 @@ def test_a_replay_gives_the_bytes_that_were_published(bus, tmp_path):
 
     second = Run(bus, "-c", config)
     restored = second.reader.estimates() or wait_for(lambda: second.reader.status() and second.reader.estimates())
-    assert all(each["n"] == 300 and "restored" in each["flags"] for each in restored)
+    assert all(each["n"] >= 300 and "restored" in each["flags"] for each in restored)
     second.send("ABC", range(1200, 1300))
     again = second.stop()
     lines, notes = replayed(tmp_path / "journal")

@@ -60,7 +60,7 @@ def test_csv_holds_the_numbers_of_jsonl_in_a_row_for_each_solve(simulated, tmp_p
     tickfit("replay", simulated, "-o", tmp_path / "out.csv")
     rows = {row["as_of"]: row for row in csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text()))}
     estimates = replay(simulated)
-    assert len(rows) * 3 == len(estimates)
+    assert len(rows) * 4 == len(estimates)
     for estimate in estimates:
         row, fit = rows[estimate["as_of"]], estimate["fit"]
         assert row[f"{fit}_status"] == estimate["status"]
@@ -70,7 +70,7 @@ def test_csv_holds_the_numbers_of_jsonl_in_a_row_for_each_solve(simulated, tmp_p
 
 
 def test_curves_come_on_request(simulated):
-    density, transition, _ = replay(simulated, "--window", "all", "--curves")
+    density, transition, *_ = replay(simulated, "--window", "all", "--curves")
     for curve in (density["curves"]["density"], transition["curves"]["next"]):
         assert sum(curve["density"]) * (curve["x"][1] - curve["x"][0]) == pytest.approx(1, abs=0.02)
     drift = transition["curves"]["coefficients"]["drift"]

@@ -1,9 +1,7 @@
 #include "tests/support/recorder.hpp"
-#include "tickfit/density/volatility_test.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <doctest/doctest.h>
-#include <numeric>
 
 namespace {
 
@@ -33,44 +31,6 @@ std::vector<double> reverting_then_walking() {
 }
 
 }  // namespace
-
-TEST_CASE("the volatility statistic equals its direct sum at every sample, and skips only small values") {
-  // Most moves are of 1, which makes that the typical move and every size a whole number of quanta.
-  constexpr std::size_t window = 300;
-  std::mt19937_64 random(2);
-  sample_ring ring(window);
-  volatility_test test;
-  std::vector<double> sizes;
-  double level = 0;
-  for (std::size_t i = 0; i < 2000; ++i) {
-    const std::uint64_t draw = random() % 100;
-    const double size = draw < (i / 400 % 2 == 0 ? 20U : 70U) ? 0 : draw < 98 ? 1 : 9;
-    level += random() % 2 == 0 ? size : -size;
-    const bool breaks = i % 500 == 0;
-    ring.push({&level, 1}, {.after_break = breaks});
-    sizes.push_back(breaks ? 0 : std::min(size, 4.0));
-    test.advance(ring);
-    if (sizes.size() < min_samples) continue;
-
-    const auto steps = std::span{sizes}.last(ring.size() - 1);
-    const auto earlier = steps.first(steps.size() - 64);
-    const auto sum = [](std::span<const double> of) { return std::accumulate(of.begin(), of.end(), 0.0); };
-    const auto count = static_cast<double>(earlier.size());
-    const double a = sum(steps.last(64)) / 64;
-    const double b = sum(earlier) / count;
-    double runs = 0;
-    double squares = 0;
-    for (std::size_t j = 0; j + 16 <= earlier.size(); ++j) {
-      runs += sum(earlier.subspan(j, 16)) / (count - 15);
-      squares += std::pow(sum(earlier.subspan(j, 16)), 2) / (count - 15);
-    }
-    const double variance = std::max((squares - runs * runs) / 16, b * b / 4);
-    const double expected = 2 * (std::sqrt(a * b) - b) / std::sqrt(variance * (1.0 / 64 + 1 / count));
-    REQUIRE(test.statistic() == doctest::Approx(expected).epsilon(1e-9));
-    for (const double level_of_interest : {1.0, 4.75})
-      REQUIRE((std::abs(expected) < level_of_interest || test.statistic(level_of_interest) == test.statistic()));
-  }
-}
 
 TEST_CASE("reversion is told once on and once off, whether or not solves are shed") {
   engine_settings settings;

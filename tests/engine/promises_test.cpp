@@ -60,7 +60,7 @@ TEST_CASE("cutting the input changes no earlier estimate, and each series closes
     const run_result part = run(short_windows(), std::span{ticks}.first(cut));
     const std::vector<std::string> earlier = exact(part);
     CHECK(std::equal(earlier.begin(), earlier.end(), whole.begin()));
-    CHECK(part.estimates.size() - earlier.size() == 3 * 3);
+    CHECK(part.estimates.size() - earlier.size() == 3 * default_fits().size());
     CHECK(std::ranges::all_of(part.estimates, [&](const recorded& each) {
       return each.as_of <= each.time && each.time <= ticks[cut - 1].time;
     }));
@@ -68,7 +68,8 @@ TEST_CASE("cutting the input changes no earlier estimate, and each series closes
 }
 
 engine_settings with_every_fit(engine_settings settings) {
-  settings.defaults.fits = {"density", "transition", "ou", "cir", "pearson", "invariant", "hurst", "fou", "memory"};
+  settings.defaults.fits = {"density",   "transition", "ou",  "cir",    "pearson",
+                            "invariant", "hurst",      "fou", "memory", "volatility"};
   settings.composites = {{"AB", {"A", "B"}, settings.defaults}};
   settings.composites[0].settings.fits = {"linear", "invariant"};
   return settings;
@@ -85,11 +86,13 @@ TEST_CASE("a solve only reads: skipping solves changes no later estimate") {
 TEST_CASE("shifting and rescaling prices, from 1e-8 to 1e8, shifts and rescales the estimates") {
   const std::set<std::string> levels{"q01", "q05", "q50", "q95", "q99", "mean"};
   const std::set<std::string> sizes{"bandwidth", "sigma", "realized_vol"};
-  const std::vector<recorded> expected = run(short_windows(500), market()).estimates;
+  engine_settings settings = short_windows(500);
+  settings.defaults.fits = {"density", "transition", "ou"};  // Log returns do change with a shift.
+  const std::vector<recorded> expected = run(settings, market()).estimates;
   for (const auto& [scale, shift] : {std::pair{1e-8, 0.0}, {1e8, 0.0}, {1.0, 1e8}, {1.0, -1000.0}, {3.7, 11.0}}) {
     std::vector<tick> ticks = market();
     for (tick& each : ticks) each.price = scale * each.price + shift;
-    const std::vector<recorded> found = run(short_windows(500), ticks).estimates;
+    const std::vector<recorded> found = run(settings, ticks).estimates;
     REQUIRE(found.size() == expected.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
       for (const auto& entry : expected[i].parameters) {

@@ -5,11 +5,10 @@
 namespace tickfit {
 
 TEST_CASE("a fit has the parameters that its roles promise") {
-  const std::map<role, std::vector<std::string>> promised{{role::verdict, {"score"}},
-                                                          {role::half_life, {"half_life"}},
-                                                          {role::roughness, {"hurst"}},
-                                                          {role::volatility, {"realized_vol"}},
-                                                          {role::forecast, {"q01", "q05", "q50", "q95", "q99"}}};
+  const std::map<role, std::vector<std::string>> promised{
+      {role::verdict, {"score"}},           {role::half_life, {"half_life"}},
+      {role::roughness, {"hurst"}},         {role::risk, {"annual", "next", "q01", "q99", "relative"}},
+      {role::volatility, {"realized_vol"}}, {role::forecast, {"q01", "q05", "q50", "q95", "q99"}}};
   const series_settings settings;
   for (const fit_declaration& each : all_fits()) {
     for (const role held : each.roles) {
@@ -28,7 +27,7 @@ TEST_CASE("the best fit for a role does not depend on the order of a series' fit
 }
 
 TEST_CASE("the default fits follow the dimension") {
-  CHECK(default_fits() == std::vector<std::string>{"density", "transition", "ou"});
+  CHECK(default_fits() == std::vector<std::string>{"density", "transition", "ou", "volatility"});
   CHECK(default_fits(2) == std::vector<std::string>{"linear"});
 }
 

@@ -46,7 +46,7 @@ function nextDensity(curve, fit, page) {
   /** @type {Layer[]} */
   const layers = [{ label: "forecast", colour: "accent", x: curve.x, y: curve.density, style: "area" }];
   return {
-    note: `The forecast, at recent volatility.${still > 0 ? ` A further ${still}% is the chance of no move.` : ""}`,
+    note: `The forecast, at the coming step's volatility.${still > 0 ? ` A further ${still}% is the chance of no move.` : ""}`,
     plot: { x: { title: unitText("X", page), ...bulkOf(curve) }, y: densityAxis(page), layers, marks: newest(page) },
   };
 }

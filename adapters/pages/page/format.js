@@ -71,12 +71,14 @@ export function unitText(declared, { transform, row }) {
   /** @type {Record<string, string>} */
   const names = { level: "price", log: "log price", return: "return", "abs-return": "|return|", velocity: "velocity" };
   if (declared === "T" && row.unit === "step") return "steps";
-  return declared.replace(/[XT]/g, (letter) => (letter === "X" ? names[transform] : row.unit));
+  /** @type {Record<string, string>} */
+  const units = { X: names[transform], T: row.unit, R: row.relative?.value ? "log return" : "change" };
+  return declared.replace(/[XTR]/g, (letter) => units[letter]);
 }
 
 /** The unit as it follows a number. @param {string} declared @param {SeriesPage} page */
 export const suffixOf = (declared, page) =>
-  ["", "X"].includes(declared) ? "" : ` ${unitText(declared.replace(/^1/, ""), page)}`;
+  ["", "X", "R", "R²"].includes(declared) ? "" : ` ${unitText(declared.replace(/^1/, ""), page)}`;
 
 /** "2026-01-01 09:30:00", or the date alone at midnight. @param {number | string} time */
 export function timeText(time) {

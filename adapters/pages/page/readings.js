@@ -16,6 +16,13 @@ function measured(quantity, unit = "", scale = 1) {
   return { value: `${value} ${unit}`.trim(), note: interval };
 }
 
+/** The forecast over a year, or else the window's volatility. @param {Row} row */
+function volatilityText({ annual, relative, day_assumed, realized_vol, unit }) {
+  if (!annual) return measured(realized_vol, `/√${unit}`);
+  const { value, interval } = quantityText(annual, relative?.value ? 0.01 : 1);
+  return { value: `${value}${relative?.value ? "%" : ""} a year`, note: `${interval}${day_assumed ? ", if it never closes" : ""}` };
+}
+
 /** @type {Reading[]} */
 const READINGS = [
   {
@@ -34,8 +41,8 @@ const READINGS = [
   {
     name: "volatility",
     title: "Volatility",
-    key: (row) => row.realized_vol?.value,
-    text: (row) => measured(row.realized_vol, `/√${row.unit}`),
+    key: (row) => (row.annual ?? row.realized_vol)?.value,
+    text: volatilityText,
   },
   { name: "hurst", title: "H", key: (row) => row.hurst?.value, text: (row) => measured(row.hurst) },
   {

@@ -3,7 +3,7 @@ import { AlertPanel } from "./alert_panel.js";
 import { card, el } from "./dom.js";
 import { Figures } from "./figure.js";
 import { timeText } from "./format.js";
-import { calibrationFigure, scoresTable } from "./scores_view.js";
+import { breachesTable, calibrationFigure, scoresTable } from "./scores_view.js";
 import { SeriesTable } from "./series_table.js";
 import { SeriesView } from "./series_view.js";
 import { seriesInAddress, startShell } from "./shell.js";
@@ -14,6 +14,7 @@ const context = { glossary: report.glossary };
 const pages = new Map(report.pages.map((page) => [page.row.series, page]));
 const scores = report.scores.rows;
 const scoresCard = scoresTable(scores, report.scores.terms);
+const breachesCard = breachesTable(scores);
 
 const table = new SeriesTable((series) => pages.has(series));
 table.take(report.rows, []);
@@ -64,7 +65,7 @@ startShell({
         report.settings.map((line) => line.replace(/^settings: ?/, "")),
       ),
     ),
-    el("div", "with-side", el("div", "stack", table.element, scoresCard, calibration.element), alerts.element),
+    el("div", "with-side", el("div", "stack", table.element, scoresCard, breachesCard, calibration.element), alerts.element),
     facts("Left out", report.left_out),
   ),
   series: view.element,

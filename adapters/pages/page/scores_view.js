@@ -1,6 +1,6 @@
 /** How well a backtest's forecasts came true. */
 import { card, el } from "./dom.js";
-import { NONE, rounded, withCommas } from "./format.js";
+import { NONE, rounded, sentence, withCommas } from "./format.js";
 
 const COLOURS = ["accent", "model", "good", "odd", "bad"];
 
@@ -48,6 +48,28 @@ export function scoresTable(scores, terms) {
     `The slope is the reversion that came over that predicted. ${terms}`;
   const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
   return card("Scores", el("p", "note", note), el("div", "scroller blocks scores", table));
+}
+
+/** How often the best settings' bands were breached. @param {Score[]} scores */
+export function breachesTable(scores) {
+  const breaches = scores.at(0)?.breaches ?? [];
+  if (breaches.length === 0) return undefined;
+  const parts = ["opening_hour", "middle", "closing_hour", "overnight"];
+  const titles = parts.map((part) => sentence(part.replace("_", " ")));
+  const lines = [...new Set(breaches.map(({ fit }) => fit))].map((fit) => {
+    const cells = parts.map((part, i) => {
+      const found = breaches.find((each) => each.fit === fit && each.part === part);
+      const count = found && `of ${withCommas(found.forecasts)}`;
+      const cell = el("td", "", el("div", "value", found ? percent(found.share) : NONE), el("div", "note", count));
+      cell.dataset.title = titles[i];
+      return cell;
+    });
+    return el("tr", "", el("td", "series", fit), ...cells);
+  });
+  const head = el("tr", "", el("th", "series", "Fit"), ...titles.map((title) => el("th", "", title)));
+  const note = "The share of next samples that fell outside the band from the 1% to the 99% quantile. It should be 2%.";
+  const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
+  return card("Breaches", el("p", "note", note), el("div", "scroller blocks breaches", table));
 }
 
 /** Of the best few. @param {Score[]} scores @returns {FigureSpec} */

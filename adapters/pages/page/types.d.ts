@@ -37,6 +37,9 @@ interface Row extends Outcome {
   half_life?: Quantity;
   z?: Quantity;
   realized_vol?: Quantity;
+  annual?: Quantity;
+  relative?: Quantity;
+  day_assumed?: boolean;
   hurst?: Quantity;
 }
 
@@ -112,6 +115,7 @@ interface Score extends Partial<Record<Measure | `${Measure}_${"low" | "high"}`,
   rank: number;
   settings: string;
   forecasts: number;
+  breaches: { fit: string; part: string; forecasts: number; share: number }[];
   calibration?: { level: number; share: number; baseline: number }[];
 }
 

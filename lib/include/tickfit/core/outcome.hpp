@@ -64,8 +64,10 @@ enum class flag : std::uint8_t {
   few_moves,
   several_scales,
   coarse_step,
+  day_assumed,
+  no_benchmark,
 };
-inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::coarse_step) + 1;
+inline constexpr std::size_t flag_count = static_cast<std::size_t>(flag::no_benchmark) + 1;
 
 /// The words that messages use.
 [[nodiscard]] std::string_view name(status value) noexcept;

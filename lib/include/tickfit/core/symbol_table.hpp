@@ -11,7 +11,8 @@ namespace tickfit {
 /// Which symbols are used.
 struct symbol_choice {
   std::vector<std::string> patterns{"*"};  ///< those that get a series of their own
-  std::vector<std::string> legs;           ///< sorted
+  std::vector<std::string> legs;           ///< those that other series need, sorted
+  bool has_benchmark = false;              ///< one of those is needed by any symbol, at that symbol's own times
 
   [[nodiscard]] bool has_series(std::string_view symbol) const noexcept;
   [[nodiscard]] bool uses(std::string_view symbol) const noexcept;

@@ -8,7 +8,8 @@
 namespace tickfit {
 
 struct transition_options {
-  bool scaled = true;  ///< divide steps by recent volatility; off is slightly better where that is constant
+  bool scaled = true;  ///< divide steps by their forecast volatility; off is slightly better where that is constant
+  const step_scales* scales = nullptr;  ///< the forecasts, which must outlive it; if null, it makes them from the steps
 };
 
 struct transition_estimate : outcome {
@@ -61,8 +62,8 @@ struct joint_density {
 /// calls, and docs/methods.md for the method. The curves are empty unless the status is `ok`.
 class transition_estimator {
 public:
-  explicit transition_estimator(const window_options& window, const transition_options& options = {}) noexcept
-      : dt_(window.dt), widening_(window.averaged ? 3.0 / 2 : 1), table_(window, options.scaled) {}
+  explicit transition_estimator(const window_options& window, const transition_options& options = {})
+      : dt_(window.dt), widening_(window.averaged ? 3.0 / 2 : 1), table_(window, options.scaled, options.scales) {}
 
   void advance(const sample_ring& ring) noexcept { table_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { table_.rebuild(ring); }

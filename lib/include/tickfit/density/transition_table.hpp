@@ -1,5 +1,6 @@
 #pragma once
 #include "tickfit/density/binned_grid.hpp"
+#include "tickfit/volatility/step_scales.hpp"
 #include "tickfit/window/window_cursor.hpp"
 
 #include <array>
@@ -7,14 +8,12 @@
 
 namespace tickfit {
 
-/// The window's pairs (level, next step), binned. Steps are divided by recent volatility, because it
-/// clusters, and zero steps are counted apart, because on tick data they would collapse the step axis.
+/// The window's pairs (level, next step), binned. Steps are divided by their forecast volatility, and
+/// zero steps are counted apart, because on tick data they would collapse the step axis.
 class transition_table {
 public:
   static constexpr std::size_t nodes = 64;
-  /// A step's scale is the mean size of this many steps before it, shrunk towards the window's.
-  static constexpr std::size_t scale_steps = 32;
-  static constexpr std::size_t reach = scale_steps + 1;
+  static constexpr std::size_t reach = 2;
   /// Unscaled steps are summed as integers: this many to a typical move, clamped at 16 moves.
   static constexpr int quanta_per_move = 256;
   /// Fourth powers are taken of quanta divided by this, to keep them in range.
@@ -28,14 +27,17 @@ public:
 
   /// For averaged samples a step is paired with the level one step earlier still, with which it shares
   /// no part of the hidden path (Nicolau 2007).
-  transition_table(const window_options& window, bool scaled) noexcept
-      : scaled_(scaled), level_lag_(window.averaged ? 2 : 1), grid_(window.window) {}
+  /// If it is `scaled` and has no `shared` scales, it forecasts its own.
+  transition_table(const window_options& window, bool scaled, const step_scales* shared);
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
 
-  /// What the step into sample `index` is divided by; `index` may be the next sample.
-  [[nodiscard]] double scale(const sample_ring& ring, std::uint64_t index) const noexcept;
+  /// What the step into sample `index` is divided by.
+  [[nodiscard]] double scale(std::uint64_t index) const noexcept {
+    return scales() != nullptr ? scales()->at(index) : typical_move_;
+  }
+  [[nodiscard]] step_scales::outlook next() const noexcept;
 
   /// Axis 0 is the level before the step; axis 1 is the scaled step.
   [[nodiscard]] const grid_type& grid() const noexcept { return grid_; }
@@ -53,21 +55,15 @@ public:
   [[nodiscard]] std::size_t samples(const sample_ring& ring) const noexcept { return cursor_.samples(ring); }
 
 private:
-  /// The steps into a block of samples, after the `scale_steps` before them.
-  struct step_block {
-    std::array<std::int32_t, scale_steps + block_size> quanta;
-    std::array<std::int32_t, scale_steps + block_size> sizes;  // what each adds to a scale
-  };
-
-  void measure(const sample_ring& ring, std::uint64_t first, std::size_t count, step_block& steps) const noexcept;
-  [[nodiscard]] double scale_of(std::int32_t size_sum) const noexcept;
+  [[nodiscard]] const step_scales* scales() const noexcept { return own_scales_ ? &*own_scales_ : shared_scales_; }
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;
   void add_powers(const grid_type::position* rows, const std::int32_t* quanta, const std::int32_t* signs,
                   std::size_t count) noexcept;
   /// Returns whether it moved the grid, which empties the table.
   bool place_grid(const sample_ring& ring, bool always_move) noexcept;
 
-  bool scaled_;
+  const step_scales* shared_scales_;
+  std::optional<ring_scales> own_scales_;
   std::uint16_t level_lag_;
   double typical_move_ = 1;
   double price_step_ = 0;

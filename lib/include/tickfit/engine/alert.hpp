@@ -42,7 +42,7 @@ struct alert {
   alert_kind kind = alert_kind::reversion;
   bool on = false;
   timestamp time;  ///< when it became knowable
-  /// The fit's score; recent moves over the window's; the share of steps that are zero; a split's
+  /// The fit's score; recent moves over earlier ones; the share of steps that are zero; a split's
   /// likeliest ratio; or the rule's parameter.
   std::optional<double> value = std::nullopt;
   const alert_rule* rule = nullptr;

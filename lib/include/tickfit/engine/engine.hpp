@@ -103,6 +103,9 @@ private:
   symbol_route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
   void remove(placed_series gone, series_task::action how);
   void set_aside_unchanged();
+  /// Has the series told of its benchmark's ticks, if it has one.
+  void follow_benchmark(const symbol_route& to);
+  [[nodiscard]] bool is_leg(std::string_view symbol) const noexcept;
   void add_composite(const composite_settings& made);
   /// Keeps the splits that a stream has yet to apply for the one that will take its place.
   void keep_splits(const symbol_stream& going, const std::string& symbol);

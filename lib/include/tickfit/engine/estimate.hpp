@@ -78,7 +78,8 @@ struct solve_result {
   hedge_ratios hedge;
   std::span<const std::string> legs;  ///< of a group: its coordinates, in order
   const series_settings* settings = nullptr;
-  const sample_times* times = nullptr;  ///< of the samples in the estimates' ring
+  const sample_times* times = nullptr;                ///< of the samples in the estimates' ring
+  const volatility_forecaster* volatility = nullptr;  ///< if the series has one; a record has none
   const series_info* info = nullptr;
   std::optional<double> last;            ///< the newest sample, unless the series is a group
   std::span<const double> last_of_legs;  ///< the same, if it is

@@ -13,6 +13,7 @@ struct series_task {
   enum class action : std::uint8_t {
     tick,
     daily_close,
+    benchmark,  ///< a price of the series' benchmark
     close_until,
     mark_gap,
     count_lost,

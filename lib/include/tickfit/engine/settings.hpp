@@ -65,6 +65,8 @@ struct series_settings {
   }
   [[nodiscard]] bool by_session() const noexcept { return step == session_step; }
   [[nodiscard]] const trading_calendar& calendar() const noexcept { return hours ? *hours : days ? *days : utc_days(); }
+  /// The symbol that beta is taken to; empty if there is none.
+  [[nodiscard]] std::string_view benchmark() const;
   [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept {
     return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options, compile_formula};
   }

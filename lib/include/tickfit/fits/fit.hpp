@@ -16,7 +16,8 @@ namespace tickfit {
 
 struct parameter_declaration {
   std::string name;
-  std::string_view unit;  ///< in terms of X, the series' unit, and T, the unit of time; empty for a pure number
+  /// In terms of X, the series' unit, T, the unit of time, and R, that of a return; empty for a pure number.
+  std::string_view unit;
   std::string_view meaning;
   bool has_interval = true;
 };
@@ -62,12 +63,24 @@ class drift_function;
 using formula_compiler = std::unique_ptr<drift_function> (*)(std::string_view formula,
                                                              std::span<const std::string> parameters);
 
+class comovement;
+class step_scales;
+class volatility_forecaster;
+
+/// What a series keeps for its fits beside the window, with a memory that fades. Each is null if it has none.
+struct series_forecasts {
+  const volatility_forecaster* volatility = nullptr;
+  const step_scales* scales = nullptr;
+  const comovement* with_benchmark = nullptr;
+};
+
 /// What a fit is made from.
 struct fit_context {
   window_options window;
   const fit_options& options;
   formula_compiler compile_formula = nullptr;
   accumulator_pool* pool = nullptr;  ///< shared by the fits of one series; if null, a fit keeps its own accumulators
+  series_forecasts forecasts = {};
 
   /// The text given for "fit.option"; empty if none was.
   [[nodiscard]] std::string_view option(std::string_view key) const {
@@ -83,6 +96,7 @@ enum class role : std::uint8_t {
   roughness,   ///< has `hurst`, the exponent of the series' own noise
   volatility,  ///< has `realized_vol`
   forecast,    ///< has `q01`, `q05`, `q50`, `q95` and `q99`, the quantiles of the next sample
+  risk,        ///< has `annual`, `next` and the quantiles of a return, from the series' volatility forecaster
 };
 
 [[nodiscard]] std::string_view name(role value) noexcept;

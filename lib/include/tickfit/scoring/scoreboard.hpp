@@ -14,6 +14,17 @@ struct score_horizon {
   auto operator<=>(const score_horizon&) const = default;
 };
 
+struct breach_count {
+  std::uint64_t forecasts = 0;
+  std::uint64_t breaches = 0;
+
+  [[nodiscard]] std::optional<double> share() const noexcept {
+    return forecasts > 0 ? std::optional{static_cast<double>(breaches) / static_cast<double>(forecasts)} : std::nullopt;
+  }
+};
+/// By the `banded_roles`, and then by `day_part`.
+using breach_counts = std::array<std::array<breach_count, day_part_names.size()>, banded_roles.size()>;
+
 /// How one series' forecasts have fared beside the baseline's: a Gaussian random walk with the variance of the last
 /// 250 samples' steps.
 struct forecast_record {
@@ -23,6 +34,7 @@ struct forecast_record {
   score_horizon horizon;
   by_level below{};  ///< how often the next sample fell below each quantile
   by_level baseline_below{};
+  breach_counts bands{};
   ratio_of_sums pinball;     ///< loss over the baseline's
   ratio_of_sums volatility;  ///< mean QLIKE less the baseline's
   ratio_of_sums reversion;   ///< squared error over the baseline's
@@ -37,12 +49,13 @@ struct score_row {
   std::uint64_t forecasts = 0;
   std::optional<by_level> below = {};  ///< the share of next samples below each of the `scored_levels`
   by_level baseline_below{};
+  breach_counts bands{};
   parameter pinball = {};
   parameter volatility = {};
   parameter reversion = {};
-  parameter reversion_slope = {};      ///< 1 if reversion is as strong as predicted
-  parameter overall = {};  ///< the geometric mean of `losses`
-  parameter behind = {};  ///< `overall` less the best row's; empty in that row
+  parameter reversion_slope = {};             ///< 1 if reversion is as strong as predicted
+  parameter overall = {};                     ///< the geometric mean of `losses`
+  parameter behind = {};                      ///< `overall` less the best row's; empty in that row
   std::vector<std::string_view> losses = {};  ///< those that every row has, equally far ahead
   std::optional<score_horizon> horizon = {};  ///< empty if its series have none, or several
 };

@@ -1,0 +1,97 @@
+#include "fits/estimator_fit.hpp"
+#include "tickfit/volatility/comovement.hpp"
+#include "tickfit/volatility/volatility_forecaster.hpp"
+
+namespace tickfit {
+namespace {
+
+constexpr auto volatility_bindings = std::to_array<parameter_binding<volatility_estimate>>({
+    {"annual", &volatility_estimate::annual, "R", "the next trading day's volatility, over a year"},
+    {"next", &volatility_estimate::next, "R", "volatility over the horizon"},
+    {"q01", &volatility_estimate::q01, "R", "1% quantile of the return over the horizon", false},
+    {"q05", &volatility_estimate::q05, "R", "5% quantile", false},
+    {"q95", &volatility_estimate::q95, "R", "95% quantile", false},
+    {"q99", &volatility_estimate::q99, "R", "99% quantile", false},
+    {"shortfall", &volatility_estimate::shortfall, "R", "mean of the worst 2.5% of those returns", false},
+    {"session_variance", &volatility_estimate::session_variance, "R²", "realised variance of the session so far"},
+    {"session_jumps", &volatility_estimate::session_jumps, "R²", "the part of it that is jumps", false},
+    {"relative", &volatility_estimate::relative, "", "1 if returns are log returns, 0 if they are changes", false},
+});
+
+/// It reads the series' own forecaster, which has no window.
+class volatility_fit final : public fit {
+public:
+  explicit volatility_fit(const series_forecasts& forecasts)
+      : forecaster_(forecasts.volatility), with_benchmark_(forecasts.with_benchmark) {}
+
+  void advance(const sample_ring& /*ring*/) noexcept override {}
+  void rebuild(const sample_ring& /*ring*/) noexcept override {}
+
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+    volatility_estimate result = forecaster_ != nullptr ? forecaster_->solve() : volatility_estimate{};
+    for (std::size_t i = 0; i < volatility_bindings.size(); ++i) parameters[i] = result.*volatility_bindings[i].member;
+    result.flags |= ring.assess().flags;
+    result.flags.set(flag::spans_break, false);
+    if (with_benchmark_ != nullptr) {
+      const auto [beta, correlation] = with_benchmark_->solve();
+      parameters[volatility_bindings.size()] = beta;
+      parameters[volatility_bindings.size() + 1] = correlation;
+      result.flags.set(flag::no_benchmark, result.status == status::ok && !beta);
+    }
+    return static_cast<const outcome&>(result);
+  }
+
+  void write_curves(const sample_ring& /*ring*/, curve_sink& sink) const override {
+    constexpr double hours_in_a_day = 24;
+    if (forecaster_ == nullptr || forecaster_->profile().days() == 0) return;
+    const day_profile& profile = forecaster_->profile();
+    std::array<std::size_t, day_profile::most_slots> slots;
+    std::size_t known = 0;
+    for (std::size_t slot = 0; slot < profile.size(); ++slot) {
+      if (profile.knows(slot)) slots[known++] = slot;
+    }
+    sink.begin_curve("profile");
+    write_column<day_profile::most_slots>(sink, "hour", known, [&](std::size_t i) {
+      return hours_in_a_day * static_cast<double>(slots[i]) / static_cast<double>(profile.size());
+    });
+    write_column<day_profile::most_slots>(sink, "factor", known,
+                                          [&](std::size_t i) { return profile.factor(slots[i]); });
+  }
+
+private:
+  const volatility_forecaster* forecaster_;
+  const comovement* with_benchmark_;
+};
+
+std::vector<parameter_declaration> volatility_parameters(const fit_context& context) {
+  std::vector<parameter_declaration> declared = declare_parameters<volatility_bindings>(context);
+  if (context.option("volatility.benchmark").empty()) return declared;
+  declared.push_back({"beta", "", "the return that goes with a unit of the benchmark's"});
+  declared.push_back({"correlation", "", "of the returns with the benchmark's"});
+  return declared;
+}
+
+}  // namespace
+
+fit_declaration declare_volatility() {
+  return {
+      .name = "volatility",
+      .summary = "a forecast of volatility, and the quantiles and shortfall of the next return",
+      .options = {{"horizon",
+                   "how far ahead, in steps or as a length; a day is a trading day (one step)",
+                   {},
+                   number_range::none,
+                   "N|1h|10d"},
+                  {"benchmark", "the symbol that beta and correlation are taken to", {}, number_range::none, "SYMBOL"}},
+      .headline = {"annual", "next", "q01", "q99", "shortfall", "beta", "correlation"},
+      .roles = {role::risk},
+      .curves = {"profile"},
+      .takes_few_bars = true,
+      .by_default = true,
+      .parameters = volatility_parameters,
+      .make = [](const fit_context& context) -> std::unique_ptr<fit> {
+        return std::make_unique<volatility_fit>(context.forecasts);
+      }};
+}
+
+}  // namespace tickfit

@@ -1,0 +1,137 @@
+#include "tickfit/volatility/variance_mix.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+namespace tickfit {
+namespace {
+
+constexpr double trend_memory = 12;
+constexpr double longest_mean = 1000;
+
+using by_memory = Eigen::Array<double, moving_averages::size, 1>;
+
+auto array_of(const moving_averages::values& values) noexcept {
+  return by_memory::Map(values.data());
+}
+
+/// Within 2e-7 of exp(x) for |x| <= 0.5, and far closer for the usual |x| of 0.05. Its terms do not wait for each
+/// other.
+by_memory exp_of_small(const by_memory& x) noexcept {
+  const by_memory square = x.square();
+  const by_memory low = (1 + x) + square * (1.0 / 2 + x * (1.0 / 6));
+  const by_memory high = (1.0 / 24 + x * (1.0 / 120)) + square * (1.0 / 720 + x * (1.0 / 5040));
+  return low + square.square() * high;
+}
+
+double total_of(const moving_averages::values& values) noexcept {
+  return array_of(values).sum();
+}
+
+}  // namespace
+
+const moving_averages::values& moving_averages::prior() noexcept {
+  static const values weights = [] {
+    constexpr double decay = -0.15;
+    values made;
+    std::ranges::transform(memories, made.begin(), [](double memory) { return std::pow(memory, decay); });
+    made.front() = 0;
+    const double total = total_of(made);
+    for (double& weight : made) weight /= total;
+    return made;
+  }();
+  return weights;
+}
+
+double moving_averages::mixed(const values& weights) const noexcept {
+  return (array_of(weights) * array_of(means_)).sum();
+}
+
+double variance_mix::level(double steps) const noexcept {
+  constexpr double fading_of_memory = 0.4;
+  constexpr double fading_of_trend = 0.5;
+  if (steps == 1) return next_;
+  moving_averages::values weights;
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    const double memory = moving_averages::memories[k];
+    weights[k] = weights_[k] * memory / (memory + fading_of_memory * (steps - 1));
+  }
+  const double trend_left = trend_memory / (trend_memory + fading_of_trend * (steps - 1));
+  return squares_.mixed(weights) / total_of(weights) * std::exp(leverage_ * trend_ * trend_left);
+}
+
+void variance_mix::update_next() noexcept {
+  constexpr double smallest = 1e-240;  // below it, a long standstill would lead into slow subnormal numbers
+  next_ = squares_.mixed(weights_) / total_of(weights_) * std::exp(leverage_ * trend_);
+  if (!(next_ > smallest)) next_ = 0;
+}
+
+void variance_mix::push(double move) noexcept {
+  constexpr double left_of_a_print = 0.25;
+  constexpr double largest_square = 144;
+  constexpr double suspect_square = 36;
+  const bool ready = is_ready();
+  if (std::abs(move + spike_) < left_of_a_print * std::abs(spike_)) {
+    squares_.take_back(excess_);
+    move += spike_;
+  }
+  spike_ = 0;
+  double square = move * move;
+  if (ready) {
+    const double usual = std::max(next_, squares_.means().back()) / moving_share_;
+    learn(move);
+    square = std::min(square, largest_square * usual);
+    if (square > suspect_square * usual) {
+      spike_ = move;
+      excess_ = square - next_;
+    }
+  }
+  squares_.push(square);
+  constexpr double least_share = 1e-9;
+  moving_share_ += ((move != 0 ? 1 : 0) - moving_share_) / std::min(steps() + 1, longest_mean);
+  moving_share_ = std::max(moving_share_, least_share);
+  update_next();
+}
+
+/// A step of gradient ascent on the normal likelihood.
+void variance_mix::learn(double move) noexcept {
+  constexpr double largest_ratio = 64;
+  constexpr double slowing_steps = 3000;
+  constexpr double weight_rate = 0.04;
+  constexpr double largest_change = 0.5;
+  constexpr double least_of_prior = 0.2;
+  constexpr double leverage_rate = 0.003;
+  constexpr double largest_scaled_move = 3;
+  constexpr double largest_leverage = 2;
+  double error = std::min(move * move / next_, largest_ratio / moving_share_) - 1;
+  error_variance_ += (error * error - error_variance_) * (1 / std::min(steps(), longest_mean));
+  constexpr double least_error_variance = 1e-6;  // where all moves are alike
+  error /= std::sqrt(std::max(error_variance_, least_error_variance) * (1 + steps() / slowing_steps));
+
+  const double mixed = squares_.mixed(weights_);
+  const by_memory gradient = array_of(squares_.means()) * (mixed > 0 ? 1 / mixed : 0) - 1;
+  const by_memory changes = (weight_rate * error * gradient).max(-largest_change).min(largest_change);
+  const by_memory grown = array_of(weights_) * exp_of_small(changes);
+  by_memory::Map(weights_.data()) =
+      (grown * (1 / grown.sum())).max(least_of_prior * array_of(moving_averages::prior()));
+
+  leverage_ = std::clamp(leverage_ + leverage_rate * error * trend_, -largest_leverage, largest_leverage);
+  const double scaled = std::clamp(move / std::sqrt(next_), -largest_scaled_move, largest_scaled_move);
+  trend_ += scaled * (1 / std::sqrt(trend_memory / 2)) - trend_ * (1 / trend_memory);
+}
+
+void variance_mix::push_night(double square) noexcept {
+  spike_ = 0;
+  squares_.revise(square);
+  update_next();
+}
+
+void variance_mix::rescale(double factor) noexcept {
+  squares_.scale(factor * factor);
+  spike_ *= factor;
+  excess_ *= factor * factor;
+  update_next();
+}
+
+}  // namespace tickfit
