@@ -65,8 +65,11 @@ estimate_columns::estimate_columns(std::span<const engine_settings> all_settings
     }
   }
   for (const auto& [fit, parameters] : fits) add_fit(*fit, parameters);
-  for (std::size_t i = 0; i < hedge_ratios; ++i)
-    cells_.push_back({fmt::format("hedge_ratio_{}", i + 1), kind::number, field::hedge_ratio, nullptr, i});
+  for (std::size_t i = 0; i < hedge_ratios; ++i) {
+    for (const auto& [ending, shows] :
+         {std::pair{"", field::hedge_ratio}, {"_low", field::hedge_low}, {"_high", field::hedge_high}})
+      cells_.push_back({fmt::format("hedge_ratio_{}{}", i + 1, ending), kind::number, shows, nullptr, i});
+  }
   if (hedge_ratios > 0) cells_.push_back({"hedge_offset", kind::number, field::hedge_offset});
   cells_.push_back({"last", kind::number, field::last});
   if (!given.has(keys().output_columns)) return;

@@ -51,6 +51,8 @@ private:
     seq,
     unit,
     hedge_ratio,
+    hedge_low,
+    hedge_high,
     hedge_offset,
     last,
     status,
@@ -84,6 +86,11 @@ private:
     return there ? part_of(result.parameters[each.place]) : part_of(result[each.parameter_name]);
   }
 
+  [[nodiscard]] static std::optional<double> end_of_ratio(const hedge_ratios& hedge, std::size_t place, double sign) {
+    if (place >= hedge.margins.size()) return std::nullopt;
+    return hedge.ratios[place] + sign * hedge.margins[place];
+  }
+
   template <class Cells> static void write_of_solve(const cell& each, const solve_result& solve, Cells& cells) {
     const auto& ratios = solve.hedge.ratios;
     switch (each.shows) {
@@ -93,7 +100,9 @@ private:
     case field::unit: return cells.text(solve.unit);
     case field::hedge_ratio:
       return cells.number(each.place < ratios.size() ? std::optional{ratios[each.place]} : std::nullopt);
-    case field::hedge_offset: return cells.number(ratios.empty() ? std::nullopt : std::optional{solve.hedge.offset});
+    case field::hedge_low: return cells.number(end_of_ratio(solve.hedge, each.place, -1));
+    case field::hedge_high: return cells.number(end_of_ratio(solve.hedge, each.place, 1));
+    case field::hedge_offset: return cells.number(ratios.empty() ? std::nullopt : std::optional{0.0});
     default: return cells.number(solve.last);
     }
   }

@@ -26,8 +26,10 @@ using table_entries = std::map<std::string, table_entry>;  // by the series' pri
 std::string notes_on(const std::string& series, const solve_result& solve) {
   std::vector<std::string> parts;
   parts.reserve(solve.hedge.legs.size());
-  for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i)
-    parts.push_back(fmt::format("{:.4g} {}", solve.hedge.ratios[i] + 0.0, printable(solve.hedge.legs[i])));
+  for (std::size_t i = 0; i < solve.hedge.legs.size(); ++i) {
+    const std::string margin = solve.hedge.margins.empty() ? "" : fmt::format(" (± {:.2g})", solve.hedge.margins[i]);
+    parts.push_back(fmt::format("{:.4g} {}{}", solve.hedge.ratios[i] + 0.0, printable(solve.hedge.legs[i]), margin));
+  }
   if (!parts.empty()) return fmt::format("  {} is hedged with {}\n", series, fmt::join(parts, ", "));
   for (const std::string& leg : solve.legs) parts.push_back(fmt::format("{} is {}", parts.size() + 1, printable(leg)));
   return parts.empty() ? "" : fmt::format("  in {}, {}\n", series, fmt::join(parts, ", "));

@@ -21,7 +21,17 @@ void write_hedge(json_writer& json, const hedge_ratios& hedge) {
     json.key("ratios").object([&] {
       for (std::size_t i = 0; i < hedge.legs.size(); ++i) json.member(hedge.legs[i], hedge.ratios[i]);
     });
-    json.member("offset", hedge.offset);
+    const auto write_ends = [&](std::string_view name, double sign) {
+      json.key(name).object([&] {
+        for (std::size_t i = 0; i < hedge.margins.size(); ++i)
+          json.member(hedge.legs[i], hedge.ratios[i] + sign * hedge.margins[i]);
+      });
+    };
+    if (!hedge.margins.empty()) {
+      write_ends("low", -1);
+      write_ends("high", 1);
+    }
+    json.member("offset", 0.0);  // Version 1 of the message has it.
   });
 }
 

@@ -44,18 +44,23 @@ void resolve_weights(const setting_list::section& table, const setting_list& mer
                             : std::max(min_samples, spread.settings.window.value_or(default_window(spread.settings)));
 }
 
-/// The [spreads] and [groups] tables, and each --group as such a table; it replaces one of its name.
+/// Adds the table that NAME=A,B stands for, in place of one of its name.
+void add_short_table(std::vector<setting_list::section>& found, const table_kind& kind, const setting& text) {
+  const std::size_t equals = text.value.find('=');
+  if (equals == std::string::npos) text.refuse("must be NAME=A,B");
+  setting_list::section table{std::string(kind.name), text.value.substr(0, equals), text.origin, {}};
+  table.settings.add({keys().legs.name, text.value.substr(equals + 1), text.origin});
+  if (kind.name == tables::spreads.name) table.settings.add({keys().weights.name, "estimated", text.origin});
+  std::erase_if(found, [&](const auto& each) { return each.kind == table.kind && each.name == table.name; });
+  found.push_back(table);
+}
+
+/// The [spreads] and [groups] tables, and each --spread and --group as such a table.
 std::vector<setting_list::section> composite_tables(const setting_list& config) {
   std::vector<setting_list::section> found = config.sections(tables::spreads);
   std::ranges::copy(config.sections(tables::groups), std::back_inserter(found));
-  for (const setting& group : config.all(keys().group)) {
-    const std::size_t equals = group.value.find('=');
-    if (equals == std::string::npos) group.refuse("must be NAME=A,B");
-    setting_list::section table{std::string(tables::groups.name), group.value.substr(0, equals), group.origin, {}};
-    table.settings.add({keys().legs.name, group.value.substr(equals + 1), group.origin});
-    std::erase_if(found, [&](const auto& each) { return each.kind == table.kind && each.name == table.name; });
-    found.push_back(table);
-  }
+  for (const setting& spread : config.all(keys().hedged)) add_short_table(found, tables::spreads, spread);
+  for (const setting& group : config.all(keys().group)) add_short_table(found, tables::groups, group);
   return found;
 }
 

@@ -258,6 +258,8 @@ struct key_table {
   any_key symbols{
       {groups::symbols.with(list), "symbols", "A,B*", "Only these symbols, or globs, get a series of their own (all)"}};
   any_key group{{groups::symbols.with(list), "group", "NAME=A,B", "Sample these symbols on one clock, as a vector"}};
+  any_key hedged{
+      {groups::symbols.with(list), "spread", "NAME=A,B", "A spread of these symbols, with estimated weights"}};
   any_key legs{{groups::composite.with(list), "legs"}};
   steps_key max_age{{groups::composite.with(scope::sweep), "max_age"}, 0, longest_max_gap};
   number_key weights{{spread.with(list), "weights"}, number(-max_magnitude, max_magnitude)};

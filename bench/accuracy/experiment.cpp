@@ -17,6 +17,8 @@ public:
     for (std::size_t i = 0; i < only.parameters.size(); ++i) {
       if (const parameter& value = only.parameters[i]) result.parameters[only.declared[i].name] = *value;
     }
+    if (const hedge_ratios& hedge = solve.hedge; !hedge.margins.empty())
+      result.parameters["hedge_ratio"] = quantity::symmetric(hedge.ratios.front(), hedge.margins.front() / z_95);
     only.write_curves(*this);
   }
 

@@ -16,6 +16,7 @@ int main(int argc, char** argv) try {
       {"ou", study_ou},
       {"markets", study_markets},
       {"bars", study_bars},
+      {"pairs", study_pairs},
       {"models", study_models},
       {"invariant", study_invariant},
       {"second-order", study_second_order},

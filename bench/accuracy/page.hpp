@@ -50,6 +50,7 @@ private:
 void study_ou(page& out);
 void study_markets(page& out);
 void study_bars(page& out);
+void study_pairs(page& out);
 void study_models(page& out);
 void study_invariant(page& out);
 void study_second_order(page& out);

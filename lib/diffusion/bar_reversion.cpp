@@ -40,16 +40,6 @@ quantity better_rate(const quantity& tested, bool has_lags, const lag_fit& fit, 
              : tested;
 }
 
-/// A window that only just passed the test reverted partly by luck, so the upper end goes further than kappa's says.
-quantity selected_half_life(const quantity& kappa, double p_value) noexcept {
-  constexpr double ln2 = std::numbers::ln2;
-  constexpr double clear_p_value = 0.005;
-  const double low = kappa.low.value_or(0);
-  const double slowest = low * (1 - std::min(1.0, p_value / clear_p_value));
-  return {ln2 / kappa.value, ln2 * kappa.se.value_or(0) / (kappa.value * kappa.value),
-          kappa.high ? ln2 / *kappa.high : 0, slowest > 0 ? std::optional{ln2 / slowest} : std::nullopt};
-}
-
 /// A change of level makes a fit with one mean find too little reversion. The segments' fit replaces it if it clearly
 /// finds more; otherwise kappa's interval is stretched to hold what that fit allows.
 void allow_for_levels(const segmented_reversion& segmented, quantity& kappa, ou_estimate& result) noexcept {
@@ -73,6 +63,15 @@ void allow_for_levels(const segmented_reversion& segmented, quantity& kappa, ou_
 }
 
 }  // namespace
+
+quantity selected_half_life(const quantity& kappa, double p_value) noexcept {
+  constexpr double ln2 = std::numbers::ln2;
+  constexpr double clear_p_value = 0.005;
+  const double low = kappa.low.value_or(0);
+  const double slowest = low * (1 - std::min(1.0, p_value / clear_p_value));
+  return {ln2 / kappa.value, ln2 * kappa.se.value_or(0) / (kappa.value * kappa.value),
+          kappa.high ? ln2 / *kappa.high : 0, slowest > 0 ? std::optional{ln2 / slowest} : std::nullopt};
+}
 
 bar_reversion::bar_reversion(const window_options& options)
     : options_(options), test_(of_one_leg(options)), volatility_(test_), segments_(test_.cleaned()) {}

@@ -5,6 +5,9 @@
 
 namespace tickfit {
 
+/// A window that only just passed the test reverted partly by luck, so the upper end goes further than kappa's says.
+[[nodiscard]] quantity selected_half_life(const quantity& kappa, double p_value) noexcept;
+
 /// What `ou_estimator` does on bars; see docs/methods.md.
 class bar_reversion {
 public:

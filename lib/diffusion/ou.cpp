@@ -1,6 +1,7 @@
 #include "tickfit/diffusion/ou.hpp"
 
 #include "diffusion/bar_reversion.hpp"
+#include "diffusion/hedged_reversion.hpp"
 #include "diffusion/tick_reversion.hpp"
 #include "window/block_array.hpp"
 
@@ -66,7 +67,7 @@ void ou_estimator::rebuild(const sample_ring& ring) noexcept {
   steps_.advance(ring, step_terms(ring));
 }
 
-ou_estimate ou_estimator::solve(const sample_ring& ring) const noexcept {
+ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate* hedge_test) const noexcept {
   tick_reversion::answer found;
   ou_estimate& result = found.estimate;
   if (bars_) {
@@ -75,6 +76,7 @@ ou_estimate ou_estimator::solve(const sample_ring& ring) const noexcept {
   } else {
     found = ticks_->solve(ring, ladder_->tables(ring));
   }
+  if (hedge_test != nullptr) allow_for_hedge(*hedge_test, options_, result);
   result.window_z = levels_.newest_z(ring);
   result.z = z_score(ring.newest(), found.noise_variance, result);
   if (result.status != status::warming)

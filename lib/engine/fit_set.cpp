@@ -1,5 +1,7 @@
 #include "engine/fit_set.hpp"
 
+#include "engine/shifted_forecast.hpp"
+
 #include <cmath>
 
 namespace tickfit {
@@ -27,12 +29,17 @@ series_info::series_info(std::string series, std::size_t number, std::shared_ptr
   }
 }
 
-fit_set::fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts)
-    : series_(&series), forecasts_(forecasts), ring_(window, series.dimension()), members_(series.fits.size()),
-      estimates_(members_.size()) {
+fit_set::fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts,
+                 const spread_facts& spread)
+    : series_(&series), forecasts_(forecasts), spread_(spread), ring_(window, series.dimension()),
+      plain_(plain_spread::suits(series) ? std::make_unique<plain_spread>(series, window) : nullptr),
+      members_(series.fits.size()), estimates_(members_.size()) {
   for (std::size_t i = 0; i < members_.size(); ++i) {
     members_[i].parameters.resize(series.parameters[i].size());
     estimates_[i] = {{}, series.fits[i], series.parameters[i], members_[i].parameters, nullptr, &ring_};
+    if (!plain_ || series.fits[i]->has(role::forecast) || series.fits[i]->has(role::risk)) continue;
+    plain_fits_ |= 1U << i;
+    estimates_[i].ring = &plain_->ring();
   }
   if (series.dimension() > 1) newest_.resize(series.dimension());
   make_solvers();
@@ -40,11 +47,15 @@ fit_set::fit_set(const series_info& series, std::size_t window, const series_for
 
 void fit_set::make_solvers() {
   fit_context context = series_->settings->context(ring_.window(), series_->dimension());
-  context.pool = &pool_;
   context.forecasts = forecasts_;
   for (std::size_t i = 0; i < members_.size(); ++i) {
+    context.pool = reads_plain(i) ? &plain_pool_ : &pool_;
+    context.spread = reads_plain(i) ? plain_->facts() : spread_;
     const bool can_answer = ring_.window() >= min_samples || series_->fits[i]->takes_few_bars;
     members_[i].solver = can_answer ? series_->fits[i]->make(context) : std::make_unique<ever_warming_fit>();
+    if (plain_ && series_->fits[i]->has(role::forecast))
+      members_[i].solver =
+          std::make_unique<shifted_forecast>(std::move(members_[i].solver), series_->parameters[i], *plain_);
     estimates_[i].solver = members_[i].solver.get();
   }
 }
@@ -55,20 +66,41 @@ void fit_set::restate(std::size_t coordinate, const linear_map& change, std::uin
   ring_.restate(coordinate, change, first, end);
   for (member& each : members_) each.solver.reset();
   pool_ = {};
+  plain_pool_ = {};
   make_solvers();
   load({}, {});
 }
 
 void fit_set::advance() noexcept {
   pool_.advance(ring_);
-  for (const member& each : members_) each.solver->advance(ring_);
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (!reads_plain(i)) members_[i].solver->advance(ring_);
+  }
+}
+
+void fit_set::update(std::uint32_t chosen) noexcept {
+  if (chosen != 0) pool_.advance(ring_);
+  if (plain_ && (chosen == UINT32_MAX || (chosen & plain_fits_) != 0)) {
+    plain_->lay_out();
+    plain_pool_.rebuild(plain_->ring());
+  }
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (((chosen >> i) & 1U) == 0) continue;
+    reads_plain(i) ? members_[i].solver->rebuild(plain_->ring()) : members_[i].solver->advance(ring_);
+  }
+}
+
+void fit_set::refresh() noexcept {
+  update(UINT32_MAX);
 }
 
 void fit_set::load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept {
   const std::size_t dimension = samples.size() / std::max<std::size_t>(1, marks.size());
   for (std::size_t i = 0; i < marks.size(); ++i) ring_.push(samples.subspan(i * dimension, dimension), marks[i]);
   pool_.rebuild(ring_);
-  for (const member& each : members_) each.solver->rebuild(ring_);
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (!reads_plain(i)) members_[i].solver->rebuild(ring_);
+  }
 }
 
 std::size_t fit_set::load(std::span<const double> samples) noexcept {
@@ -86,8 +118,16 @@ solve_result fit_set::result() noexcept {
   made.settings = series_->settings.get();
   made.info = series_;
   made.volatility = forecasts_.volatility;
+  made.ring = made.holding = &ring_;
   made.samples = ring_.head();
   made.window = ring_.window();
+  if (plain_) {
+    made.ring = &plain_->ring();
+    made.samples = plain_->samples();
+    made.last = plain_->last();
+    made.hedge = plain_->hedge();
+    return made;
+  }
   if (series_->dimension() > 1) made.legs = series_->composite->legs;
   if (series_->dimension() == 1 && made.samples > 0) made.last = ring_.newest();
   for (std::size_t c = 0; c < newest_.size(); ++c) newest_[c] = *ring_.values(made.samples - 1, c);
@@ -96,12 +136,13 @@ solve_result fit_set::result() noexcept {
 }
 
 void fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
-  if (chosen != 0) pool_.advance(ring_);
+  if (plain_) plain_->solve();
+  update(chosen);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;
-    members_[i].solver->advance(ring_);
     estimate& result = estimates_[i];
-    static_cast<outcome&>(result) = members_[i].solver->solve(ring_, members_[i].parameters);
+    static_cast<outcome&>(result) = members_[i].solver->solve(*result.ring, members_[i].parameters);
+    if (plain_) plain_->review(result, members_[i].parameters);
     std::ranges::for_each(members_[i].parameters, drop_non_finite);
     result.flags |= extra;
   }

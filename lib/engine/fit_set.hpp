@@ -1,16 +1,18 @@
 #pragma once
-#include "tickfit/engine/estimate.hpp"
+#include "engine/plain_spread.hpp"
 
 #include <memory>
 #include <vector>
 
 namespace tickfit {
 
-/// One ring and the fits that share it.
+/// One ring and the fits that share it. A spread with estimated weights has a `plain_spread` too. Its ring then has the
+/// value of holding the spread, and only the fits that forecast read that.
 class fit_set {
 public:
-  /// `series` and the `forecasts` must outlive it.
-  fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts);
+  /// `series` and what `forecasts` and `spread` point to must outlive it.
+  fit_set(const series_info& series, std::size_t window, const series_forecasts& forecasts,
+          const spread_facts& spread = {});
 
   void push(std::span<const double> sample, sample_marks marks) noexcept {
     ring_.push(sample, marks);
@@ -27,12 +29,14 @@ public:
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
   /// Brings the curves up to date.
-  void advance() noexcept;
+  void refresh() noexcept;
 
   /// The last result, with all that the series and its window say of it.
   [[nodiscard]] solve_result result() noexcept;
   [[nodiscard]] std::span<const estimate> estimates() const noexcept { return estimates_; }
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
+  /// Null unless it suits the series. Whoever pushes samples must push their legs to it.
+  [[nodiscard]] plain_spread* plain() noexcept { return plain_.get(); }
 
 private:
   struct member {
@@ -40,12 +44,20 @@ private:
     std::vector<parameter> parameters;
   };
 
+  [[nodiscard]] bool reads_plain(std::size_t place) const noexcept { return ((plain_fits_ >> place) & 1U) != 0; }
   void make_solvers();
+  void advance() noexcept;
+  /// Brings the chosen solvers up to date.
+  void update(std::uint32_t chosen) noexcept;
 
   const series_info* series_;
   series_forecasts forecasts_;
+  spread_facts spread_;
   sample_ring ring_;
   accumulator_pool pool_;
+  std::unique_ptr<plain_spread> plain_;
+  accumulator_pool plain_pool_;
+  std::uint32_t plain_fits_ = 0;  // a bit for the place of each that reads it
   std::vector<member> members_;
   std::vector<estimate> estimates_;
   std::vector<double> newest_;  // of a group

@@ -37,11 +37,15 @@ solve_record::solve_record(const solve_result& solve, bool with_curves)
     each.ring = nullptr;
   }
   estimates = estimates_;
+  numbers_.insert(numbers_.end(), solve.hedge.margins.begin(), solve.hedge.margins.end());
   numbers_.insert(numbers_.end(), solve.last_of_legs.begin(), solve.last_of_legs.end());
   hedge.ratios = std::span{numbers_}.first(hedge.ratios.size());
+  hedge.margins = std::span{numbers_}.subspan(hedge.ratios.size(), hedge.margins.size());
   last_of_legs = std::span{numbers_}.last(last_of_legs.size());
   times = nullptr;
   volatility = nullptr;
+  holding = nullptr;
+  ring = nullptr;
 }
 
 alert_record::alert_record(const alert& change)
@@ -53,10 +57,12 @@ alert_record::alert_record(const alert& change)
 }
 
 series_view::series_view(const solve_result& solve) : samples(std::max<std::size_t>(1, solve.legs.size())) {
-  const sample_ring& ring = *solve.estimates.front().ring;
+  const sample_ring& ring = *solve.ring;
   window_size = ring.size();
   std::uint64_t previous = 0;
-  for (const auto& [index, time] : solve.times->list(ring)) {
+  const bool has_samples = solve.last || !solve.legs.empty();
+  for (const auto& [number, time] : has_samples ? solve.times->list(ring) : std::vector<sample_times::entry>{}) {
+    const std::uint64_t index = number - (solve.samples - ring.head());
     if (!times.empty() && *ring.runs(index) < index - previous) after_breaks.push_back(times.size());
     previous = index;
     times.push_back(time);

@@ -41,7 +41,7 @@ std::vector<sample_times::entry> sample_times::list(const sample_ring& ring) con
   for (std::size_t i = 0; i < kept_.size(); ++i) {
     const entry from = kept(i);
     const std::uint64_t end = i + 1 < kept_.size() ? kept(i + 1).index : count_;
-    const std::uint64_t start = (std::max(from.index, ring.first()) + stride - 1) / stride * stride;
+    const std::uint64_t start = (std::max(from.index, count_ - ring.size()) + stride - 1) / stride * stride;
     for (std::uint64_t index = start; index < end; index += stride)
       listed.push_back({index, from.time + step_ * static_cast<duration::rep>(index - from.index)});
   }

@@ -25,7 +25,7 @@ std::span<const double> sample_transform::transformed(std::span<const double> pr
     spread_level_ = *level;
     levels = {&spread_level_, 1};
   }
-  return takes_differences() ? differences(levels, marks) : levels;
+  return takes_differences(kind_) ? differences(levels, marks) : levels;
 }
 
 std::span<const double> sample_transform::differences(std::span<const double> levels, sample_marks& marks) noexcept {
@@ -48,14 +48,17 @@ double sample_transform::difference(double level, double previous) const noexcep
   return std::clamp(kind_ == transform::absolute_return ? std::abs(change) : change, -max_magnitude, max_magnitude);
 }
 
+std::span<const double> sample_transform::preview_legs(std::span<const double> prices) noexcept {
+  if (!takes_logarithm(kind_)) return prices;
+  std::ranges::transform(prices, logarithms_.begin(), [](double price) { return std::log(price); });
+  return logarithms_;
+}
+
 std::optional<double> sample_transform::preview(std::span<const double> prices) noexcept {
-  if (awaits_ratios() || (takes_differences() && !started_)) return std::nullopt;
-  if (takes_logarithm(kind_)) {
-    std::ranges::transform(prices, logarithms_.begin(), [](double price) { return std::log(price); });
-    prices = logarithms_;
-  }
+  if (awaits_ratios() || (takes_differences(kind_) && !started_)) return std::nullopt;
+  prices = preview_legs(prices);
   const double level = spread_ ? spread_->value_of(prices) : prices.front();
-  return takes_differences() ? difference(level, previous_.front()) : level;
+  return takes_differences(kind_) ? difference(level, previous_.front()) : level;
 }
 
 linear_map sample_transform::level_change(const linear_map& of_price) const noexcept {
@@ -67,11 +70,11 @@ sample_transform::restatement sample_transform::adjust(std::size_t leg, const li
   const linear_map of_level = spread_ ? spread_->adjust(leg, level_change(of_price)) : level_change(of_price);
   double& previous = previous_[spread_ ? 0 : leg];
   previous = of_level(previous);
-  return {spread_ ? of_level : of_price, takes_differences() ? linear_map{of_level.scale, 0} : of_level};
+  return {spread_ ? of_level : of_price, takes_differences(kind_) ? linear_map{of_level.scale, 0} : of_level};
 }
 
 linear_map sample_transform::sample_change(const linear_map& of_price) const noexcept {
-  return takes_differences() ? linear_map{level_change(of_price).scale, 0} : level_change(of_price);
+  return takes_differences(kind_) ? linear_map{level_change(of_price).scale, 0} : level_change(of_price);
 }
 
 std::optional<linear_map> sample_transform::step_correction(const linear_map& of_price) const noexcept {

@@ -23,6 +23,12 @@ public:
     return spread_ ? spread_level_ : prices.front();
   }
 
+  /// After `apply`: the legs of a spread, before their weights.
+  [[nodiscard]] std::span<const double> leg_levels() const noexcept {
+    return takes_logarithm(kind_) ? logarithms_ : prices_;
+  }
+  /// The same for other prices. It spoils `leg_levels` until the next `apply`.
+  [[nodiscard]] std::span<const double> preview_legs(std::span<const double> prices) noexcept;
   /// The sample that these prices would give now, for a series of one dimension. It changes nothing.
   [[nodiscard]] std::optional<double> preview(std::span<const double> prices) noexcept;
 
@@ -33,6 +39,7 @@ public:
 
   /// Restates what it remembers of a leg, and returns how the past must change.
   [[nodiscard]] restatement adjust(std::size_t leg, const linear_map& of_price) noexcept;
+  [[nodiscard]] linear_map level_change(const linear_map& of_price) const noexcept;
   // These two are for a split that is confirmed late, and not for spreads.
   [[nodiscard]] linear_map sample_change(const linear_map& of_price) const noexcept;
   /// For the sample that holds the move itself. Empty if that cannot be put right.
@@ -40,10 +47,11 @@ public:
 
   [[nodiscard]] bool awaits_ratios() const noexcept { return spread_ && !spread_->has_weights(); }
   [[nodiscard]] hedge_ratios hedge() const noexcept { return spread_ ? spread_->hedge() : hedge_ratios{}; }
+  [[nodiscard]] spread_facts facts() const noexcept {
+    return {.gross_value = spread_ ? &spread_->gross_value() : nullptr};
+  }
 
 private:
-  [[nodiscard]] bool takes_differences() const noexcept { return kind_ != transform::level && kind_ != transform::log; }
-  [[nodiscard]] linear_map level_change(const linear_map& of_price) const noexcept;
   [[nodiscard]] double difference(double level, double previous) const noexcept;
   std::span<const double> transformed(std::span<const double> prices, sample_marks& marks) noexcept;
   std::span<const double> differences(std::span<const double> levels, sample_marks& marks) noexcept;

@@ -38,7 +38,9 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     const session_filter filter(*settings_->hours);
     hours_ = std::make_unique<trading_hours>(trading_hours{filter, filter, filter});
   }
-  if (const std::optional<std::size_t> window = settings_->window) fits_.emplace(*info_, *window, forecasts());
+  if (const std::optional<std::size_t> window = settings_->window)
+    fits_.emplace(*info_, *window, forecasts(), transform_.facts());
+  keeps_legs_ = plain_spread::suits(*info_);
   if (const std::optional<duration> mark = settings_->mark; mark && fits_ && info_->dimension() == 1)
     marks_ = std::make_unique<mark_clock>(*mark, legs);
   plain_ = !sessions_ && !aligner_ && !marks_ && link_ == nullptr;
@@ -136,7 +138,7 @@ void series::take(const price_sample& prices, timestamp until) {
   marks.after_night = marks.after_break && any_step_ && prices.time >= as_of_ + shortest_night;
   as_of_ = prices.time;
   any_step_ = true;
-  if (!sample.empty()) keep(sample, marks);
+  if (!sample.empty() || keeps_legs_) keep(sample, marks);
   if (fits_ && schedule_.see_sample(prices.time)) make_due_solve();
 }
 
@@ -146,18 +148,31 @@ inline void series::keep(std::span<const double> sample, sample_marks marks) {
   times_.push(as_of_);
   if (faults_.count_sample()) [[unlikely]]
     update_fault_alerts();
+  if (keeps_legs_) [[unlikely]] {
+    keep_legs(marks);
+    if (sample.empty()) return;
+  }
   if (volatility_) volatility_->count_sample();
   if (fits_) {
     fits_->push(sample, marks);
     if (volatility_ && !closing_) alerts_.see_sample(*volatility_, now());
     return;
   }
-  if (all_marks_.size() == max_window) {
+  keep_for_the_end(all_, sample, marks);
+}
+
+void series::keep_legs(sample_marks marks) {
+  const std::span<const double> levels = transform_.leg_levels();
+  fits_ ? fits_->plain()->push(levels, marks) : keep_for_the_end(all_legs_, levels, marks);
+}
+
+void series::keep_for_the_end(kept_samples& kept, std::span<const double> sample, sample_marks marks) const {
+  if (kept.marks.size() == max_window) {
     throw std::length_error(info_->name + " has more than " + std::to_string(max_window) +
                             " samples, the most that one window holds; use a longer step");
   }
-  all_samples_.insert(all_samples_.end(), sample.begin(), sample.end());
-  all_marks_.push_back(marks);
+  kept.values.insert(kept.values.end(), sample.begin(), sample.end());
+  kept.marks.push_back(marks);
 }
 
 void series::make_due_solve() {
@@ -178,7 +193,7 @@ solve_result series::result_of(fit_set& fits) const noexcept {
   result.seq = solves_;
   result.time = known_;
   result.as_of = as_of_;
-  result.hedge = transform_.hedge();
+  if (!keeps_legs_) result.hedge = transform_.hedge();
   result.times = &times_;
   result.adjustments = adjustments_;
   result.repeats = closing_ && as_of_ == told_as_of_;
@@ -194,7 +209,8 @@ void series::solve(fit_set& fits, flag_set extra) {
 
 void series::make_mark(timestamp time) {
   if (!fits_ || solves_ == 0) return;
-  const std::optional<double> last = transform_.preview(marks_->prices());
+  const std::optional<double> last = keeps_legs_ ? fits_->plain()->value_of(transform_.preview_legs(marks_->prices()))
+                                                 : transform_.preview(marks_->prices());
   if (!last) return;
   mark made{info_->name, time, *last, alerts_.z_of(fits_->estimates(), *last), solved_as_of_, solves_};
   made.flags.set(flag::possible_split, faults_.has_suspects());
@@ -219,6 +235,12 @@ void series::adjust(std::size_t leg, timestamp time, const linear_map& change) {
 }
 
 void series::restate_leg(std::size_t leg, const linear_map& change) {
+  if (keeps_legs_) {
+    const linear_map of_leg = transform_.level_change(change);
+    if (fits_) fits_->plain()->restate(leg, of_leg);
+    for (std::size_t i = leg; i < all_legs_.values.size(); i += info_->composite->legs.size())
+      all_legs_.values[i] = of_leg(all_legs_.values[i]);
+  }
   const auto [of_level, of_samples] = transform_.adjust(leg, change);
   if (volatility_) volatility_->adjust(of_level);
   restate_samples(info_->dimension() > 1 ? leg : 0, of_samples, 0, UINT64_MAX);
@@ -229,8 +251,8 @@ void series::restate_samples(std::size_t coordinate, const linear_map& change, s
   if (change == linear_map{} && end == UINT64_MAX) return;
   if (volatility_) volatility_->restate(change, first, end);
   if (!fits_) {
-    for (std::uint64_t i = first; i < std::min<std::uint64_t>(end, all_marks_.size()); ++i) {
-      double& value = all_samples_[i * info_->dimension() + coordinate];
+    for (std::uint64_t i = first; i < std::min<std::uint64_t>(end, all_.marks.size()); ++i) {
+      double& value = all_.values[i * info_->dimension() + coordinate];
       value = change(value);
     }
     return;
@@ -277,7 +299,7 @@ void series::update_fault_alerts() {
 
 void series::describe() {
   if (!fits_) return;
-  fits_->advance();
+  fits_->refresh();
   sink_->described(result_of(*fits_));
 }
 
@@ -308,8 +330,12 @@ void series::finish() {
     solve(*fits_, flag_set{flag::closing});
     return;
   }
-  fit_set whole(*info_, std::max(all_marks_.size(), min_samples), forecasts());
-  whole.load(all_samples_, all_marks_);
+  fit_set whole(*info_, std::max({all_.marks.size(), all_legs_.marks.size(), min_samples}), forecasts(),
+                transform_.facts());
+  whole.load(all_.values, all_.marks);
+  const std::size_t legs = transform_.leg_levels().size();
+  for (std::size_t i = 0; i < all_legs_.marks.size(); ++i)
+    whole.plain()->push(std::span{all_legs_.values}.subspan(i * legs, legs), all_legs_.marks[i]);
   solve(whole, flag_set{flag::closing});
 }
 

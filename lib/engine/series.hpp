@@ -71,11 +71,20 @@ private:
     session_filter marks;
   };
 
+  /// All samples so far, for a series whose window has no end.
+  struct kept_samples {
+    std::vector<double> values;  // sample by sample
+    std::vector<sample_marks> marks;
+  };
+
   void push_any(std::size_t leg, timestamp time, double price, timestamp known);
   void take_sessions();
   /// The sample has the prices up to `until`.
   void take(const price_sample& prices, timestamp until);
+  /// A hedged spread keeps its legs even while it has no `sample` of its holding.
   void keep(std::span<const double> sample, sample_marks marks);
+  void keep_legs(sample_marks marks);
+  void keep_for_the_end(kept_samples& kept, std::span<const double> sample, sample_marks marks) const;
   void make_due_solve();
   void solve(fit_set& fits, flag_set extra);
   void make_mark(timestamp time);
@@ -93,6 +102,7 @@ private:
   price_sampler sampler_;
   bool plain_ = true;  // one symbol, with no sessions, marks or benchmark
   bool needs_positive_;
+  bool keeps_legs_ = false;  // for a `plain_spread`
   bool gap_pending_ = false;
   bool closing_ = false;
   timestamp known_ = timestamp::min();
@@ -115,8 +125,8 @@ private:
   benchmark_link* link_;         // that stage's, if it has one
   std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
   alert_watch alerts_;
-  std::vector<double> all_samples_;
-  std::vector<sample_marks> all_marks_;
+  kept_samples all_;
+  kept_samples all_legs_;
   bool any_step_ = false;
   std::uint64_t solves_ = 0;
   std::uint64_t adjustments_ = 0;

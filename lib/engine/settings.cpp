@@ -32,6 +32,14 @@ std::string_view series_settings::benchmark() const {
                                               : std::string_view{};
 }
 
+fit_context series_settings::context(std::size_t samples, std::size_t dimension) const noexcept {
+  fit_context made{
+      {samples, step_length(), bars, transform == transform::velocity, dimension}, options, compile_formula};
+  if (transform != transform::level)
+    made.samples = takes_differences(transform) ? sample_kind::change : sample_kind::logarithm;
+  return made;
+}
+
 void series_settings::check(std::size_t dimension) const {
   require(!step || (*step > duration::zero() && *step <= longest_step), "step must be from 1 ns to 31 days");
   require(!mark || (*mark >= duration::zero() && *mark <= longest_step), "mark must be from 0 to 31 days");

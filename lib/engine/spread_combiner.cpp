@@ -5,6 +5,13 @@
 
 namespace tickfit {
 
+double gross_value_of(std::span<const double> weights, std::span<const double> levels, bool logarithms) noexcept {
+  const auto size = [logarithms](double weight, double level) {
+    return std::abs(logarithms ? weight : weight * level);
+  };
+  return std::inner_product(weights.begin(), weights.end(), levels.begin(), 0.0, std::plus{}, size);
+}
+
 spread_combiner::spread_combiner(const composite_settings& spread)
     : spread_(&spread), weights_(spread.weights), ratios_(spread.legs.size() - 1),
       weighted_(spread.kind == composite::spread) {
@@ -16,11 +23,11 @@ spread_combiner::spread_combiner(const composite_settings& spread)
 std::optional<double> spread_combiner::combine(std::span<const double> levels) noexcept {
   std::optional<double> value;
   if (weighted_) {
-    const auto size = [](double weight, double level) { return std::abs(weight * level); };
+    const bool logarithms = takes_logarithm(spread_->settings.transform);
+    const double sizes = gross_value_of(weights_, levels, false);
+    gross_value_ = logarithms ? gross_value_of(weights_, levels, true) : sizes;
     // A logarithm near 0 still carries the rounding error of a price near 1.
-    const double log_floor = takes_logarithm(spread_->settings.transform) ? 1 : 0;
-    const double magnitude = std::transform_reduce(weights_.begin(), weights_.end(), levels.begin(),
-                                                   std::abs(offset_) + log_floor, std::plus{}, size);
+    const double magnitude = sizes + std::abs(offset_) + (logarithms ? 1 : 0);
     previous_ = snap_equal(value_of(levels), previous_, magnitude);
     value = previous_;
   }
@@ -60,7 +67,7 @@ double spread_combiner::weighted_sum(std::span<const double> levels) const noexc
 
 hedge_ratios spread_combiner::hedge() const noexcept {
   if (!reweighted_) return {};
-  return {std::span{spread_->legs}.subspan(1), ratios_, offset_};
+  return {std::span{spread_->legs}.subspan(1), ratios_};
 }
 
 }  // namespace tickfit

@@ -7,9 +7,13 @@
 
 namespace tickfit {
 
+/// The worth of all legs, long and short. Weights on logarithms are themselves shares of value.
+[[nodiscard]] double gross_value_of(std::span<const double> weights, std::span<const double> levels,
+                                    bool logarithms) noexcept;
+
 /// Makes a spread of its legs' levels. With estimated ratios the spread is the value of holding them:
 /// each new ratio applies only to later moves, and an offset takes up the jump that it would cause. So
-/// legs that cannot be forecast give a spread that cannot be, and `ou`'s test keeps its level.
+/// legs that cannot be forecast give a spread that cannot be.
 class spread_combiner {
 public:
   /// `spread` must outlive it.
@@ -27,6 +31,8 @@ public:
   [[nodiscard]] bool has_weights() const noexcept { return weighted_; }
   /// Has no legs unless ratios have been estimated, or a split has changed the weights.
   [[nodiscard]] hedge_ratios hedge() const noexcept;
+  /// At the last `combine`.
+  [[nodiscard]] const double& gross_value() const noexcept { return gross_value_; }
 
 private:
   void update_ratios() noexcept;
@@ -40,6 +46,7 @@ private:
   bool reweighted_ = false;
   double offset_ = 0;
   double previous_ = 0;
+  double gross_value_ = 0;
 };
 
 }  // namespace tickfit

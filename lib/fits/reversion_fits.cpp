@@ -1,4 +1,5 @@
 #include "fits/estimator_fit.hpp"
+#include "fits/trade_levels.hpp"
 #include "tickfit/diffusion/cir.hpp"
 #include "tickfit/diffusion/ou.hpp"
 #include "tickfit/diffusion/pearson.hpp"
@@ -62,6 +63,34 @@ std::optional<double> ou_z_of(std::span<const parameter> parameters, double leve
   return std::isfinite(z) ? std::optional{z} : std::nullopt;
 }
 
+class ou_fit final : public forwarding_fit<ou_estimator> {
+public:
+  explicit ou_fit(const fit_context& context)
+      : forwarding_fit(context.window, context.pool), hedge_test_(context.spread.hedge_test),
+        levels_(trade_levels::of(context)) {}
+
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+    const ou_estimate result = estimator().solve(ring, hedge_test_);
+    for (std::size_t i = 0; i < ou_bindings.size(); ++i) parameters[i] = result.*ou_bindings[i].member;
+    if (levels_) levels_->solve(result, ring.newest(), parameters.subspan(ou_bindings.size()));
+    return static_cast<const outcome&>(result);
+  }
+
+private:
+  const two_way_estimate* hedge_test_;
+  std::optional<trade_levels> levels_;
+};
+
+std::vector<parameter_declaration> declare_ou_parameters(const fit_context& context) {
+  std::vector<parameter_declaration> declared = declare_parameters<ou_bindings>(context);
+  if (!context.option("ou.cost").empty()) std::ranges::copy(trade_levels::declared(), std::back_inserter(declared));
+  return declared;
+}
+
+std::unique_ptr<fit> make_ou(const fit_context& context) {
+  return std::make_unique<ou_fit>(context);
+}
+
 template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_pooled(const fit_context& context) {
   return std::make_unique<estimator_fit<Estimator, Bindings>>(context.window, context.pool);
 }
@@ -71,13 +100,17 @@ template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_poole
 fit_declaration declare_ou() {
   return {.name = "ou",
           .summary = "mean reversion, by a robust Ornstein-Uhlenbeck fit",
-          .options = {},
-          .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "window_z", "sigma", "realized_vol", "p_value"},
+          .options = {{.name = "cost",
+                       .meaning = "of a round trip, which gives the entry levels",
+                       .words = {},
+                       .text_form = "PRICE|NUMBERbp"}},
+          .headline = {"half_life", "kappa", "kappa_ols", "mean", "z", "window_z", "sigma", "realized_vol", "p_value",
+                       "entry_low", "entry_high", "cycle"},
           .roles = {role::verdict, role::half_life, role::volatility},
           .takes_few_bars = true,
           .by_default = true,
-          .parameters = declare_parameters<ou_bindings>,
-          .make = make_pooled<ou_estimator, ou_bindings>,
+          .parameters = declare_ou_parameters,
+          .make = make_ou,
           .z_of = ou_z_of};
 }
 

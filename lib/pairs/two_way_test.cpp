@@ -92,13 +92,18 @@ std::optional<dickey_fuller_fit> score_legs(const hedged_window& window, lagged_
 void report_equilibrium(const hedged_window& window, const dickey_fuller_fit& fit, const leg_weights& levels,
                         std::size_t legs, two_way_estimate& result) noexcept {
   constexpr double threshold_squared = 6.25;
+  constexpr double threshold_for_weights = 5;
   constexpr double most_widening = 10;
-  const double widening = 1 / std::max(1 / most_widening, 1 - threshold_squared / (result.score * result.score));
-  const double long_run_deviation = widening * fit.residual_deviation / std::abs(fit.slope);
+  const auto widened_deviation = [&](double threshold) {
+    const double widening = 1 / std::max(1 / most_widening, 1 - threshold / (result.score * result.score));
+    return widening * fit.residual_deviation / std::abs(fit.slope);
+  };
   const double offset = window.spread.step_total / fit.rows / -(fit.slope * window.gain(fit));
-  result.mean = quantity::symmetric(window.spread.mean + offset, long_run_deviation / std::sqrt(fit.rows));
+  result.mean =
+      quantity::symmetric(window.spread.mean + offset, widened_deviation(threshold_squared) / std::sqrt(fit.rows));
   for (std::size_t leg = 1; leg < legs; ++leg)
-    result.weight_margins[leg] = z_95 * long_run_deviation / std::sqrt(levels.scatter(levels.residual(leg, 1)));
+    result.weight_margins[leg] =
+        z_95 * widened_deviation(threshold_for_weights) / std::sqrt(levels.scatter(levels.residual(leg, 1)));
 }
 
 }  // namespace
@@ -180,12 +185,12 @@ two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::
     window = hedged_window(rungs_[next].sums, totals, legs_);
     result.block *= samples_per_mean;
   }
+  result.weights = window.weights;
   const std::optional<dickey_fuller_fit> fit = score_legs(window, totals, legs_, result);
   if (!fit) {
     result.status = status::unresolved;
     return result;
   }
-  result.weights = window.weights;
   if (result.block > 1) result.needs_lags = choose_lags(finest.spread).needed;
   if (ring.size() >= min_samples) result.p_value = two_way_p_value(result.score, legs_);
   const bool rejects = result.p_value.value_or(1) < significance;

@@ -85,7 +85,7 @@ bool declares(const estimate& result, std::string_view name) {
 }  // namespace
 
 std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) {
-  const sample_ring& ring = *solve.estimates.front().ring;
+  const sample_ring& ring = *solve.holding;
   ready_ = ready_ || ring.size() == ring.window();
   if (!ready_) return std::nullopt;
   if (solve.adjustments != adjustments_) {  // The forecasts in hand are in the prices from before a split.
@@ -107,11 +107,12 @@ std::optional<std::vector<forecast>> forecaster::see(const solve_result& solve) 
 
 void forecaster::foretell_next(const solve_result& solve, forecast next) {
   const auto value_of = [](const parameter& number) { return number.value_or(quantity{NAN}).value; };
+  const double last = solve.last.value_or(next.level);
   auto& [of_risk, of_forecast] = next.bands;
   if (const std::optional<std::size_t> place = best_for(role::forecast, solve.info->fits)) {
     by_level quantiles;
     std::ranges::transform(quantile_names, quantiles.begin(),
-                           [&](std::string_view name) { return value_of(solve.estimates[*place][name]) - next.level; });
+                           [&](std::string_view name) { return value_of(solve.estimates[*place][name]) - last; });
     if (std::ranges::all_of(quantiles, usable)) {
       next.quantiles = quantiles;
       of_forecast = change_band{quantiles.front(), quantiles.back()};
@@ -130,7 +131,7 @@ void forecaster::foretell_next(const solve_result& solve, forecast next) {
 }
 
 void forecaster::foretell(const solve_result& solve) {
-  const sample_ring& ring = *solve.estimates.front().ring;
+  const sample_ring& ring = *solve.holding;
   forecast basis{solve.time, ring.head() - 1, ring.newest(), recent_step_variance(ring)};
   basis.step = solve.settings->step.value_or(duration::zero());
   const double span = static_cast<double>(plan_.horizon) * solve.settings->step_length();
@@ -149,7 +150,8 @@ void forecaster::foretell(const solve_result& solve) {
     const parameter kappa = result["kappa"];
     const parameter mean = result["mean"];
     const bool reverts = result["half_life"] && kappa && mean;
-    ahead.expected_change = reverts ? (basis.level - mean->value) * std::expm1(-kappa->value * span) : 0;
+    ahead.expected_change =
+        reverts ? (solve.last.value_or(basis.level) - mean->value) * std::expm1(-kappa->value * span) : 0;
   }
   if (ahead.steps > sample_ring::longest_run) return;  // It could not be told whether a break lies between.
   if (ahead.variance || ahead.expected_change) of_horizon_.push_back(ahead);

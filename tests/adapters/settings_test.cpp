@@ -48,6 +48,7 @@ const std::map<std::string, setting_change>& engine_changes() {
       {"holidays", {"['2024-12-25']"}},
       {"symbols", {"['A,B', 'C']"}},
       {"group", {"'G=A,B'"}},
+      {"spread", {"'S=A,B'"}},
       {"max_symbols", {"5"}},
       {"max_age", {"3", spread}},
       {"hedge_window", {"500", spread}},

@@ -49,7 +49,9 @@ def test_fits_and_a_spreads_own_keys_can_be_swept(legs, tmp_path):
     last = replay(legs, "-c", tmp_path / "spread.toml", *sweep, "--every", 100_000)
     assert [each["fit"] for each in last] == ["ou", "ou", "ou", "hurst", "ou", "hurst"]
     assert last[0]["sweep"] == {"fit": "ou", "hedge_window": "300"}
-    assert last[0]["hedge"] != last[1]["hedge"]
+    assert last[0]["hedge"] == last[1]["hedge"]  # The window's own.
+    returns = replay(legs, "-c", tmp_path / "spread.toml", *sweep[2:], "--fit", "ou", "--transform", "return")
+    assert len({each["hedge"]["ratios"]["SIM2"] for each in returns[-2:]}) == 2
 
 
 @pytest.mark.parametrize(

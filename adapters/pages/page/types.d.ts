@@ -26,7 +26,7 @@ interface Outcome {
 
 interface Estimate extends Outcome {
   params: Record<string, Quantity | undefined>;
-  hedge?: { ratios: Record<string, number>; offset: number };
+  hedge?: { ratios: Record<string, number>; low?: Record<string, number>; high?: Record<string, number> };
 }
 
 interface Row extends Outcome {

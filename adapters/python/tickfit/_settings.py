@@ -22,7 +22,7 @@ def _text(value: object) -> str:
 
 
 def _items(value: object) -> list[str]:
-    """A mapping gives the NAME=A,B of --set, --group and --sweep."""
+    """A mapping gives the NAME=A,B of --set, --spread, --group and --sweep."""
     if isinstance(value, str) or not isinstance(value, Iterable):
         return [_text(value)]
     if isinstance(value, Mapping):

@@ -19,6 +19,7 @@ struct ou_estimate : reversion_estimate {
 
 class bar_reversion;
 class tick_reversion;
+struct two_way_estimate;
 
 /// Fits dX = kappa (mean - X) dt + sigma dW by minimum Hellinger distance between the binned law of the
 /// increment and the model's. Bad prints and bounce leave it nearly unmoved. See `windowed` for the
@@ -37,7 +38,8 @@ public:
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
-  [[nodiscard]] ou_estimate solve(const sample_ring& ring) const noexcept;
+  /// If the ring is a spread whose weights were fitted to it, `hedge_test` must be the test that found them.
+  [[nodiscard]] ou_estimate solve(const sample_ring& ring, const two_way_estimate* hedge_test = nullptr) const noexcept;
 
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept {
     return ladder_->tables(ring);

@@ -58,11 +58,12 @@ struct estimate : outcome {
 };
 
 /// How a spread with estimated ratios, or one whose weights a split has changed, now stands:
-/// its first leg, less each ratio times its leg, less the offset.
+/// its first leg, less each ratio times its leg.
 struct hedge_ratios {
   std::span<const std::string> legs;  ///< all but the first; none if the series has no such ratios
   std::span<const double> ratios;
-  double offset = 0;
+  /// Half the width of each ratio's 95% interval. There are none unless the legs' test finds reversion.
+  std::span<const double> margins = {};
 };
 
 /// The estimates of all fits of one series at one sample. It is valid only during the call that gets it;
@@ -78,10 +79,14 @@ struct solve_result {
   hedge_ratios hedge;
   std::span<const std::string> legs;  ///< of a group: its coordinates, in order
   const series_settings* settings = nullptr;
-  const sample_times* times = nullptr;                ///< of the samples in the estimates' ring
+  const sample_times* times = nullptr;                ///< of the samples in `ring`
   const volatility_forecaster* volatility = nullptr;  ///< if the series has one; a record has none
+  const sample_ring* ring = nullptr;                  ///< the window; a record has none
+  /// The samples that forecasts are judged on: for a spread with estimated ratios, the value of holding it.
+  /// A record has none.
+  const sample_ring* holding = nullptr;
   const series_info* info = nullptr;
-  std::optional<double> last;            ///< the newest sample, unless the series is a group
+  std::optional<double> last;            ///< the newest sample, unless the series is a group or awaits its ratios
   std::span<const double> last_of_legs;  ///< the same, if it is
   std::uint64_t adjustments = 0;         ///< how many splits and rolls have restated the window
   std::uint64_t samples = 0;             ///< so far

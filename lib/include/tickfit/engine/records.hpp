@@ -22,7 +22,7 @@ private:
   std::shared_ptr<const series_info> info_;
   std::vector<estimate> estimates_;
   std::vector<parameter> parameters_;
-  std::vector<double> numbers_;             // the hedge ratios, then `last_of_legs`
+  std::vector<double> numbers_;             // the hedge ratios, their margins, then `last_of_legs`
   std::vector<std::vector<curve>> curves_;  // by fit
 };
 

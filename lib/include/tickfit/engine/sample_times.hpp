@@ -15,7 +15,7 @@ public:
   static constexpr std::size_t most_breaks = 64;
 
   struct entry {
-    std::uint64_t index = 0;  ///< in the ring
+    std::uint64_t index = 0;  ///< among all of the series' samples
     timestamp time;
   };
 

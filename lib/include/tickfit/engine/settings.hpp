@@ -18,6 +18,10 @@ enum class transform : std::uint8_t { level, log, log_return, absolute_return, v
   return kind == transform::log || kind == transform::log_return || kind == transform::absolute_return;
 }
 
+[[nodiscard]] inline bool takes_differences(transform kind) noexcept {
+  return kind != transform::level && kind != transform::log;
+}
+
 /// The step that gives one sample for each trading day.
 inline constexpr duration session_step = std::chrono::days{1};
 inline constexpr duration longest_step = std::chrono::hours{24 * 31};
@@ -67,9 +71,7 @@ struct series_settings {
   [[nodiscard]] const trading_calendar& calendar() const noexcept { return hours ? *hours : days ? *days : utc_days(); }
   /// The symbol that beta is taken to; empty if there is none.
   [[nodiscard]] std::string_view benchmark() const;
-  [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept {
-    return {{samples, step_length(), bars, transform == transform::velocity, dimension}, options, compile_formula};
-  }
+  [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept;
 
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
   void check(std::size_t dimension = 1) const;
@@ -86,7 +88,7 @@ struct symbol_rule {
 enum class composite : std::uint8_t {
   group,          ///< the legs as a vector
   spread,         ///< their weighted sum; of their logarithms, under a transform that takes those
-  hedged_spread,  ///< the first leg less the others, in ratios estimated from the past
+  hedged_spread,  ///< the first leg less the others, in estimated ratios
 };
 
 /// A series of several symbols, sampled on one clock.
@@ -96,7 +98,8 @@ struct composite_settings {
   series_settings settings;
   composite kind = composite::group;
   std::vector<double> weights = {};  ///< of a `spread`, one for each leg
-  std::size_t hedge_window = 3600;   ///< the samples that a `hedged_spread` takes its ratios from
+  /// The samples behind the ratios in which a `hedged_spread` is held, for its forecasts and its returns.
+  std::size_t hedge_window = 3600;
   /// For how many steps after its own a leg's price may be used; `max_gap` if empty.
   std::optional<std::size_t> max_age = std::nullopt;
 

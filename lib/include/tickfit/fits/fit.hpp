@@ -74,6 +74,16 @@ struct series_forecasts {
   const comovement* with_benchmark = nullptr;
 };
 
+struct two_way_estimate;
+
+/// What a spread knows of its legs at each solve.
+struct spread_facts {
+  const two_way_estimate* hedge_test = nullptr;  ///< if its weights were fitted to the window
+  const double* gross_value = nullptr;           ///< of all legs, long and short, in the series' unit
+};
+
+enum class sample_kind : std::uint8_t { price, logarithm, change };
+
 /// What a fit is made from.
 struct fit_context {
   window_options window;
@@ -81,6 +91,8 @@ struct fit_context {
   formula_compiler compile_formula = nullptr;
   accumulator_pool* pool = nullptr;  ///< shared by the fits of one series; if null, a fit keeps its own accumulators
   series_forecasts forecasts = {};
+  sample_kind samples = sample_kind::price;
+  spread_facts spread = {};
 
   /// The text given for "fit.option"; empty if none was.
   [[nodiscard]] std::string_view option(std::string_view key) const {
