@@ -31,6 +31,8 @@ tickfit_embed_text(tickfit_files built_in_layouts.inc NAME_WE ${layouts})
 
 tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files HEADERS tickfit_headers FOLDERS backtest)
 
+tickfit_add_layer(tickfit_pairs OBJECT ABOVE tickfit_backtest HEADERS tickfit_headers FOLDERS pairs)
+
 tickfit_add_layer(tickfit_pages OBJECT ABOVE tickfit_backtest HEADERS tickfit_headers FOLDERS pages)
 target_compile_definitions(tickfit_pages PUBLIC TICKFIT_VERSION="${PROJECT_VERSION}")
 # The pages are compiled in as text.
@@ -39,7 +41,7 @@ file(GLOB page_files CONFIGURE_DEPENDS pages/page/*.html pages/page/*.css pages/
 tickfit_embed_text(tickfit_pages page_files.inc NAME ${page_files} ${TICKFIT_CHART_JS})
 
 add_library(tickfit_adapters STATIC)
-target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest tickfit_pages)
+target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest tickfit_pairs tickfit_pages)
 
 # The bus stands apart, so that the Python module needs no ZeroMQ.
 if(TICKFIT_DAEMON)

@@ -94,6 +94,25 @@ def long_memory() -> None:
     print_table("Long memory", ["window", "fracdiff, µs", "`memory` with its verdict, from scratch, µs"], rows)
 
 
+def pairs() -> None:
+    """The first stage's test of every pair of 500 random walks of 1,000 rows, in both orders and with one lag, as CPU
+    time on one thread. tickfit's time includes its control of false discoveries. The loop of statsmodels' `coint` is
+    scaled up from 200 calls. The second table is single runs of the whole command on a CSV of 1,000 rows."""
+    script = PEERS / "pairs.py"
+    ours = own_nanoseconds("pairs/")["pairs/scan/500"] / 1e9
+    timings = csv.reader(output_of(sys.executable, script, 500, one_thread=True).splitlines())
+    rows = [[peer, f"{float(seconds):.3g}", f"{float(seconds) / ours:,.1f}x"] for peer, seconds in timings]
+    print_table("Pairs", ["", "seconds", "against tickfit"], [["tickfit", f"{ours:.3g}", ""], *rows])
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for series in (500, 3000, 5000):
+            output_of(sys.executable, script, series, closes := Path(folder, "closes.csv"))
+            command = ["/usr/bin/time", "-f", "%e %M", str(TICKFIT), "pairs", str(closes)]
+            seconds, kibibytes = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()[-2:]
+            rows.append([f"{series:,}", seconds, f"{int(kibibytes) / 1024:.0f}"])
+    print_table("`tickfit pairs`", ["series", "seconds", "peak MiB"], rows)
+
+
 def readers() -> None:
     """CPU time on one thread, from opening a file of a million records to ticks in memory. pyarrow is told the columns'
     types. A file with no ending is read with the layout of its name."""
@@ -186,7 +205,7 @@ def python() -> None:
 
 
 if __name__ == "__main__":
-    order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, python)
+    order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, pairs, python)
     every_part = (*order, *DAEMON_PARTS)
     groups = {"daemon": DAEMON_PARTS, **{part.__name__: (part,) for part in every_part}}
     if unknown := set(sys.argv[1:]) - set(groups):

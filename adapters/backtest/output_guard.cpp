@@ -75,9 +75,7 @@ void refuse_overwriting(std::span<const file_input> inputs, const setting_list& 
   }
   for (const setting* const output : outputs) {
     if (const std::string clash = clash_of(output->value, files); !clash.empty()) output->refuse(clash);
-    std::string flag = output->key;
-    std::ranges::replace(flag, '_', '-');
-    files.push_back({output->value, "the file of --" + flag});
+    files.push_back({output->value, "the file of " + find_key(output->key)->flag()});
   }
 }
 

@@ -11,6 +11,12 @@ std::string ending_of(const std::string& path) {
   return lower_case(std::filesystem::path(path).extension().string());
 }
 
+text_format text_format_of(const std::string& path) {
+  const std::string ending = ending_of(path);
+  if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json") return text_format::jsonl;
+  return ending == ".csv" ? text_format::csv : text_format::table;
+}
+
 std::optional<columnar_format> columnar_format_of(const std::string& path) {
   const std::string ending = ending_of(path);
   if (ending == ".parquet" || ending == ".pq") return columnar_format::parquet;

@@ -15,6 +15,7 @@ namespace py = pybind11;
 void bind_backtest(py::module_& module);
 void bind_estimates(py::module_& module);
 void bind_frames(py::module_& module);
+void bind_pairs(py::module_& module);
 
 template <class Value> using dense_array = py::array_t<Value, py::array::c_style | py::array::forcecast>;
 

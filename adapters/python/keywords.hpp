@@ -14,7 +14,7 @@ struct keywords {
   std::optional<std::string> config_text;  ///< stands in for the file
 };
 
-enum class caller : std::uint8_t { replay, fit, engine };
+enum class caller : std::uint8_t { replay, fit, engine, pairs };
 
 /// The settings that the same flags give the command. Throws a usage_error for a key that the caller does not take.
 [[nodiscard]] setting_list settings_of(const keywords& arguments, caller from);

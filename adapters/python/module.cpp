@@ -81,4 +81,5 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_frames(module);
   bind_backtest(module);
   bind_estimates(module);
+  bind_pairs(module);
 }

@@ -49,6 +49,7 @@ inline constexpr key_group threads{"threads", of_daemon | python_replay};
 inline constexpr key_group run{"run", of_daemon};
 inline constexpr key_group security{"security", config | restart};
 inline constexpr key_group replay{"replay", config | python_replay};
+inline constexpr key_group pairs{"pairs"};
 inline constexpr key_group inspect{"inspect"};
 inline constexpr key_group publish{"publish"};
 inline constexpr key_group watch{"watch"};
@@ -159,6 +160,19 @@ struct simulate_keys {
   number_key price_step{{simulate, "simulate.price_step", "SIZE", "Round prints to a multiple of this (no rounding)"},
                         size};
   text_key output{{simulate, "simulate.output", "FILE", "Write here instead of to standard output"}};
+};
+
+struct pairs_keys {
+  number_key fdr{{pairs, "pairs.fdr", "SHARE", "The share of the picks that may be false ({})", "0.1"},
+                 number(1e-9, 1)};
+  any_key top{{pairs, "pairs.top", "N|all", "List, emit and follow at most this many pairs ({})", "20"}};
+  any_key lags{{pairs, "pairs.lags", "N", "Lagged steps in the first stage's regressions ({})", "1"}};
+  any_key walk_forward{
+      {pairs, "pairs.walk_forward", "N|1h", "Pick on each window, and follow the picks for this many samples"}};
+  any_key cost{{pairs, "pairs.cost", "0.02|10bp", "A round trip's cost, in price or basis points ({})", "10bp"}};
+  choice_key format{{pairs, "pairs.format", "NAME", "table, csv or jsonl (by the ending of --output, else table)"},
+                    one_of({"table", "csv", "jsonl"})};
+  text_key emit{{pairs.with(output_file), "pairs.emit", "FILE.toml", "Write the picks as a config for run and replay"}};
 };
 
 struct watch_keys {
@@ -369,6 +383,7 @@ struct key_table {
       {groups::publish, "wire", "FORM", "json or batch (batch if all readers are daemons)"},
       one_of<bool>({"json", "batch"})};
 
+  pairs_keys pairs;
   watch_keys watch;
   simulate_keys simulate;
 

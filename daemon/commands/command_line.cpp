@@ -1,3 +1,4 @@
+#include "adapters/pairs/pair_search.hpp"
 #include "adapters/settings/config_file.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -19,6 +20,7 @@ struct command {
   std::string_view argument_help;
   std::vector<key_group> groups;  // of its flags, in the order of --help
   void (*action)(const invocation&);
+  std::vector<const any_key*> borrowed = {};  // from groups that it does not take whole
 
   [[nodiscard]] bool takes(const key_group& group) const {
     return std::ranges::count(groups, group.name, &key_group::name) > 0;
@@ -31,6 +33,8 @@ std::vector<command> all_commands() {
       groups::publish, groups::watch, groups::simulate, groups::latency, groups::actions;
   constexpr std::string_view files =
       "Tick or bar files, plain or compressed, merged by time, or a journal; - is standard input";
+  std::vector<const any_key*> pairs_flags = sampling_keys();
+  pairs_flags.push_back(&keys().output);
   return {
       {"run",
        "The daemon: ticks in over ZeroMQ, estimates out",
@@ -45,6 +49,13 @@ std::vector<command> all_commands() {
        files,
        {replay, span, threads, series, symbols, estimates, fields, reading, actions, limits, groups::fit_options},
        replay_command},
+      {"pairs",
+       "Find the pairs of a universe whose spread reverts, and see whether such picks held",
+       "FILE",
+       files,
+       {groups::pairs, span, threads, fields, reading, actions, limits},
+       pairs_command,
+       pairs_flags},
       {"inspect",
        "Show how files are read, and what they hold",
        "FILE",
@@ -124,6 +135,7 @@ void add_command(CLI::App& app, const command& each, parsed_line& line) {
   if (!each.argument.empty())
     sub.add_option(std::string(each.argument), line.arguments, std::string(each.argument_help))->type_name("");
   sub.add_option("-c,--config", line.config_path, "Read settings from a TOML file; flags win")->type_name("FILE");
+  for (const any_key* const key : each.borrowed) add_flag(sub, *key, line.flags);
   for (const key_group& group : each.groups) {
     for (const any_key* const key : all_keys()) {
       if (key->group.name == group.name) add_flag(sub, *key, line.flags);
@@ -138,7 +150,7 @@ void add_command(CLI::App& app, const command& each, parsed_line& line) {
   std::vector<std::string> flags{"--config", "--help"};
   if (chosen.takes(keys().set.group)) flags.push_back(keys().set.flag());  // it is suggested before any other as near
   for (const any_key* const key : all_keys()) {
-    if (chosen.takes(key->group)) flags.push_back(key->flag());
+    if (chosen.takes(key->group) || std::ranges::count(chosen.borrowed, key) > 0) flags.push_back(key->flag());
   }
   const std::vector<std::string_view> choices(flags.begin(), flags.end());
   const std::string flag = extra.substr(0, extra.find('='));

@@ -17,6 +17,7 @@ struct invocation {
 // Each throws usage_error or data_error on failure.
 void run_command(const invocation& call);
 void replay_command(const invocation& call);
+void pairs_command(const invocation& call);
 void inspect_command(const invocation& call);
 void layouts_command(const invocation& call);
 void publish_command(const invocation& call);

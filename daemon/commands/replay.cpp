@@ -15,18 +15,14 @@
 namespace tickfit {
 namespace {
 
+/// Those of `text_format`, and one more.
 enum class output_format : std::uint8_t { table, csv, jsonl, columnar };
-
-output_format format_by_ending(const std::string& path) {
-  const std::string ending = ending_of(path);
-  if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json") return output_format::jsonl;
-  return ending == ".csv" ? output_format::csv : output_format::table;
-}
 
 output_format resolve_format(const setting_list& given) {
   const std::string path = given.get(keys().output);
   const bool picks_columns = given.has(keys().output_columns);
-  output_format usual = columnar_format_of(path) ? output_format::columnar : format_by_ending(path);
+  output_format usual =
+      columnar_format_of(path) ? output_format::columnar : static_cast<output_format>(text_format_of(path));
   if (usual == output_format::table && picks_columns) usual = output_format::csv;
   const auto format = given.choice<output_format>(keys().format).value_or(usual);
   if (given.get(keys().curves) && format != output_format::jsonl) throw usage_error("--curves needs --format jsonl");
@@ -132,7 +128,7 @@ public:
     if (report_) report_->commit(facts, scores);
     if (!scores_) return;
     constexpr std::array as_text{&ranked_scores::as_table, &ranked_scores::as_csv, &ranked_scores::as_json};
-    scores_->buffer() = (scores.*as_text[static_cast<std::size_t>(format_by_ending(scores_path_))])();
+    scores_->buffer() = (scores.*as_text[static_cast<std::size_t>(text_format_of(scores_path_))])();
     scores_->commit();
   }
 

@@ -167,13 +167,18 @@ void engine::restate() {
   tell_all(action::restate);
 }
 
-void engine::finish() {
+void engine::finish(std::optional<timestamp> reached) {
   for (const auto& stream : streams_) {
     if (stream) stream->release_near();
   }
   tell_all(action::begin_closing);
   for (const auto& stream : streams_) {
     if (stream) stream->finish();
+  }
+  for (const auto& [index, each] : series_) {
+    if (!reached || each.owned->info().composite != nullptr) continue;
+    const series_task task{.target = each.owned.get(), .what = action::close_until, .time = *reached};
+    each.worker == series_scheduler::at_once ? task.run() : scheduler_->post(each.worker, task);
   }
   tell_all(action::finish);
 }

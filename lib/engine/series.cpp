@@ -158,6 +158,7 @@ inline void series::keep(std::span<const double> sample, sample_marks marks) {
     if (volatility_ && !closing_) alerts_.see_sample(*volatility_, now());
     return;
   }
+  if (sink_->keeps(*info_, as_of_, sample, marks)) return;
   keep_for_the_end(all_, sample, marks);
 }
 
@@ -251,6 +252,7 @@ void series::restate_samples(std::size_t coordinate, const linear_map& change, s
   if (change == linear_map{} && end == UINT64_MAX) return;
   if (volatility_) volatility_->restate(change, first, end);
   if (!fits_) {
+    sink_->restated(*info_, coordinate, change, first, end);
     for (std::uint64_t i = first; i < std::min<std::uint64_t>(end, all_.marks.size()); ++i) {
       double& value = all_.values[i * info_->dimension() + coordinate];
       value = change(value);

@@ -54,6 +54,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "market.toml").write_text('fit = "ou"\n')
     for name in ("ticks.csv", "series.csv"):
         tickfit("simulate", "ou", "--ticks", 4000, "-o", name)
+    tickfit("simulate", "linear", "--ticks", 6000, "-o", "universe.csv")
     return tmp_path
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import tickfit
 
-WITH_OWN_TABLE = ("inspect", "watch", "simulate", "latency")
+WITH_OWN_TABLE = ("pairs", "inspect", "watch", "simulate", "latency")
 
 
 def flags_of(command: str) -> set[str]:

@@ -4,6 +4,7 @@ from tickfit._backtest import Backtest, backtest, replay
 from tickfit._core import version as __version__
 from tickfit._errors import DataError, DataWarning, UsageError
 from tickfit._estimates import Engine, Estimate, Quantity, density, fit, joint_density
+from tickfit._pairs import pairs
 
 __all__ = [
     "Backtest",
@@ -18,5 +19,6 @@ __all__ = [
     "density",
     "fit",
     "joint_density",
+    "pairs",
     "replay",
 ]

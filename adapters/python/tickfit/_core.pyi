@@ -39,6 +39,16 @@ class Part(TypedDict):
     description: list[str]
     notes: list[str]
 
+class PairSearch(TypedDict):
+    columns: list[tuple[str, Literal["text", "time", "count", "number"], list[Any]]]
+    by_session: bool
+    tested: int
+    passed: int
+    table: str
+    conclusions: list[str]
+    description: list[str]
+    notes: list[str]
+
 version: str
 
 class Keywords:
@@ -82,4 +92,5 @@ def joint_density(values: _Floats, level: float, step: float, /) -> tuple[_Float
 def run_task(
     paths: list[bytes], frames: list[Frame | None], settings: Keywords, scored: bool, place: int, count: int, /
 ) -> Part: ...
+def search_pairs(paths: list[bytes], frames: list[Frame | None], settings: Keywords, /) -> PairSearch: ...
 def scores_csv(tags: list[Tags], records: Sequence[dict[str, bytes]], /) -> str: ...

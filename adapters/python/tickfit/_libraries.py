@@ -9,7 +9,7 @@ import pandas as pd
 
 from tickfit._sources import Input, library_of
 
-TIMES = ("time", "as_of")
+TIMES = ("time", "as_of", "until")
 
 
 def _polars_series(name: str, values: "pd.Series[Any]") -> Any:

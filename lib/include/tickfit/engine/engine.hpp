@@ -65,8 +65,9 @@ public:
   /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve,
   /// and tells again of its alerts that are on.
   void restate();
-  /// Ends the input: each series with a sample gives one closing estimate.
-  void finish();
+  /// Ends the input: each series with a sample gives one closing estimate. A symbol's open sample is lost, unless
+  /// that symbol has reached its time, or `reached` has.
+  void finish(std::optional<timestamp> reached = std::nullopt);
 
   /// The number for ticks of this symbol, whose series is made now if it is new.
   /// It may be `no_symbol` or `unwanted_symbol`, whose ticks are only counted.

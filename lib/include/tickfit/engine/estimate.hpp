@@ -119,6 +119,15 @@ public:
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
   virtual void described(const solve_result& /*series*/) {}
+  /// Offers each sample of a series whose window is all samples. A sink that returns true keeps it in the series'
+  /// place.
+  virtual bool keeps(const series_info& /*series*/, timestamp /*time*/, std::span<const double> /*sample*/,
+                     sample_marks /*marks*/) {
+    return false;
+  }
+  /// A split or a roll has changed one coordinate of such a series' samples in [first, end), counted from 0.
+  virtual void restated(const series_info& /*series*/, std::size_t /*coordinate*/, const linear_map& /*change*/,
+                        std::uint64_t /*first*/, std::uint64_t /*end*/) {}
   /// The series is gone; one of the same name may follow.
   virtual void retired(std::string_view /*series*/, std::size_t /*series_index*/) {}
 };
