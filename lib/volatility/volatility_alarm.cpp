@@ -14,7 +14,8 @@ std::size_t steps_to_pool(const volatility_forecaster& source) noexcept {
   constexpr std::size_t ticks = 60;
   const std::optional<duration> step = source.options().step;
   if (!step) return source.options().has_noise && !source.rhythm().is_daily() ? ticks : 1;
-  return static_cast<std::size_t>(std::max<duration::rep>(1, std::chrono::seconds{source.is_noisy() ? 60 : 20} / *step));
+  return static_cast<std::size_t>(
+      std::max<duration::rep>(1, std::chrono::seconds{source.is_noisy() ? 60 : 20} / *step));
 }
 
 /// How much larger than before moves may be with no cause for alarm. Until the profile has seen some days, that must

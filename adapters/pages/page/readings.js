@@ -20,7 +20,10 @@ function measured(quantity, unit = "", scale = 1) {
 function volatilityText({ annual, relative, day_assumed, realized_vol, unit }) {
   if (!annual) return measured(realized_vol, `/√${unit}`);
   const { value, interval } = quantityText(annual, relative?.value ? 0.01 : 1);
-  return { value: `${value}${relative?.value ? "%" : ""} a year`, note: `${interval}${day_assumed ? ", if it never closes" : ""}` };
+  return {
+    value: `${value}${relative?.value ? "%" : ""} a year`,
+    note: `${interval}${day_assumed ? ", if it never closes" : ""}`,
+  };
 }
 
 /** @type {Reading[]} */

@@ -65,7 +65,12 @@ startShell({
         report.settings.map((line) => line.replace(/^settings: ?/, "")),
       ),
     ),
-    el("div", "with-side", el("div", "stack", table.element, scoresCard, breachesCard, calibration.element), alerts.element),
+    el(
+      "div",
+      "with-side",
+      el("div", "stack", table.element, scoresCard, breachesCard, calibration.element),
+      alerts.element,
+    ),
     facts("Left out", report.left_out),
   ),
   series: view.element,

@@ -45,9 +45,9 @@ export function scoresTable(scores, terms) {
   });
   const note =
     "Out of sample, over all series. Each loss is a ratio to a Gaussian random walk's, so below 1 is better. " +
-    `The slope is the reversion that came over that predicted. ${terms}`;
+    "The slope is the reversion that came over that predicted.";
   const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
-  return card("Scores", el("p", "note", note), el("div", "scroller blocks scores", table));
+  return card("Scores", el("p", "note", `${note} ${terms}`), el("div", "scroller blocks scores", table));
 }
 
 /** How often the best settings' bands were breached. @param {Score[]} scores */
