@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(feed, "a malformed message is counted and gives no tick") {
                                           R"(tick.A {)",
                                           R"(tick.A {"price":1)",
                                           R"(tick.A {"price":1}{})",
-                                          R"(tick.A {"price":NaN})",
+                                          R"(tick.A {"price":nil})",
                                           R"(tick.A {"price":1e999})",
                                           R"(tick.A {"price":"cheap"})",
                                           R"(tick.A {"price":[1]})",
