@@ -8,7 +8,7 @@ namespace tickfit {
 /// The statuses, verdicts and flags that need explaining, for the terminal's tables and the pages alike.
 inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"STALE", "no tick has come lately, so the estimate is old"},
-    {"warming", "fits begin at 250 samples, and ou on bars at 60"},
+    {"warming", "fits begin at 250 samples, but volatility, and ou on bars, at 60"},
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},

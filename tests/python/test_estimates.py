@@ -56,7 +56,7 @@ def test_any_array_will_do_and_holes_are_reported(values):
     with pytest.warns(tickfit.DataWarning, match="^2 "):
         assert tickfit.fit(np.insert(values, [0, 99], [np.nan, np.inf])) == wanted
     with pytest.raises(KeyError, match="no half_life in this warming estimate"):
-        tickfit.fit(values[:100])["half_life"]
+        tickfit.fit(values[:50])["half_life"]
 
 
 @pytest.mark.parametrize(
