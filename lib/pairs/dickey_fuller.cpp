@@ -35,10 +35,10 @@ public:
 
   /// Takes the next regressor out of those after it, and returns the residual sum of squares.
   double eliminate(std::size_t pivot) noexcept {
-    using row_array = Eigen::Array<double, row_length, 1>;
-    const row_array scaled = row_array::Map(cells_[pivot].data()) * (1 / cells_[pivot][pivot]);
+    using lag_row = Eigen::Array<double, row_length, 1>;
+    const lag_row scaled = lag_row::Map(cells_[pivot].data()) * (1 / cells_[pivot][pivot]);
     for (std::size_t row = pivot + 1; row <= last_; ++row)
-      row_array::Map(cells_[row].data()) -= cells_[pivot][row] * scaled;
+      lag_row::Map(cells_[row].data()) -= cells_[pivot][row] * scaled;
     return cells_[last_][last_];
   }
 

@@ -69,7 +69,7 @@ def test_the_api_gives_what_the_bus_did_and_looking_changes_nothing(bus, simulat
     page = wait_for(lambda: (page := api(daemon, "series", series="SIM")) and page["samples"]["time"] == times and page)
     assert page["samples"]["values"] == [pytest.approx([float(price) for _, _, price in ticks], abs=1e-9)]
     assert [fit["estimate"] for fit in page["fits"]] == on_bus[-4:]
-    assert len(page["solves"]["time"]) == len(on_bus) / 3
+    assert len(page["solves"]["time"]) == len(on_bus) / 4
     check_history(page, on_bus)
     grid = page["fits"][1]["curves"]["map"]
     row = grid["density"][len(grid["density"]) // 2 :][: len(grid["step"])]
