@@ -18,7 +18,7 @@ public:
     return kind_ == transform::level && !spread_ ? prices : transformed(prices, marks);
   }
 
-  /// After `apply` to the same prices: a symbol's price, or a spread's level. It needs the ratios.
+  /// After `apply` to the same prices: a symbol's price, or a spread's level. It needs ratios from before that call.
   [[nodiscard]] double level(std::span<const double> prices) const noexcept {
     return spread_ ? spread_level_ : prices.front();
   }

@@ -130,9 +130,9 @@ void series::take(const price_sample& prices, timestamp until) {
     break_at_ = timestamp::max();
   }
   const volatility_stage::sequel after{marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)};
+  const bool has_level = !transform_.awaits_ratios();
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
-  if (volatility_ && !transform_.awaits_ratios())
-    volatility_->push(prices.time, transform_.level(prices.prices), after);
+  if (volatility_ && has_level) volatility_->push(prices.time, transform_.level(prices.prices), after);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
   if (sample.empty() && !transform_.awaits_ratios()) return;
   marks.after_night = marks.after_break && any_step_ && prices.time >= as_of_ + shortest_night;

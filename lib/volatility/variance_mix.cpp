@@ -9,6 +9,7 @@ namespace {
 
 constexpr double trend_memory = 12;
 constexpr double longest_mean = 1000;
+constexpr double most_usual_squares = 144;
 
 using by_memory = Eigen::Array<double, moving_averages::size, 1>;
 
@@ -69,7 +70,6 @@ void variance_mix::update_next() noexcept {
 
 void variance_mix::push(double move) noexcept {
   constexpr double left_of_a_print = 0.25;
-  constexpr double largest_square = 144;
   constexpr double suspect_square = 36;
   const bool ready = is_ready();
   if (std::abs(move + spike_) < left_of_a_print * std::abs(spike_)) {
@@ -81,17 +81,33 @@ void variance_mix::push(double move) noexcept {
   if (ready) {
     const double usual = std::max(next_, squares_.means().back()) / moving_share_;
     learn(move);
-    square = std::min(square, largest_square * usual);
+    square = std::min(square, most_usual_squares * usual);
     if (square > suspect_square * usual) {
       spike_ = move;
       excess_ = square - next_;
     }
   }
   squares_.push(square);
+  if (!opening_.is_judged) [[unlikely]]
+    judge_opening(move * move);
   constexpr double least_share = 1e-9;
   moving_share_ += ((move != 0 ? 1 : 0) - moving_share_) / std::min(steps() + 1, longest_mean);
   moving_share_ = std::max(moving_share_, least_share);
   update_next();
+}
+
+/// A bad print among the first prices would weigh on the slow averages for good, so they start afresh without it.
+void variance_mix::judge_opening(double square) noexcept {
+  constexpr double fewest_moves = 12;
+  auto& [moves, largest, second, rest, is_judged] = opening_;
+  moves += square > 0 ? 1 : 0;
+  rest += std::min(square, second);
+  second = std::clamp(square, second, largest);
+  largest = std::max(square, largest);
+  is_judged = moves >= fewest_moves && is_ready();
+  if (!is_judged) return;
+  const double usual = rest / (moves - 2);
+  if (largest > most_usual_squares * usual) squares_.set_all(usual * moves / steps());
 }
 
 /// A step of gradient ascent on the normal likelihood.
@@ -129,6 +145,7 @@ void variance_mix::push_night(double square) noexcept {
 
 void variance_mix::rescale(double factor) noexcept {
   squares_.scale(factor * factor);
+  for (double* const square : {&opening_.largest, &opening_.second, &opening_.rest}) *square *= factor * factor;
   spike_ *= factor;
   excess_ *= factor * factor;
   update_next();

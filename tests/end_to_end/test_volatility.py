@@ -68,6 +68,12 @@ def test_beta_does_not_depend_on_the_order_of_the_rows_or_on_an_announced_split(
     assert values(split["STOCK"]) == pytest.approx(values(found["STOCK"]))
 
 
+def test_a_hedged_spread_is_forecast_in_the_changes_of_its_holding(closes, tmp_path):
+    flags = ("--spread", "P=STOCK,INDEX", "--transform", "log")
+    found = values(closing(saved(tmp_path / "daily.csv", closes), *flags)["P"])
+    assert (found["relative"], found["next"]) == (0, pytest.approx(0.022, rel=0.3))
+
+
 def test_a_missing_benchmark_and_a_wrong_horizon_are_named(closes, tmp_path):
     file = saved(tmp_path / "daily.csv", closes[1::2])
     done = tickfit("replay", file, *BETA)

@@ -80,6 +80,14 @@ TEST_CASE("a bad print moves the volatility forecast for one step, and a crash f
   CHECK(printed.alarms == 0);
 }
 
+TEST_CASE("a bad print among the first prices leaves the volatility forecast alone") {
+  return_feed feed({});
+  feed.push(2);
+  feed.push(-2);
+  feed.push_normal(200, 0.01);
+  CHECK(feed.next() == near(0.01, 0.25));
+}
+
 TEST_CASE("a series that crosses zero is forecast in changes, and one that never moves is flat") {
   volatility_forecaster crossing({});
   volatility_forecaster still({});

@@ -30,6 +30,7 @@ public:
     const values parts = shares();
     for (std::size_t k = 0; k < size; ++k) means_[k] -= excess * parts[k];
   }
+  void set_all(double mean) noexcept { means_.fill(mean); }
   void scale(double factor) noexcept {
     for (double& mean : means_) mean *= factor;
   }
@@ -72,11 +73,22 @@ public:
   [[nodiscard]] double steps() const noexcept { return squares_.count(); }
 
 private:
+  /// The first squares, which came before there was anything to cap them by.
+  struct opening {
+    double moves = 0;
+    double largest = 0;
+    double second = 0;
+    double rest = 0;
+    bool is_judged = false;
+  };
+
+  void judge_opening(double square) noexcept;
   void learn(double move) noexcept;
   void update_next() noexcept;
 
   moving_averages squares_;
   moving_averages::values weights_ = moving_averages::prior();
+  opening opening_;
   double next_ = 0;
   double trend_ = 0;     // of recent scaled moves
   double leverage_ = 0;  // what a unit of trend adds to the log variance
