@@ -219,7 +219,7 @@ void arrow_column::choose_periods(std::string_view frequency, const std::string&
   column_.unit = 24h;
   if (const std::int64_t last_day = std::ranges::find(last_days, frequency) - last_days.begin(); last_day < 7) {
     to_days_ = [last_day](std::int64_t weeks) {
-      return 7 * std::clamp(weeks, std::int64_t{-furthest}, std::int64_t{furthest}) + start_of_week_zero + last_day;
+      return 7 * std::clamp(weeks, -furthest, +furthest) + start_of_week_zero + last_day;
     };
   } else if (frequency == "M" || frequency == "ME") {
     to_days_ = in_months(1);
@@ -283,16 +283,21 @@ void arrow_column::append_coded(const ArrowSchema& type, const ArrowArray& array
 
 void arrow_column::append_runs(const ArrowSchema& type, const ArrowArray& array, std::int64_t first,
                                std::int64_t count) {
+  const auto end_of = [&](std::int64_t run) {
+    std::int64_t run_end = 0;
+    with_arrow_integer(type.children[0]->format, [&]<class Stored>(Stored /*zero*/) {
+      run_end = static_cast<std::int64_t>(arrow_value<Stored>(*array.children[0], run));
+    });
+    return run_end;
+  };
   std::int64_t row = array.offset + first;
   const std::int64_t end = row + count;
-  with_arrow_integer(type.children[0]->format, [&]<class Stored>(Stored /*zero*/) {
-    for (std::int64_t run = 0; row < end; ++run) {
-      const auto run_end = std::min(end, static_cast<std::int64_t>(arrow_value<Stored>(*array.children[0], run)));
-      if (run_end <= row) continue;
-      append(*type.children[1], *array.children[1], run, 1);
-      while (++row < run_end) repeat(size() - 1);
-    }
-  });
+  for (std::int64_t run = 0; row < end; ++run) {
+    const std::int64_t run_end = std::min(end, end_of(run));
+    if (run_end <= row) continue;
+    append(*type.children[1], *array.children[1], run, 1);
+    while (++row < run_end) repeat(size() - 1);
+  }
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -202,7 +202,9 @@ bool is_compressed(byte_stream& stream) {
 
 std::unique_ptr<byte_stream> decompressed(std::unique_ptr<byte_stream> stream) {
   constexpr int most_layers = 3;
-  for (int layers = 0; const compression* const found = compression_of(*stream); ++layers) {
+  for (int layers = 0;; ++layers) {
+    const compression* const found = compression_of(*stream);
+    if (found == nullptr) break;
     if (layers == most_layers) throw stream_error("is compressed more than three times over; unpack it");
     stream = found->open(std::move(stream));
   }

@@ -58,10 +58,10 @@ struct file_description {
 
 /// Works out how to read a file from its first lines, and leaves `lines` at its start.
 /// Throws, naming the flag that would decide it, where the file can be read in more than one way.
-[[nodiscard]] file_description describe_file(line_reader& lines, const read_options& options);
+[[nodiscard]] file_description describe_file(line_reader& lines, const read_options& given);
 
 /// The same for a frame, whose shape is known.
 [[nodiscard]] file_description describe_frame(const std::string& path, const table_shape& table,
-                                              const read_options& options);
+                                              const read_options& given);
 
 }  // namespace tickfit

@@ -11,6 +11,14 @@
 #include <cmath>
 
 namespace tickfit {
+namespace {
+
+/// Most files have no divisor, and a division is slow.
+double in_units(double price, double divisor) noexcept {
+  return divisor == 1 ? price : price / divisor;
+}
+
+}  // namespace
 
 std::size_t column_number(std::string_view field) {
   if (field.empty() || field == topic_field) return 0;
@@ -61,6 +69,10 @@ inline symbol_id record_decoder::intern(std::string_view name) {
   return intern_symbol(*symbols_, from_table ? without_formula_guard(name) : name);
 }
 
+bool record_decoder::marks_no_price(const column_batch& batch, std::size_t row) const noexcept {
+  return marks_no_price(batch.prices[row]) || (!batch.asks.empty() && marks_no_price(batch.asks[row]));
+}
+
 template <class SymbolOf>
 [[gnu::always_inline]] inline std::size_t record_decoder::finish_rows(const column_batch& batch, std::size_t first,
                                                                       std::size_t kinds, SymbolOf symbol_of,
@@ -72,10 +84,10 @@ template <class SymbolOf>
   const std::span asks{batch.asks};
   const double divisor = layout_.price_divisor;
   const bool has_marks = !layout_.no_price.empty();
+  const auto time_of = [&](std::size_t row) { return timed ? times[row] : row_stamp(counts_->records + row - first); };
   for (std::size_t row = first; row < times.size(); ++row) {
-    if (times[row] == column_batch::general_row) return row;
-    if (has_marks && (marks_no_price(prices[row]) || (!asks.empty() && marks_no_price(asks[row])))) return row;
-    const timestamp time = timed ? times[row] : row_stamp(counts_->records + row - first);
+    if (times[row] == column_batch::general_row || (has_marks && marks_no_price(batch, row))) return row;
+    const timestamp time = time_of(row);
     for (std::size_t kind = 0; kind < kinds; ++kind) {
       const symbol_id symbol = symbol_of(row, kind);
       if (symbol >= states_.size()) [[unlikely]] {
@@ -101,7 +113,7 @@ template <class SymbolOf>
       }
       tick& made = out.emplace_back();
       made.time = time;
-      made.price = divisor == 1 ? price : price / divisor;
+      made.price = in_units(price, divisor);
       made.symbol = symbol;
       last_time_ = time;
     }

@@ -118,6 +118,7 @@ private:
   };
 
   std::size_t place_of(const std::string& field);
+  [[nodiscard]] bool marks_no_price(const column_batch& batch, std::size_t row) const noexcept;
   /// `symbol_of(row, kind)` numbers the symbols, for `kinds` kinds of record.
   template <class SymbolOf>
   std::size_t finish_rows(const column_batch& batch, std::size_t first, std::size_t kinds, SymbolOf symbol_of,

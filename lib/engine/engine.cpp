@@ -188,6 +188,12 @@ symbol_id engine::symbol(std::string_view name) {
 }
 
 symbol_id engine::activate(symbol_id id) {
+  const symbol_id opened = open_stream(id);
+  link_benchmarks();
+  return opened;
+}
+
+symbol_id engine::open_stream(symbol_id id) {
   if (id >= symbols_.names().size() || symbols_.names()[id].empty()) return id == unwanted_symbol ? id : no_symbol;
   streams_.resize(symbols_.names().size());
   if (streams_[id]) return id;
@@ -206,7 +212,6 @@ symbol_id engine::activate(symbol_id id) {
     for (const announced_split& each : early.mapped()) streams_[id]->announce(each);
   }
   ++active_symbols_;
-  if (has_series) follow_benchmark(streams_[id]->routes().front());
   return id;
 }
 
@@ -214,10 +219,14 @@ bool engine::is_leg(std::string_view symbol) const noexcept {
   return std::ranges::binary_search(symbols_.choice().legs, symbol);
 }
 
-void engine::follow_benchmark(const symbol_route& to) {
-  const std::string_view benchmark = to.target->info().settings->benchmark();
-  if (benchmark.empty()) return;
-  if (const symbol_id id = symbol(benchmark); id < streams_.size()) streams_[id]->add_follower(to);
+/// A benchmark's own series may have a benchmark too.
+void engine::link_benchmarks() {
+  while (!unlinked_.empty()) {
+    const placed_series& follower = series_.at(unlinked_.back());
+    unlinked_.pop_back();
+    const symbol_id id = open_stream(symbols_.intern(follower.owned->info().settings->benchmark()));
+    if (id < streams_.size()) streams_[id]->add_follower({follower.owned.get(), follower.worker});
+  }
 }
 
 std::vector<std::string> engine::symbol_names() const {
@@ -246,6 +255,7 @@ symbol_route engine::add_series(std::string_view name, const series_settings& se
   }
   const symbol_route to{made.owned.get(), made.worker};
   series_.emplace(to.target->info().index, std::move(made));
+  if (!settings.benchmark().empty()) unlinked_.push_back(to.target->info().index);
   return to;
 }
 
@@ -297,7 +307,6 @@ void engine::keep_splits(const symbol_stream& going, const std::string& symbol) 
 
 void engine::add_composite(const composite_settings& made) {
   symbol_route to = add_series(made.name, made.settings, &made);
-  follow_benchmark(to);
   std::vector<symbol_stream*> legs;
   for (const std::string& leg : made.legs) {
     const symbol_id id = symbol(leg);

@@ -87,18 +87,18 @@ public:
       : lags_(lags), freedom_(static_cast<double>(rows - 2 * lags - 2)) {}
 
   /// For `leg` on `other`. `cross` is as their `squares`, for their products. NaN where there is no residual.
-  [[nodiscard]] lane_array t(const series_moments& leg, const series_moments& other,
+  [[nodiscard]] lane_array t(const series_moments& explained, const series_moments& regressor,
                              const lanes_by_lag& cross) noexcept {
     constexpr double least_residual_share = 1e-12;
-    const lane_array ratio = cross[0] / other.squares[0];
+    const lane_array ratio = cross[0] / regressor.squares[0];
     for (std::size_t lag = 0; lag <= lags_ + 1; ++lag) {
-      residual_.squares[lag] = leg.squares[lag] - ratio * (2 * cross[lag] - ratio * other.squares[lag]);
-      residual_.oldest[lag] = leg.oldest[lag] - ratio * other.oldest[lag];
-      residual_.newest[lag] = leg.newest[lag] - ratio * other.newest[lag];
+      residual_.squares[lag] = explained.squares[lag] - ratio * (2 * cross[lag] - ratio * regressor.squares[lag]);
+      residual_.oldest[lag] = explained.oldest[lag] - ratio * regressor.oldest[lag];
+      residual_.newest[lag] = explained.newest[lag] - ratio * regressor.newest[lag];
     }
     fill_distances();
     fill_products();
-    return (residual_.squares[0] > least_residual_share * leg.squares[0]).select(solve(), NAN);
+    return (residual_.squares[0] > least_residual_share * explained.squares[0]).select(solve(), NAN);
   }
 
 private:

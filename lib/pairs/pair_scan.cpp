@@ -100,7 +100,7 @@ void pair_scan::run_first_stage() {
   for (std::uint32_t column = 0; column < starts_.size(); ++column) {
     const std::span<const double> values = prices_->columns[column].in(window_);
     const auto rows =
-        static_cast<std::size_t>(std::find_if_not(values.rbegin(), values.rend(), usable) - values.rbegin());
+        static_cast<std::size_t>(std::ranges::find_if_not(values.rbegin(), values.rend(), usable) - values.rbegin());
     starts_[column] = window_.end - rows;
     (rows >= min_samples ? columns : left_out_).push_back(column);
     if (rows >= min_samples && rows < window_.size()) ++late_;

@@ -104,8 +104,8 @@ private:
   symbol_route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
   void remove(placed_series gone, series_task::action how);
   void set_aside_unchanged();
-  /// Has the series told of its benchmark's ticks, if it has one.
-  void follow_benchmark(const symbol_route& to);
+  [[nodiscard]] symbol_id open_stream(symbol_id id);
+  void link_benchmarks();
   [[nodiscard]] bool is_leg(std::string_view symbol) const noexcept;
   void add_composite(const composite_settings& made);
   /// Keeps the splits that a stream has yet to apply for the one that will take its place.
@@ -121,6 +121,7 @@ private:
   name_list event_names_;  // of the last event, with the number of each that has been looked up
   std::vector<symbol_id> event_symbols_;
   std::map<std::size_t, placed_series> series_;                  // by index
+  std::vector<std::size_t> unlinked_;                            // those that do not yet hear from their benchmark
   std::map<std::string, placed_series, std::less<>> set_aside_;  // only while it is reconfigured
   std::size_t series_made_ = 0;
   std::unique_ptr<tick_counts> counts_ = std::make_unique<tick_counts>();  // The streams point at it.
