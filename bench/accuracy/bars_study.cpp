@@ -22,7 +22,7 @@ path draw_bars(bar_shocks kind, double kappa, std::size_t count, std::uint64_t s
   std::vector<double> bars(run_in + count);
   for (double& bar : bars) {
     const bool is_heavy = kind == bar_shocks::student || kind == bar_shocks::flipped;
-    double shock = is_heavy ? student(sizes) / std::sqrt(2) : normal(sizes);
+    double shock = is_heavy ? student(sizes) / std::numbers::sqrt2 : normal(sizes);
     if (kind == bar_shocks::garch || kind == bar_shocks::flipped) {
       shock *= std::sqrt(variance);
       variance = 0.02 + 0.88 * variance + 0.1 * shock * shock;

@@ -84,7 +84,7 @@ public:
     ratios_.push_back(number.value / truth);
     if (!number.low && !number.high) return;
     ++printed_;
-    covered_ += double{number.low.value_or(-INFINITY) <= truth && truth <= number.high.value_or(INFINITY) ? 1.0 : 0.0};
+    covered_ += number.low.value_or(-INFINITY) <= truth && truth <= number.high.value_or(INFINITY) ? 1 : 0;
   }
 
   /// With the share of runs that print an interval, where that is under nine in ten.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fmt/core.h>
 #include <functional>
+#include <numbers>
 #include <numeric>
 
 namespace tickfit::study {
@@ -66,7 +67,7 @@ double volatile_return(double volatility, std::mt19937_64& random) {
 
 /// Absolute returns whose log volatility is an AR(1) with a half-life of 300 steps and the deviation 0.5.
 memory_values under_changing_volatility(std::size_t count, std::uint64_t seed) {
-  const double kappa = std::log(2) / 300;
+  const double kappa = std::numbers::ln2 / 300;
   memory_values series = draw(ou_path({kappa, 0, 0.5 * std::sqrt(2 * kappa)}, 1, seed), count).front();
   std::mt19937_64 random = other_random(seed);
   for (double& value : series) value = std::exp(value) * std::abs(std::normal_distribution<double>{}(random));

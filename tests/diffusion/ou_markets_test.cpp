@@ -3,6 +3,7 @@
 #include "tickfit/window/windowed.hpp"
 
 #include <functional>
+#include <numbers>
 
 namespace tickfit::testing {
 namespace {
@@ -119,7 +120,7 @@ TEST_CASE("the mean and the half-life allow for having been picked by the verdic
     if (!estimate.half_life) continue;
     ++picked;
     means += covers(estimate.mean, 0) ? 1 : 0;
-    const double truth = std::log(2) / kappa;
+    const double truth = std::numbers::ln2 / kappa;
     half_lives += estimate.half_life->low <= truth && truth <= estimate.half_life->high.value_or(INFINITY) ? 1 : 0;
   }
   CHECK(means >= 0.8 * picked);
