@@ -31,7 +31,6 @@ public:
     volatility_estimate result = forecaster_ != nullptr ? forecaster_->solve() : volatility_estimate{};
     for (std::size_t i = 0; i < volatility_bindings.size(); ++i) parameters[i] = result.*volatility_bindings[i].member;
     result.flags |= ring.assess().flags;
-    result.flags.set(flag::spans_break, false);
     if (with_benchmark_ != nullptr) {
       const auto [beta, correlation] = with_benchmark_->solve();
       parameters[volatility_bindings.size()] = beta;
