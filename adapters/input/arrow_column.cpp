@@ -283,17 +283,12 @@ void arrow_column::append_coded(const ArrowSchema& type, const ArrowArray& array
 
 void arrow_column::append_runs(const ArrowSchema& type, const ArrowArray& array, std::int64_t first,
                                std::int64_t count) {
-  const auto end_of = [&](std::int64_t run) {
-    std::int64_t run_end = 0;
-    with_arrow_integer(type.children[0]->format, [&]<class Stored>(Stored /*zero*/) {
-      run_end = static_cast<std::int64_t>(arrow_value<Stored>(*array.children[0], run));
-    });
-    return run_end;
-  };
+  std::vector<std::int64_t> run_ends;
+  append_arrow_integers(run_ends, type.children[0]->format, *array.children[0], 0, array.children[0]->length);
   std::int64_t row = array.offset + first;
   const std::int64_t end = row + count;
   for (std::int64_t run = 0; row < end; ++run) {
-    const std::int64_t run_end = std::min(end, end_of(run));
+    const std::int64_t run_end = std::min(end, run_ends.at(static_cast<std::size_t>(run)));
     if (run_end <= row) continue;
     append(*type.children[1], *array.children[1], run, 1);
     while (++row < run_end) repeat(size() - 1);
