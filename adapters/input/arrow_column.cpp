@@ -4,6 +4,7 @@
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>
