@@ -5,6 +5,7 @@
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
 #include "numeric/normal_law.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
 #include <stdexcept>
@@ -224,6 +225,10 @@ density_estimate density_estimator::solve(const sample_ring& ring) const noexcep
   result.flags.set(flag::off_grid, newest_node < 0 || newest_node > nodes - 1);
   result.n = cursor_.samples(ring);
   return result;
+}
+
+void density_estimator::exchange_state(state_archive& archive) {
+  archive(grid_, cursor_, reviewed_, price_step_, persistence_, measured_);
 }
 
 }  // namespace tickfit

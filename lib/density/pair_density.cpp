@@ -2,6 +2,7 @@
 
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -67,6 +68,10 @@ transition_estimate pair_density_estimator::solve(const sample_ring& ring) const
   result.flags.set(flag::overflow, distribution.total() < 1 - flagged_overflow);
   result.n = pairs_.samples(ring);
   return result;
+}
+
+void pair_density_estimator::exchange_state(state_archive& archive) {
+  archive(pairs_);
 }
 
 }  // namespace tickfit

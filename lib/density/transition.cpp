@@ -2,6 +2,7 @@
 
 #include "density/smoother.hpp"
 #include "density/step_law.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
 
@@ -137,6 +138,10 @@ std::optional<joint_density> transition_estimator::joint(const sample_ring& ring
   smooth_square(grid, table_.moves(), level_bandwidth / joint.level.spacing, step_bandwidth / joint.scaled_step.spacing,
                 joint.masses);
   return result;
+}
+
+void transition_estimator::exchange_state(state_archive& archive) {
+  archive(table_);
 }
 
 }  // namespace tickfit

@@ -1,6 +1,7 @@
 #include "tickfit/density/transition_table.hpp"
 
 #include "density/grid_placement.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -131,6 +132,10 @@ std::int32_t transition_table::moves_from(std::size_t level_node) const noexcept
   const auto cells = std::span{grid_.cells()}.subspan(level_node * nodes).first<nodes>();
   const int bits = std::countr_zero(static_cast<std::uint32_t>(grid_.node_positions()));
   return static_cast<std::int32_t>(std::accumulate(cells.begin(), cells.end(), 0U) >> bits);
+}
+
+void transition_table::exchange_state(state_archive& archive) {
+  archive(own_scales_, typical_move_, price_step_, moves_, grid_, sums_, cursor_, reviewed_, steps_reviewed_);
 }
 
 }  // namespace tickfit

@@ -1,6 +1,7 @@
 #include "diffusion/bar_reversion.hpp"
 
 #include "diffusion/lag_choice.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <numbers>
 
@@ -149,6 +150,10 @@ ou_estimate bar_reversion::solve(const sample_ring& ring, std::span<const lag_ta
   if (reverts && result.p_value)
     result.half_life = selected_half_life(per_time(rate, options_.dt), result.p_value->value);
   return result;
+}
+
+void bar_reversion::exchange_state(state_archive& archive) {
+  archive(test_, volatility_, segments_);
 }
 
 }  // namespace tickfit

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// A window that only just passed the test reverted partly by luck, so the upper end goes further than kappa's says.
 [[nodiscard]] quantity selected_half_life(const quantity& kappa, double p_value) noexcept;
 
@@ -17,6 +19,8 @@ public:
   void rebuild(const sample_ring& ring) noexcept;
   /// All but `z`, `window_z` and `kappa_ols`. The `tables` of the robust fit give `sigma`.
   [[nodiscard]] ou_estimate solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   /// Leaves kappa per step.

@@ -1,5 +1,6 @@
 #include "diffusion/bar_segments.hpp"
 
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 #include <numbers>
@@ -142,6 +143,10 @@ std::optional<segmented_reversion> bar_segments::solve(const sample_ring& cleane
     result.mean =
         quantity::symmetric(newest.mean_level + newest.mean_step / decay, std::sqrt(noise / newest.count) / decay);
   return result;
+}
+
+void bar_segments::exchange_state(state_archive& archive) {
+  archive(sum_, seen_, last_cut_);
 }
 
 }  // namespace tickfit

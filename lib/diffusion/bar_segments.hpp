@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// A first-order autoregression in which each segment of the window has a level of its own.
 struct segmented_reversion {
   quantity rate;  ///< per step
@@ -23,6 +25,8 @@ public:
   void clear() noexcept;
   /// Empty unless the window has a night, or a leap that is large beside all its other steps.
   [[nodiscard]] std::optional<segmented_reversion> solve(const sample_ring& cleaned) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   /// Sums about each segment's own means.

@@ -1,5 +1,6 @@
 #include "diffusion/bar_volatility.hpp"
 
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 namespace tickfit {
@@ -65,6 +66,10 @@ bar_volatility::totals bar_volatility::total(const sample_ring& ring, const two_
   const std::uint64_t first = std::max<std::uint64_t>(1, test.cleaned().head());
   const std::uint64_t end = ring.head() - test.origin();
   return first < end ? judged + terms(ring, test, first, end - first) : judged;
+}
+
+void bar_volatility::exchange_state(state_archive& archive) {
+  archive(sum_, seen_, bad_end_);
 }
 
 }  // namespace tickfit

@@ -3,6 +3,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Powers of the steps between bars, as they came.
 struct bar_steps {
   double count = 0;
@@ -36,6 +38,8 @@ public:
   void advance(const sample_ring& ring, const two_way_test& test) noexcept;
   void clear() noexcept;
   [[nodiscard]] totals total(const sample_ring& ring, const two_way_test& test) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] totals terms(const sample_ring& ring, const two_way_test& test, std::uint64_t first,

@@ -2,6 +2,7 @@
 
 #include "diffusion/reversion_report.hpp"
 #include "diffusion/variance_fit.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 namespace tickfit {
 
@@ -84,6 +85,10 @@ cir_estimate cir_estimator::solve(const sample_ring& ring) const noexcept {
   result.feller = quantity::positive(2 * result.kappa->value * result.mean->value / sigma_squared,
                                      std::hypot(kappa_log_se, 2 * log_se));
   return result;
+}
+
+void cir_estimator::exchange_state(state_archive& archive) {
+  archive(ladder_, cursor_, gate_, negatives_);
 }
 
 }  // namespace tickfit

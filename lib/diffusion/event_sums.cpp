@@ -1,5 +1,7 @@
 #include "diffusion/event_sums.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <Eigen/Core>
 
 namespace tickfit {
@@ -209,6 +211,10 @@ event_sums::window_totals event_sums::total(const sample_ring& ring) const noexc
   stretch.close_stretch();
   all += stretch;
   return all;
+}
+
+void event_sums::exchange_state(state_archive& archive) {
+  archive(filter_, pieces_, piece_end_, stretch_start_, past_, events_);
 }
 
 }  // namespace tickfit

@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// What regressions of a series' moves on its level need, in event time, so that stale prices add nothing.
 ///
 /// For K = 1, 2, ..., 32 events, a term has the move d over K events, their span D in steps, the integral J of the
@@ -59,6 +61,8 @@ public:
   [[nodiscard]] bool has_level_change(const sample_ring& ring) const noexcept { return stretch_start_ > ring.first(); }
   /// Whether a move of this size is too large for one of the series' own swings.
   [[nodiscard]] bool changes_level(double move, double in_swings) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   static constexpr std::size_t longest_reach = std::size_t{1} << rungs;

@@ -4,6 +4,7 @@
 #include "diffusion/hellinger_solver.hpp"
 #include "diffusion/moment_covariance.hpp"
 #include "numeric/delta_method.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <stdexcept>
@@ -199,5 +200,10 @@ invariant_estimate invariant_estimator::solve(const sample_ring& ring) const noe
 }
 
 // NOLINTEND(bugprone-exception-escape)
+
+void invariant_estimator::exchange_state(state_archive& archive) {
+  std::visit([&archive](auto& grid) { archive(grid); }, grid_);
+  archive(moments_);
+}
 
 }  // namespace tickfit

@@ -1,5 +1,7 @@
 #include "tickfit/diffusion/lag_ladder.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <algorithm>
 
 namespace tickfit {
@@ -57,6 +59,11 @@ void lag_ladder::watch_levels(const sample_ring& ring, std::uint64_t first, std:
   std::array<std::int32_t, block_size> signs;
   signs.fill(sign);
   level_watch_.add(ring.values(first), signs.data(), count);
+}
+
+void lag_ladder::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{tables_});
+  archive(levels_, level_watch_, level_cursor_, schedule_);
 }
 
 }  // namespace tickfit

@@ -2,6 +2,7 @@
 
 #include "diffusion/moment_covariance.hpp"
 #include "diffusion/reversion_report.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <stdexcept>
 
@@ -209,6 +210,10 @@ linear_estimate linear_estimator::solve(const sample_ring& ring) const noexcept 
   fit->step.values.cwiseAbs().maxCoeff(&slowest);
   if (fit->score_of(slowest) < critical_score) report_mean(*fit, result);
   return result;
+}
+
+void linear_estimator::exchange_state(state_archive& archive) {
+  archive(moments_);
 }
 
 }  // namespace tickfit

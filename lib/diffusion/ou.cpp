@@ -3,6 +3,7 @@
 #include "diffusion/bar_reversion.hpp"
 #include "diffusion/hedged_reversion.hpp"
 #include "diffusion/tick_reversion.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 #include <cmath>
@@ -84,6 +85,10 @@ ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate*
   // Least squares' interval is one for kappa only on clean prices.
   if (result.kappa_ols && !found.is_clean) result.kappa_ols = quantity{result.kappa_ols->value};
   return result;
+}
+
+void ou_estimator::exchange_state(state_archive& archive) {
+  archive(ladder_, steps_, levels_, bars_, ticks_);
 }
 
 }  // namespace tickfit

@@ -3,6 +3,7 @@
 #include "diffusion/reversion_report.hpp"
 #include "diffusion/variance_fit.hpp"
 #include "numeric/delta_method.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 namespace tickfit {
 namespace {
@@ -117,6 +118,10 @@ pearson_estimate pearson_estimator::solve(const sample_ring& ring) const noexcep
     result.centre = quantity::symmetric(origin + scale * values[centre], scale * errors[centre]);
   }
   return result;
+}
+
+void pearson_estimator::exchange_state(state_archive& archive) {
+  archive(ladder_);
 }
 
 }  // namespace tickfit

@@ -2,6 +2,7 @@
 
 #include "diffusion/reconcile.hpp"
 #include "diffusion/reversion_report.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/pairs/dickey_fuller.hpp"
 
 namespace tickfit {
@@ -90,6 +91,10 @@ tick_reversion::answer tick_reversion::solve(const sample_ring& ring,
   if (result.sigma && !by_tables) result.sigma = quantity{result.sigma->value};
   if (volatility) found.noise_variance = moves.noise_variance(volatility->low.value_or(0));
   return found;
+}
+
+void tick_reversion::exchange_state(state_archive& archive) {
+  archive(events_);
 }
 
 }  // namespace tickfit

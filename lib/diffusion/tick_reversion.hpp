@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// What `ou_estimator` does on ticks; see docs/methods.md.
 class tick_reversion {
 public:
@@ -18,6 +20,8 @@ public:
   void advance(const sample_ring& ring) noexcept { events_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { events_.rebuild(ring); }
   [[nodiscard]] answer solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   window_options options_;

@@ -1,5 +1,7 @@
 #include "engine/benchmark_link.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 namespace tickfit {
 
 benchmark_link::benchmark_link(const series_settings& settings) noexcept
@@ -46,6 +48,10 @@ void benchmark_link::pair_up() noexcept {
 void benchmark_link::rewind() noexcept {
   own_time_ = timestamp::min();
   latest_ = aligned_ = paired_ = {};
+}
+
+void benchmark_link::exchange_state(state_archive& archive) {
+  archive(moves_, latest_, aligned_, paired_, own_time_, step_, move_, steps_, is_broken_);
 }
 
 }  // namespace tickfit

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Pairs a series' moves with those of its benchmark. The benchmark is read at the time of the series' own last tick,
 /// and only once the series has gone on, so the order of the two within one time does not matter.
 class benchmark_link {
@@ -20,6 +22,8 @@ public:
   void rewind() noexcept;
 
   [[nodiscard]] const comovement& moves() const noexcept { return moves_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   struct reading {

@@ -1,6 +1,7 @@
 #include "engine/fit_set.hpp"
 
 #include "engine/shifted_forecast.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
 
@@ -12,6 +13,7 @@ class ever_warming_fit final : public fit {
 public:
   void advance(const sample_ring& /*ring*/) noexcept override {}
   void rebuild(const sample_ring& /*ring*/) noexcept override {}
+  void exchange_state(state_archive& /*archive*/) override {}
   void write_curves(const sample_ring& /*ring*/, curve_sink& /*sink*/) const override {}
   [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> /*parameters*/) const noexcept override {
     return ring.assess();
@@ -145,6 +147,15 @@ void fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
     if (plain_) plain_->review(result, members_[i].parameters);
     std::ranges::for_each(members_[i].parameters, drop_non_finite);
     result.flags |= extra;
+  }
+}
+
+void fit_set::exchange_state(state_archive& archive) {
+  archive(ring_, pool_, plain_, plain_pool_);
+  archive.expect(members_.size());
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    archive(members_[i].solver, static_cast<outcome&>(estimates_[i]));
+    archive.fixed(std::span{members_[i].parameters});
   }
 }
 

@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// One ring and the fits that share it. A spread with estimated weights has a `plain_spread` too. Its ring then has the
 /// value of holding the spread, and only the fits that forecast read that.
 class fit_set {
@@ -37,6 +39,9 @@ public:
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
   /// Null unless it suits the series. Whoever pushes samples must push their legs to it.
   [[nodiscard]] plain_spread* plain() noexcept { return plain_.get(); }
+
+  /// The last result is part of the state. What `forecasts` and `spread` point to is not.
+  void exchange_state(state_archive& archive);
 
 private:
   struct member {

@@ -1,6 +1,7 @@
 #include "engine/hedge_estimator.hpp"
 
 #include "numeric/order_statistics.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/engine/settings.hpp"
 
 #include <Eigen/Cholesky>
@@ -58,6 +59,13 @@ bool hedge_estimator::regress() noexcept {
   if (!usable(solution.norm())) return false;
   std::copy_n(solution.data(), ratios_.size(), ratios_.begin());
   return true;
+}
+
+void hedge_estimator::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{stretch_});
+  archive.fixed(std::span{medians_});
+  archive.fixed(std::span{ratios_});
+  archive(filled_, completed_);
 }
 
 }  // namespace tickfit

@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The ratios in which the other legs best track the first over a sliding window. They come from least
 /// squares on the legs' medians over 64 stretches of the window, which bad prints do not move.
 class hedge_estimator {
@@ -22,6 +24,8 @@ public:
   void adjust(std::size_t leg, const linear_map& change) noexcept;
   /// One for each leg after the first.
   [[nodiscard]] std::span<const double> ratios() const noexcept { return ratios_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   static constexpr std::size_t stretches = 64;

@@ -1,6 +1,7 @@
 #include "engine/plain_spread.hpp"
 
 #include "engine/spread_combiner.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <numeric>
 
@@ -108,6 +109,10 @@ hedge_ratios plain_spread::hedge() const noexcept {
   const bool has_margins = tested_.verdict == verdict::reverting && std::ranges::all_of(tested_.weight_margins, usable);
   return {names_.subspan(1), std::span{ratios_}.first(others),
           std::span{tested_.weight_margins}.subspan(1, has_margins ? others : 0)};
+}
+
+void plain_spread::exchange_state(state_archive& archive) {
+  archive(legs_, test_, ring_, tested_, ratios_, gross_value_, longest_wait_);
 }
 
 }  // namespace tickfit

@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// A spread with estimated weights as the window itself hedges it: the first leg less each other times its ratio.
 /// The legs' sums slide. The spread's samples all change with the ratios, so they are laid out afresh when needed.
 class plain_spread {
@@ -37,6 +39,8 @@ public:
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
   [[nodiscard]] std::uint64_t samples() const noexcept { return legs_.head(); }
   [[nodiscard]] spread_facts facts() const noexcept { return {&tested_, &gross_value_}; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] double mean_wait(std::size_t leg) const noexcept;

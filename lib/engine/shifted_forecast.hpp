@@ -17,6 +17,7 @@ public:
   [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override;
   void write_curves(const sample_ring& ring, curve_sink& sink) const override;
   void write_grids(const sample_ring& ring, curve_sink& sink) const override;
+  void exchange_state(state_archive& archive) override { archive(of_holding_); }
 
 private:
   std::unique_ptr<fit> of_holding_;

@@ -1,5 +1,7 @@
 #include "engine/spread_combiner.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <numeric>
 #include <utility>
 
@@ -68,6 +70,12 @@ double spread_combiner::weighted_sum(std::span<const double> levels) const noexc
 hedge_ratios spread_combiner::hedge() const noexcept {
   if (!reweighted_) return {};
   return {std::span{spread_->legs}.subspan(1), ratios_};
+}
+
+void spread_combiner::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{weights_});
+  archive.fixed(std::span{ratios_});
+  archive(estimator_, weighted_, reweighted_, offset_, previous_, gross_value_);
 }
 
 }  // namespace tickfit

@@ -7,6 +7,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The worth of all legs, long and short. Weights on logarithms are themselves shares of value.
 [[nodiscard]] double gross_value_of(std::span<const double> weights, std::span<const double> levels,
                                     bool logarithms) noexcept;
@@ -33,6 +35,8 @@ public:
   [[nodiscard]] hedge_ratios hedge() const noexcept;
   /// At the last `combine`.
   [[nodiscard]] const double& gross_value() const noexcept { return gross_value_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   void update_ratios() noexcept;

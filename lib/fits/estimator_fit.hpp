@@ -32,6 +32,7 @@ public:
   void advance(const sample_ring& ring) noexcept final { estimator_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept final { estimator_.rebuild(ring); }
   void write_curves(const sample_ring& /*ring*/, curve_sink& /*sink*/) const override {}
+  void exchange_state(state_archive& archive) final { estimator_.exchange_state(archive); }
 
 protected:
   [[nodiscard]] const Estimator& estimator() const noexcept { return estimator_; }

@@ -26,6 +26,7 @@ public:
 
   void advance(const sample_ring& /*ring*/) noexcept override {}
   void rebuild(const sample_ring& /*ring*/) noexcept override {}
+  void exchange_state(state_archive& /*archive*/) override {}
 
   [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
     volatility_estimate result = forecaster_ != nullptr ? forecaster_->solve() : volatility_estimate{};

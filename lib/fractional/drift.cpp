@@ -1,6 +1,7 @@
 #include "tickfit/fractional/drift.hpp"
 
 #include "fractional/drift_table.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <stdexcept>
 
@@ -181,5 +182,10 @@ drift_estimate drift_estimator::solve(const sample_ring& ring) const noexcept {
 }
 
 // NOLINTEND(bugprone-exception-escape)
+
+void drift_estimator::exchange_state(state_archive& archive) {
+  std::visit([&archive](auto& grid) { archive(grid); }, levels_);
+  archive(inputs_);
+}
 
 }  // namespace tickfit

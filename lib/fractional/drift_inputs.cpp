@@ -1,5 +1,7 @@
 #include "tickfit/fractional/drift_inputs.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 namespace tickfit {
 namespace {
 
@@ -93,6 +95,10 @@ bool drift_inputs::still_holds(const values& old, const values& fresh) const noe
     holds = holds && std::abs(log_step_change) <= fresh.log_step_sigma_se;
   }
   return holds;
+}
+
+void drift_inputs::exchange_state(state_archive& archive) {
+  archive(estimators_, held_, state_, clock_, next_review_);
 }
 
 }  // namespace tickfit

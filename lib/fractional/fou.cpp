@@ -1,6 +1,7 @@
 #include "tickfit/fractional/fou.hpp"
 
 #include "fractional/joint_fit.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/diffusion/reversion.hpp"
 #include "window/block_array.hpp"
 
@@ -195,6 +196,10 @@ fou_estimate fou_estimator::solve(const sample_ring& ring) const noexcept {
   if (!options_.mean)
     result.mean = quantity::symmetric(levels.mean_level, std::sqrt(fit->law.variance() * fit->law.mean_share(n)));
   return result;
+}
+
+void fou_estimator::exchange_state(state_archive& archive) {
+  archive(roughness_, levels_, regressions_, clock_);
 }
 
 }  // namespace tickfit

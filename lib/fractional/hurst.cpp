@@ -1,6 +1,7 @@
 #include "tickfit/fractional/hurst.hpp"
 
 #include "fractional/power_law.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <stdexcept>
 #include <string>
@@ -133,6 +134,10 @@ hurst_estimate hurst_estimator::solve(const sample_ring& ring) const noexcept {
   result.flags.set(flag::looks_like_increments,
                    law->hurst < std::max(least_credible, z_95 * std::sqrt(law->hurst_variance)));
   return result;
+}
+
+void hurst_estimator::exchange_state(state_archive& archive) {
+  archive(mask_, sums_);
 }
 
 }  // namespace tickfit

@@ -1,6 +1,7 @@
 #include "tickfit/fractional/variations.hpp"
 
 #include "numeric/order_statistics.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 #include <bit>
@@ -69,6 +70,15 @@ void variation_sum::advance(const sample_ring& ring, const print_mask* mask) noe
 
 variation variation_sum::total(const sample_ring& ring, const print_mask* mask) const noexcept {
   return sum_.total(ring, [&](auto... range) { return terms(ring, mask, range...); });
+}
+
+void print_mask::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{runs_});
+  archive(marked_, first_bends_, first_count_, scale_);
+}
+
+void variation_sum::exchange_state(state_archive& archive) {
+  archive(sum_);
 }
 
 }  // namespace tickfit

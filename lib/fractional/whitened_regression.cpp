@@ -1,5 +1,6 @@
 #include "tickfit/fractional/whitened_regression.hpp"
 
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/numeric/fractional_noise.hpp"
 #include "window/block_array.hpp"
 
@@ -46,6 +47,10 @@ std::optional<whitened_regression::rate> whitened_regression::solve(const sample
   const double residual_variance = total.residual_variance();
   return rate{-std::log1p(slope), std::sqrt(residual_variance / total.level_level) / (1 + slope),
               std::sqrt(residual_variance / (1 + slope))};
+}
+
+void whitened_regression::exchange_state(state_archive& archive) {
+  archive(hurst_, taps_, sum_);
 }
 
 }  // namespace tickfit

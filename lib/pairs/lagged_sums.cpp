@@ -1,5 +1,6 @@
 #include "tickfit/pairs/lagged_sums.hpp"
 
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 namespace tickfit {
@@ -199,6 +200,12 @@ double lagged_sums::dispersion(const leg_values& weights) const noexcept {
     first += length;
   }
   return static_cast<double>(parts) * (variances / variances.sum()).square().sum();
+}
+
+void lagged_sums::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{sums_});
+  archive.fixed(std::span{block_products_});
+  archive(ring_, blocks_);
 }
 
 }  // namespace tickfit

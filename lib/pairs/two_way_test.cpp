@@ -1,6 +1,7 @@
 #include "tickfit/pairs/two_way_test.hpp"
 
 #include "pairs/leg_weights.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <numbers>
 #include <stdexcept>
@@ -207,6 +208,11 @@ two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::
   result.verdict = reverts ? verdict::reverting : verdict::no_evidence;
   if (reverts) report_equilibrium(window, *fit, leg_weights(totals, legs_), legs_, result);
   return result;
+}
+
+void two_way_test::exchange_state(state_archive& archive) {
+  archive(filter_, origin_);
+  for (rung& each : rungs_) archive(each.sums, each.pending);
 }
 
 }  // namespace tickfit

@@ -1,5 +1,7 @@
 #include "tickfit/volatility/day_profile.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -77,6 +79,11 @@ void day_profile::smooth() noexcept {
     slots_[slot].shape = static_cast<float>(relative);
     slots_[slot].factor = static_cast<float>(std::pow(relative, trust));
   }
+}
+
+void day_profile::exchange_state(state_archive& archive) {
+  archive.fixed(std::span{slots_});
+  archive(per_unit_, agreement_, contrast_, days_);
 }
 
 }  // namespace tickfit

@@ -1,5 +1,7 @@
 #include "tickfit/volatility/step_scales.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 namespace tickfit {
 
 step_scales::step_scales(std::optional<std::size_t> window)
@@ -44,6 +46,15 @@ void ring_scales::rebuild(const sample_ring& ring) noexcept {
   seen_ = ring.first() + 1;
   restart();
   advance(ring);
+}
+
+void step_scales::exchange_state(state_archive& archive) {
+  archive(codes_, reference_, end_);
+}
+
+void ring_scales::exchange_state(state_archive& archive) {
+  step_scales::exchange_state(archive);
+  archive(mix_, seen_);
 }
 
 }  // namespace tickfit

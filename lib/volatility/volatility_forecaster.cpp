@@ -1,5 +1,7 @@
 #include "tickfit/volatility/volatility_forecaster.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <charconv>
 #include <stdexcept>
 #include <string>
@@ -267,6 +269,11 @@ volatility_estimate volatility_forecaster::solve() const noexcept {
     result.*member = quantity{deviation * law.below(share).quantile};
   result.shortfall = quantity{deviation * law.below(shortfall_share).mean};
   return result;
+}
+
+void volatility_forecaster::exchange_state(state_archive& archive) {
+  archive(rhythm_, mix_, changes_, usual_, profile_, noise_, session_, of_steps_, of_nights_, of_blocks_, block_);
+  archive(day_shape_, night_worth_, nights_, price_, samples_, relative_);
 }
 
 }  // namespace tickfit

@@ -1,5 +1,7 @@
 #include "tickfit/window/sample_ring.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <bit>
 #include <stdexcept>
 #include <string>
@@ -95,6 +97,14 @@ outcome sample_ring::assess(std::size_t enough) const noexcept {
   result.flags.set(flag::step_too_fine, carried_ > max_carried_share * n || breaks_ > max_break_share * n);
   result.status = last_change_ <= first() ? status::flat : status::ok;
   return result;
+}
+
+void sample_ring::exchange_state(state_archive& archive) {
+  archive.expect(window_);
+  archive.fixed(std::span{values_});
+  archive.fixed(std::span{runs_});
+  archive.fixed(std::span{marks_});
+  archive(head_, last_change_, breaks_, gaps_, carried_);
 }
 
 }  // namespace tickfit

@@ -1,5 +1,6 @@
 #include "tickfit/window/window_levels.hpp"
 
+#include "tickfit/core/state_archive.hpp"
 #include "window/block_array.hpp"
 
 namespace tickfit {
@@ -33,6 +34,10 @@ parameter window_levels::newest_z(const sample_ring& ring) const noexcept {
   const moments total = sum_.total(ring, [&](auto... range) { return terms(ring, range...); });
   if (total.scatter <= 0) return quantity{0};
   return quantity{(ring.newest() - total.mean) * std::sqrt(total.count - 1) / std::sqrt(total.scatter)};
+}
+
+void window_levels::exchange_state(state_archive& archive) {
+  archive(sum_);
 }
 
 }  // namespace tickfit

@@ -22,6 +22,7 @@ namespace tickfit {
 ///     void exchange_state(state_archive& archive) { archive(total_, blocks_, pivot_); }
 ///
 /// It takes such objects, containers, optionals and owning pointers of them, and plain data with no pointer inside.
+/// So a trivially copyable class needs that function only if it holds a pointer.
 /// The bytes are those in memory, so only the build that saved them may load them. Saving changes nothing.
 class state_archive {
 public:
@@ -36,11 +37,15 @@ public:
 
   /// For an array whose size the options decide.
   template <class Value> void fixed(std::span<Value> values) {
-    if constexpr (is_plain<Value>) {
-      copy(values.data(), values.size_bytes());
-    } else {
-      for (Value& each : values) exchange(each);
-    }
+    expect(values.size());
+    exchange_each(values);
+  }
+
+  /// For a size that the options decide: loading throws if another was saved.
+  void expect(std::size_t size) {
+    std::size_t saved = size;
+    copy(&saved, sizeof saved);
+    require(saved == size);
   }
 
 private:
@@ -57,6 +62,7 @@ private:
   }
 
   void copy(void* data, std::size_t size) {
+    if (size == 0) return;
     if (saved_ != nullptr) {
       saved_->append(static_cast<const char*>(data), size);
       return;
@@ -72,11 +78,19 @@ private:
     return present;
   }
 
+  template <class Value> void exchange_each(std::span<Value> values) {
+    if constexpr (is_plain<Value>) {
+      copy(values.data(), values.size_bytes());
+    } else {
+      for (Value& each : values) exchange(each);
+    }
+  }
+
   template <class Value> void exchange(Value& value) {
     if constexpr (exchanges_itself<Value>) {
       value.exchange_state(*this);
     } else if constexpr (is_plain<Value>) {
-      fixed(std::span{&value, 1});
+      copy(&value, sizeof value);
     } else if constexpr (requires { typename Value::mapped_type; }) {
       exchange_map(value);
     } else {
@@ -85,7 +99,7 @@ private:
   }
 
   template <class Value, std::size_t Size> void exchange(std::array<Value, Size>& values) {
-    fixed(std::span<Value>{values});
+    exchange_each(std::span<Value>{values});
   }
 
   template <class First, class Second> void exchange(std::pair<First, Second>& pair) {
@@ -93,8 +107,7 @@ private:
   }
 
   template <class Value> void exchange(std::unique_ptr<Value>& owner) {
-    const std::size_t present = owner ? 1 : 0;
-    require(count(present) == present);
+    expect(owner ? 1 : 0);
     if (owner) exchange(*owner);
   }
 
@@ -114,7 +127,7 @@ private:
     if constexpr (std::is_default_constructible_v<value_type>) values.resize(size);
     require(size == values.size());
     if constexpr (std::ranges::contiguous_range<Sequence>) {
-      fixed(std::span<value_type>{values});
+      exchange_each(std::span<value_type>{values});
     } else {
       for (value_type& each : values) exchange(each);
     }

@@ -10,6 +10,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 enum class bandwidth_rule : std::uint8_t {
   silverman,       ///< on the effective sample size, which allows for persistence
   sheather_jones,  ///< better on several modes, but undersmooths persistent series
@@ -60,6 +62,8 @@ public:
   [[nodiscard]] std::optional<density_curve> curve(const sample_ring& ring) const noexcept;
 
   [[nodiscard]] const binned_grid<1, nodes>& grid() const noexcept { return grid_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   void bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept;

@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The transition density exactly as Li and Wang (2024) estimate it: a kernel density of the pair
 /// (this sample, the next) over that of this sample, with one bandwidth of 1.06 S n^(-1/6) on both axes.
 /// It is for comparison: when steps are small beside the spread of the level, it is much too wide.
@@ -19,6 +21,8 @@ public:
 
   /// Within 1% of the peak of the double sum. Empty unless some samples lie near `level`.
   [[nodiscard]] std::optional<forecast_curve> forecast(const sample_ring& ring, double level) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   static constexpr double half_width_in_scales = 6;

@@ -7,6 +7,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 struct transition_options {
   bool scaled = true;  ///< divide steps by their forecast volatility; off is slightly better where that is constant
   const step_scales* scales = nullptr;  ///< the forecasts, which must outlive it; if null, it makes them from the steps
@@ -81,6 +83,8 @@ public:
                                                    double step_bandwidth) const noexcept;
 
   [[nodiscard]] const transition_table& table() const noexcept { return table_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] outcome assess(const sample_ring& ring) const noexcept;

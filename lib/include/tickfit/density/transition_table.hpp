@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The window's pairs (level, next step), binned. Steps are divided by their forecast volatility, and
 /// zero steps are counted apart, because on tick data they would collapse the step axis.
 class transition_table {
@@ -53,6 +55,8 @@ public:
   /// 0 while the window has hardly any moves.
   [[nodiscard]] double price_step() const noexcept { return price_step_; }
   [[nodiscard]] std::size_t samples(const sample_ring& ring) const noexcept { return cursor_.samples(ring); }
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] const step_scales* scales() const noexcept { return own_scales_ ? &*own_scales_ : shared_scales_; }

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 struct cir_estimate : reversion_estimate {
   parameter sigma;
   parameter feller;  ///< 2 kappa mean / sigma², above 1 if zero is never reached; only with `reverting`
@@ -20,6 +22,8 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] cir_estimate solve(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   void count_negatives(const sample_ring& ring) noexcept;

@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/diffusion/lags.hpp"
 #include "tickfit/window/sliding_sum.hpp"
 #include "tickfit/window/window_cursor.hpp"
@@ -34,6 +35,8 @@ public:
   [[nodiscard]] std::size_t lag() const noexcept { return gate_.lag; }
   /// Whether some coordinate is unchanged over 40% of the time even at that lag.
   [[nodiscard]] bool sticky() const noexcept { return gate_.sticky; }
+
+  void exchange_state(state_archive& archive) { archive(gate_, sum_, clock_, reviewed_); }
 
 private:
   struct gate {

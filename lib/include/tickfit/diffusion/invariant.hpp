@@ -10,6 +10,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 struct invariant_options {
   std::shared_ptr<const invariant_model> model;
   /// Smooth the model as the data are smoothed, which removes the kernel's bias. Off is the paper's
@@ -33,6 +35,8 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] invariant_estimate solve(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   // The default's wide kernel needs only a coarse grid.

@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// A table for each of the lags 1, 4, 16, ..., 1024 that the window can bear. All have the same rows.
 class lag_ladder {
 public:
@@ -21,6 +23,8 @@ public:
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept;
 
   [[nodiscard]] const lag_table& first_table() const noexcept { return tables_.front(); }
+
+  void exchange_state(state_archive& archive);
 
 private:
   void place_rows(const sample_ring& ring) noexcept;

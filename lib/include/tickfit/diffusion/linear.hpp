@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Arrays are indexed by coordinate, and are empty past the dimension.
 struct linear_estimate : outcome {
   using vector = std::array<parameter, max_group_dimension>;
@@ -30,6 +32,8 @@ public:
   void advance(const sample_ring& ring) noexcept { moments_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { moments_.rebuild(ring); }
   [[nodiscard]] linear_estimate solve(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   window_options options_;

@@ -18,6 +18,7 @@ struct ou_estimate : reversion_estimate {
 };
 
 class bar_reversion;
+class state_archive;
 class tick_reversion;
 struct two_way_estimate;
 
@@ -44,6 +45,8 @@ public:
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept {
     return ladder_->tables(ring);
   }
+
+  void exchange_state(state_archive& archive);
 
 private:
   window_options options_;

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The squared noise is alpha² + lambda (X - centre)², or equally p0 + p1 y + lambda y² with y = X - mean.
 struct pearson_estimate : reversion_estimate {
   parameter lambda;
@@ -24,6 +26,8 @@ public:
   void advance(const sample_ring& ring) noexcept { ladder_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { ladder_.rebuild(ring); }
   [[nodiscard]] pearson_estimate solve(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   window_options options_;

@@ -1,5 +1,6 @@
 #pragma once
 #include "tickfit/core/outcome.hpp"
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/window/accumulator_pool.hpp"
 
 #include <algorithm>
@@ -55,6 +56,8 @@ public:
   /// Curves over two variables, which cost too much to go with every estimate. Each has a column for either axis,
   /// and then one of values, in which the second axis varies fastest.
   virtual void write_grids(const sample_ring& /*ring*/, curve_sink& /*sink*/) const {}
+  /// Saves or loads what it owns, which is neither the ring, nor its pool, nor the series' forecasts.
+  virtual void exchange_state(state_archive& archive) = 0;
 };
 
 class drift_function;

@@ -43,6 +43,7 @@ using drift_line_grid = robust_grid<1, 128>;
 using drift_square_grid = robust_grid<2, 32>;
 
 class drift_table;
+class state_archive;
 
 /// The parameters whose simulated stationary law is nearest to the window's (Tindel 2015; Panloup, Tindel and
 /// Varvenne 2020). O(1) a sample; see `windowed` for its use. Unlike other estimators it allocates in `solve`,
@@ -59,6 +60,9 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] drift_estimate solve(const sample_ring& ring) const noexcept;
+
+  /// The simulated laws are left out, so the first solve after loading makes them again.
+  void exchange_state(state_archive& archive);
 
 private:
   window_options window_;

@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The H and sigma behind a drift fit. Each change costs a new table, so those that are estimated are rounded,
 /// are reviewed only at fixed sample counts, and move only by more than their standard error.
 class drift_inputs {
@@ -28,6 +30,8 @@ public:
   [[nodiscard]] const std::optional<values>& held() const noexcept { return held_; }
   /// The status and flags of the last review.
   [[nodiscard]] const outcome& state() const noexcept { return state_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   void review(const sample_ring& ring) noexcept;

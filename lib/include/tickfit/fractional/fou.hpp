@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 enum class fou_method : std::uint8_t {
   joint,       ///< every parameter, and quote noise, from the variations and the variance at once
   ergodic,     ///< the two-scale hurst and sigma, then kappa from the variance (Hu and Nualart 2010)
@@ -40,6 +42,8 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] fou_estimate solve(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   struct found;

@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 enum class hurst_method : std::uint8_t {
   noise_aware,  ///< a power law plus quote noise, over lags 1, 2, 4, ..., 64, without bad prints and jumps
   two_scale,    ///< second differences at lags 1 and 2 (Istas and Lang 1997), with yuima's conventions
@@ -44,6 +46,8 @@ public:
   [[nodiscard]] std::span<const variation_sum> sums() const noexcept { return sums_; }
   /// Null unless the method is `noise_aware`.
   [[nodiscard]] const print_mask* mask() const noexcept { return mask_ ? &*mask_ : nullptr; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   window_options window_;

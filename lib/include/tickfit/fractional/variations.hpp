@@ -5,6 +5,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Marks the samples at which the path bends by far more than it lately has: bad prints and jumps.
 /// The scale is that of the moves alone, so that a price which mostly stands still is judged fairly.
 class print_mask {
@@ -17,6 +19,8 @@ public:
   /// For each sample from `index` to the end of its block, how many steps lead up to it with no break
   /// and no marked bend.
   [[nodiscard]] const std::uint8_t* clean_runs(std::uint64_t index) const noexcept { return &runs_[index & mask_]; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] bool ordinary(double bend) noexcept;
@@ -64,6 +68,8 @@ public:
   void clear() noexcept { sum_.clear(); }
   [[nodiscard]] variation total(const sample_ring& ring, const print_mask* mask) const noexcept;
   [[nodiscard]] const difference& kind() const noexcept { return kind_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] variation terms(const sample_ring& ring, const print_mask* mask, std::uint64_t first,

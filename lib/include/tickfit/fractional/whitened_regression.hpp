@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Least squares of steps on levels, after both have passed the filter that whitens fractional noise of
 /// a given Hurst exponent. It is the discrete, stable form of Kleptsyna and Le Breton's (2002) estimator.
 class whitened_regression {
@@ -25,6 +27,8 @@ public:
   [[nodiscard]] double hurst() const noexcept { return hurst_; }
   /// About `mean` if that is known. Empty if too few steps are left, or they revert at once.
   [[nodiscard]] std::optional<rate> solve(const sample_ring& ring, std::optional<double> mean) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] step_moments terms(const sample_ring& ring, std::uint64_t first, std::size_t count) const noexcept;

@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// How dependence decays with the lag. Each has one parameter: d, H, and the AR or MA coefficient.
 enum class decay_model : std::uint8_t { arfima, fgn, ar1, ma1 };
 enum class copula_family : std::uint8_t { gaussian, frank, fgm, amh };
@@ -63,6 +65,9 @@ public:
   [[nodiscard]] memory_estimate solve(const sample_ring& ring) const noexcept;
   /// Empty where a solve gives no `decay`.
   [[nodiscard]] std::optional<decay_curve> curve(const sample_ring& ring) const noexcept;
+
+  /// It keeps nothing from one solve to the next.
+  void exchange_state(state_archive& /*archive*/) noexcept {}
 
 private:
   class solver;

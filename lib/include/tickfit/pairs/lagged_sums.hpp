@@ -4,6 +4,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Dickey-Fuller regressions take at most this many lagged steps.
 inline constexpr std::size_t most_lagged_steps = 12;
 using lag_values = std::array<double, most_lagged_steps + 1>;
@@ -64,6 +66,8 @@ public:
   [[nodiscard]] spread_sums spread(totals all, const leg_values& weights) const noexcept;
   /// mean(V²) / mean(V)², where V is the mean squared step in each of up to 16 equal parts of the window.
   [[nodiscard]] double dispersion(const leg_values& weights) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   [[nodiscard]] products terms(std::size_t leg, std::size_t other, std::uint64_t first,

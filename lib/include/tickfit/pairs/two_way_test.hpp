@@ -3,6 +3,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Its status is `ok`, `warming` under `min_bars` samples, `flat`, or `unresolved` if the regressions are singular.
 /// There is a verdict, and with it a p-value, from `min_samples` on.
 struct two_way_estimate : outcome {
@@ -46,6 +48,8 @@ public:
   [[nodiscard]] const sample_ring& cleaned() const noexcept { return rungs_.front().sums.ring(); }
   /// The ring's number for the first sample that `cleaned` ever had.
   [[nodiscard]] std::uint64_t origin() const noexcept { return origin_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   /// Each holds means of four samples of the one before.

@@ -6,6 +6,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// How the size of a step varies with the time of day, learnt from whole past days. It is trusted only as far as it has
 /// foretold the days since. Allocates only on construction.
 class day_profile {
@@ -30,6 +32,8 @@ public:
   [[nodiscard]] bool knows(std::size_t slot) const noexcept { return slots_[slot].weight > 0; }
   [[nodiscard]] std::size_t size() const noexcept { return slots_.size(); }
   [[nodiscard]] std::size_t days() const noexcept { return days_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   struct slot_state {

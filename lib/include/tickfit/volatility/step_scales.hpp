@@ -8,6 +8,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The deviation that was forecast for the step into each sample of a ring, in the samples' unit and to 0.2%. The
 /// samples are numbered as the ring's are.
 class step_scales {
@@ -38,6 +40,8 @@ protected:
   /// Multiplies those in [first, end) that it still has.
   void multiply(double factor, std::uint64_t first, std::uint64_t end) noexcept;
 
+  void exchange_state(state_archive& archive);
+
 private:
   static constexpr unsigned dropped_bits = 15;
 
@@ -58,6 +62,8 @@ public:
   void rebuild(const sample_ring& ring) noexcept;
 
   [[nodiscard]] outlook next() const noexcept override { return {std::sqrt(mix_.next())}; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   variance_mix mix_;

@@ -13,6 +13,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// How far ahead a forecast reaches: a number of steps, or of trading days.
 struct forecast_horizon {
   static constexpr double most_steps = 1e7;
@@ -94,6 +96,8 @@ public:
   [[nodiscard]] double last_price() const noexcept { return price_; }
   [[nodiscard]] const day_profile& profile() const noexcept { return profile_; }
   [[nodiscard]] const trading_rhythm& rhythm() const noexcept { return rhythm_; }
+
+  void exchange_state(state_archive& archive);
 
 private:
   static constexpr float night_doubt = 0.3F;

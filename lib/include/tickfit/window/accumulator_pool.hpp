@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/window/sample_ring.hpp"
 
 #include <memory>
@@ -28,17 +29,21 @@ public:
     for (const auto& each : entries_) each->rebuild(ring);
   }
 
+  void exchange_state(state_archive& archive) { archive.fixed(std::span{entries_}); }
+
 private:
   struct entry {
     virtual ~entry() = default;
     virtual void advance(const sample_ring& ring) noexcept = 0;
     virtual void rebuild(const sample_ring& ring) noexcept = 0;
+    virtual void exchange_state(state_archive& archive) = 0;
   };
 
   template <class Accumulator> struct entry_of final : entry {
     explicit entry_of(const window_options& options) : held(options) {}
     void advance(const sample_ring& ring) noexcept override { held.advance(ring); }
     void rebuild(const sample_ring& ring) noexcept override { held.rebuild(ring); }
+    void exchange_state(state_archive& archive) override { archive(held); }
     Accumulator held;
   };
 
@@ -61,6 +66,8 @@ public:
   }
 
   [[nodiscard]] const Accumulator* operator->() const noexcept { return own_ ? &*own_ : pooled_; }
+
+  void exchange_state(state_archive& archive) { archive(own_); }
 
 private:
   const Accumulator* pooled_;

@@ -12,6 +12,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// Fits answer from this many samples on; it is also the shortest window of ticks.
 inline constexpr std::size_t min_samples = 250;
 /// The same for `ou` on bars.
@@ -137,6 +139,8 @@ public:
 
   /// The status and flags that hold for any fit of this window that needs `enough` samples.
   [[nodiscard]] outcome assess(std::size_t enough = min_samples) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   static constexpr unsigned break_bit = 1;

@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/window/sample_ring.hpp"
 
 #include <algorithm>
@@ -52,6 +53,11 @@ public:
     Sum sum = part(ring.first() + reach_, std::min(oldest * block_size, ring.head()));
     if (oldest < pivot_) sum = sum + blocks_[oldest % blocks_.size()];
     return sum + after_pivot_ + part(std::max(oldest, end_) * block_size, ring.head());
+  }
+
+  void exchange_state(state_archive& archive) {
+    archive.fixed(std::span{blocks_});
+    archive(reach_, after_pivot_, pivot_, end_);
   }
 
 private:

@@ -3,6 +3,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// The mean and deviation of every sample in the window, whatever its marks. See `windowed` for the calls.
 class window_levels {
 public:
@@ -13,6 +15,8 @@ public:
 
   /// (newest - mean) / deviation, with n - 1 in the variance. It is 0 if all samples are alike, and empty with none.
   [[nodiscard]] parameter newest_z(const sample_ring& ring) const noexcept;
+
+  void exchange_state(state_archive& archive);
 
 private:
   struct moments {

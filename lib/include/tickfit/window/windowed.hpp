@@ -1,4 +1,5 @@
 #pragma once
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/window/sample_ring.hpp"
 
 #include <algorithm>
@@ -60,6 +61,9 @@ public:
   }
 
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
+
+  /// Saves the samples and the estimator, or loads them into one that was made with the same options.
+  void exchange_state(state_archive& archive) { archive(ring_, estimator_); }
 
 private:
   static std::size_t shortest_window(const window_options& options) noexcept {
