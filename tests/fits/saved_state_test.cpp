@@ -86,7 +86,7 @@ struct saved_case {
   std::optional<composite> kind = std::nullopt;
   bool bars = false;
   tickfit::transform transform = transform::level;
-  std::size_t window = 600;
+  std::size_t window = 960;  // it fills its ring, so that an estimator that has lost its state cannot catch up
 };
 
 std::vector<saved_case> saved_cases() {
@@ -151,7 +151,7 @@ void show_last_result(fit_set& fits, shown_bits& shown) {
 }
 
 TEST_CASE("every fit goes on from a saved state bit for bit, and keeps its last result") {
-  const std::vector<eventful_row> rows = eventful_rows(3000);
+  const std::vector<eventful_row> rows = eventful_rows(4000);
   std::set<std::string_view> answered;
   for (const saved_case& chosen : saved_cases()) {
     INFO("the case that starts with ", chosen.fits.front(), " and has ", chosen.fits.size(), " fits");
@@ -160,7 +160,7 @@ TEST_CASE("every fit goes on from a saved state bit for bit, and keeps its last 
         rows.size(), [&] { return series.make(); },
         [&](fit_set& fits, std::size_t i, shown_bits& shown) {
           series.push(fits, rows[i]);
-          if (i == 2100 && !chosen.kind) fits.restate(0, {.scale = 0.5}, 0, 1900);
+          if (i == 2100 && !chosen.kind) fits.restate(0, {.scale = 0.5}, 0, 2000);
           if (i % 47 == 0) fits.solve({});
           if (i % 47 == 40) show_last_result(fits, shown);
           if (i % 101 != 100) return;
@@ -174,23 +174,6 @@ TEST_CASE("every fit goes on from a saved state bit for bit, and keeps its last 
   for (const fit_declaration& each : all_fits()) {
     if (!each.slow && !each.has(role::risk)) CHECK_MESSAGE(answered.contains(each.name), std::string(each.name));
   }
-}
-
-TEST_CASE("the drift fit goes on from a saved state, which has none of its tables") {
-  const std::vector<double> path = ou_samples(1500, 0.3, 5);
-  const saved_series series({{"drift"}, {{"drift.formula", "-theta*x"}, {"drift.bounds", "theta=0.2..0.4"}}});
-  check_goes_on_alike(
-      path.size(), [&] { return series.make(); },
-      [&](fit_set& fits, std::size_t i, shown_bits& shown) {
-        series.push(fits, {{path[i]}, {}});
-        if (i + 1 < path.size()) return;
-        fits.solve({});
-        show_last_result(fits, shown);
-        CHECK(fits.estimates().front()["theta"].has_value());
-        std::string bytes;
-        state_archive::saving_to(bytes)(fits);
-        CHECK(bytes.size() < 100'000);
-      });
 }
 
 TEST_CASE("an estimator with a window of its own goes on from a saved state") {
@@ -272,6 +255,23 @@ TEST_CASE("a spread's weights go on from a saved state") {
           shown.add_all(combiner.hedge().ratios);
         });
   }
+}
+
+TEST_CASE("the drift fit goes on from a saved state, which has none of its tables") {
+  const std::vector<double> path = ou_samples(1500, 0.3, 5);
+  const saved_series series({{"drift"}, {{"drift.formula", "-theta*x"}, {"drift.bounds", "theta=0.2..0.4"}}});
+  check_goes_on_alike(
+      path.size(), [&] { return series.make(); },
+      [&](fit_set& fits, std::size_t i, shown_bits& shown) {
+        series.push(fits, {{path[i]}, {}});
+        if (i + 1 < path.size()) return;
+        fits.solve({});
+        show_last_result(fits, shown);
+        CHECK(fits.estimates().front()["theta"].has_value());
+        std::string bytes;
+        state_archive::saving_to(bytes)(fits);
+        CHECK(bytes.size() < 100'000);
+      });
 }
 
 }  // namespace
