@@ -43,9 +43,10 @@ tickfit_embed_text(tickfit_pages page_files.inc NAME ${page_files} ${TICKFIT_CHA
 add_library(tickfit_adapters STATIC)
 target_link_libraries(tickfit_adapters PUBLIC tickfit_text tickfit_files tickfit_backtest tickfit_pairs tickfit_pages)
 
-# The bus stands apart, so that the Python module needs no ZeroMQ.
+# The bus stands apart, so that the Python module needs neither ZeroMQ nor libcurl.
 if(TICKFIT_DAEMON)
   find_package(cppzmq REQUIRED)
+  find_package(CURL 7.87 REQUIRED)
   tickfit_add_layer(tickfit_bus OBJECT ABOVE tickfit_files HEADERS tickfit_headers FOLDERS bus)
-  target_link_libraries(tickfit_bus PUBLIC cppzmq)
+  target_link_libraries(tickfit_bus PUBLIC cppzmq CURL::libcurl)
 endif()

@@ -1,7 +1,7 @@
 #include "adapters/text/errors.hpp"
 #include "daemon/commands/commands.hpp"
+#include "daemon/live/live_log.hpp"
 
-#include <cstdio>
 #include <new>
 #include <sys/resource.h>
 
@@ -18,8 +18,19 @@ void allow_all_descriptors() noexcept {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int fail(const char* message, int code) noexcept {
-  static_cast<void>(std::fprintf(stderr, "tickfit: %s\n", message));
+/// A webhook's URL is a secret, even where it follows a misspelt flag or the wrong one.
+std::string without_urls(std::string message) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    for (std::size_t at = message.find(scheme); at != std::string::npos; at = message.find(scheme, at)) {
+      at += scheme.size();
+      message.replace(at, message.find_first_of(" \n'", at) - at, "...");
+    }
+  }
+  return message;
+}
+
+int fail(const std::string& message, int code) {
+  tickfit::note("tickfit: " + message);
   return code;
 }
 
@@ -31,7 +42,7 @@ int main(int argc, char** argv) {
     tickfit::dispatch(argc, argv);
     return 0;
   } catch (const tickfit::usage_error& error) {
-    return fail(error.what(), usage_code);
+    return fail(without_urls(error.what()), usage_code);
   } catch (const std::invalid_argument& error) {
     return fail(error.what(), usage_code);
   } catch (const std::bad_alloc&) {

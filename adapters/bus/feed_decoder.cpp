@@ -1,5 +1,6 @@
 #include "adapters/bus/feed_decoder.hpp"
 
+#include "adapters/bus/feed_socket.hpp"
 #include "adapters/bus/written_date.hpp"
 #include "adapters/output/topics.hpp"
 #include "adapters/text/percent_escape.hpp"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <set>
+#include <utility>
 
 namespace tickfit {
 
@@ -118,7 +120,10 @@ feed_message feed_decoder::decode(std::string_view first, std::optional<std::str
   feed_message message;
   const char* fault = nullptr;
   const bool is_batch = native_ && first.starts_with(topics::batch);
-  if (is_batch || first.starts_with(topics::adjust)) {
+  if (std::cmp_greater(std::max(first.size(), second.value_or("").size()), max_frame_bytes)) [[unlikely]] {
+    ++counts_.records;
+    fault = "a frame over 1 MiB";
+  } else if (is_batch || first.starts_with(topics::adjust)) {
     ++counts_.records;
     const std::string_view topic = first.substr(0, first.find(' '));
     const std::string_view payload = second.value_or(first.substr(std::min(first.size(), topic.size() + 1)));
@@ -127,6 +132,7 @@ feed_message feed_decoder::decode(std::string_view first, std::optional<std::str
   } else {
     records_.stamp_untimed(received);
     fault = decode_ticks(first, second, out);
+    records_.drop_unused_newcomers(out);
     message.numbers = numbers_;
   }
   if (fault != nullptr)
@@ -153,7 +159,7 @@ const char* feed_decoder::decode_ticks(std::string_view first, std::optional<std
   const std::string_view record = padded(second.value_or(first));
   numbers_.clear();
   const char* fault = second ? records_.decode(first, record, out) : records_.decode(record, out);
-  if (!native_json_ || out.size() == before) return fault;
+  if (!native_json_ || out.size() == before || is_bare_number(out.back())) return fault;
   const bool is_ordinary = records_.text_at(daily_field_).empty() && records_.text_at(roll_field_).empty() &&
                            !is_bare_date(records_.text_at(time_field_));
   if (is_ordinary) [[likely]]
@@ -194,7 +200,7 @@ const char* feed_decoder::decode_batch(std::string_view topic, std::string_view 
   batch_symbols_.resize(batch_.symbols.size());
   symbol_id* id = batch_symbols_.data();
   for (const std::string_view symbol : batch_.symbols) {
-    *id = intern(symbol);
+    *id = suffix_.empty() ? symbols_->find(symbol) : symbols_->find(std::string(symbol) + suffix_);
     if (*id++ == no_symbol && !valid_symbol(symbol)) return "a symbol must be 1 to 128 bytes of UTF-8";
   }
 
@@ -208,7 +214,12 @@ const char* feed_decoder::decode_batch(std::string_view topic, std::string_view 
   batch_place_.run = batch_.run;
   batch_place_.first_seq = batch_.first_seq;
 
-  for (tick& each : batch_.ticks) each.symbol = batch_symbols_[each.symbol];
+  for (tick& each : batch_.ticks) {  // A new symbol takes a place only with a usable tick.
+    symbol_id& known = batch_symbols_[each.symbol];
+    if (known == no_symbol && usable(each.price)) [[unlikely]]
+      known = intern(batch_.symbols[each.symbol]);
+    each.symbol = known;
+  }
   if (out.empty()) {
     out.swap(batch_.ticks);
   } else {

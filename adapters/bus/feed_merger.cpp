@@ -22,12 +22,22 @@ void feed_merger::take_each(std::size_t feed, const feed_message& message, times
       ticks.push_back(one);
     }
   }
+  drop_bare_numbers(ticks);
+}
+
+void feed_merger::drop_bare_numbers(std::vector<tick>& ticks) {
+  for (tick& one : ticks) {
+    if (is_bare_number(one) && one.after_gap) gaps_owed_.insert(one.symbol);
+    if (one.has_price() && gaps_owed_.erase(one.symbol) > 0) one.after_gap = true;
+  }
+  std::erase_if(ticks, is_bare_number);
 }
 
 std::optional<bool> feed_merger::release(timestamp now, std::vector<tick>& ticks) {
   ticks.clear();
   if (batches_.release(now, ticks)) return true;
   ticks_.release(now, ticks);
+  drop_bare_numbers(ticks);
   return ticks.empty() ? std::nullopt : std::optional{false};
 }
 

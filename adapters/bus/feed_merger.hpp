@@ -16,7 +16,7 @@ public:
   /// Replaces the `ticks` of one message with those that pass now. True if ticks of unknown symbols were lost
   /// before them.
   [[nodiscard]] bool take(std::size_t feed, const feed_message& message, timestamp now, std::vector<tick>& ticks) {
-    if (message.numbers.size() == 1 && ticks.size() == 1 &&
+    if (message.numbers.size() == 1 && ticks.size() == 1 && ticks[0].has_price() && gaps_owed_.empty() &&
         ticks_.passes_plainly(feed, ticks[0].symbol, print_of(ticks[0], message.numbers[0]), now)) [[likely]]
       return false;
     if (message.batch != nullptr) return batches_.take(feed, *message.batch, now, ticks);
@@ -29,7 +29,10 @@ public:
   [[nodiscard]] std::optional<bool> release(timestamp now, std::vector<tick>& ticks);
 
   /// Call it only when no ticks wait.
-  void forget(symbol_id symbol) { ticks_.forget(symbol); }
+  void forget(symbol_id symbol) {
+    ticks_.forget(symbol);
+    gaps_owed_.erase(symbol);
+  }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
 
 private:
@@ -38,11 +41,14 @@ private:
   }
 
   void take_each(std::size_t feed, const feed_message& message, timestamp now, std::vector<tick>& ticks);
+  /// Takes out the ticks that only carried a number. A gap before one goes to its symbol's next price.
+  void drop_bare_numbers(std::vector<tick>& ticks);
 
   input_counts counts_;
   tick_merger ticks_;
   batch_merger batches_;
   std::vector<tick> arrived_;
+  std::set<symbol_id> gaps_owed_;
 };
 
 }  // namespace tickfit

@@ -1,5 +1,6 @@
 #include "adapters/bus/feed_socket.hpp"
 
+#include "adapters/bus/connection_limit.hpp"
 #include "adapters/output/topics.hpp"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ void feed_socket::replace() {
   constexpr int queued_messages = 4096;
   monitor_.reset();
   socket_ = make_receiver(*context_, address_.pull ? zmq::socket_type::pull : zmq::socket_type::sub);
-  socket_.set(zmq::sockopt::maxmsgsize, max_frame_bytes);
+  socket_.set(zmq::sockopt::maxmsgsize, address_.bind ? max_bound_frame_bytes : max_frame_bytes);
   socket_.set(zmq::sockopt::rcvhwm, queued_messages);
   if (!address_.pull) {
     for (const std::string& prefix : address_.subscriptions) socket_.set(zmq::sockopt::subscribe, prefix);
@@ -30,8 +31,10 @@ void feed_socket::replace() {
   monitor_ = std::make_unique<link_monitor>(*context_, socket_);
   if (address_.bind) {
     binding_.emplace(socket_, address_.endpoint, address_.security);
+    monitor_->update();
+    favour_listener(monitor_->listener());
   } else {
-    connect(socket_, address_.endpoint, address_.security);
+    found_host_ = connect(socket_, address_.endpoint, address_.security);
   }
 }
 

@@ -9,6 +9,9 @@ namespace tickfit {
 
 /// A larger frame makes ZeroMQ drop the link.
 inline constexpr std::int64_t max_frame_bytes = std::int64_t{1} << 20U;
+/// A bound socket cannot tell such a drop from a publisher's leaving. So it takes larger frames, for its decoder to
+/// refuse and count.
+inline constexpr std::int64_t max_bound_frame_bytes = 64 * max_frame_bytes;
 
 struct feed_address {
   std::string endpoint;
@@ -44,6 +47,10 @@ public:
 
   /// Call it a few times a second.
   [[nodiscard]] link_state check_link();
+  /// False if the host that it connects to had no address at the start.
+  [[nodiscard]] bool found_host() const noexcept { return found_host_; }
+  /// How many publishers have left a bound socket, as of the last `check_link`.
+  [[nodiscard]] std::uint64_t departures() const noexcept { return binding_ ? monitor_->departures() : 0; }
   /// Changes the descriptor.
   void replace();
 
@@ -64,6 +71,7 @@ private:
   zmq::socket_t socket_;
   std::unique_ptr<link_monitor> monitor_;
   std::optional<binding> binding_;
+  bool found_host_ = true;
   zmq::message_t first_;
   zmq::message_t second_;
   zmq::message_t discarded_;

@@ -1,7 +1,9 @@
 #include "adapters/bus/host_address.hpp"
 
 #include <arpa/inet.h>
+#include <array>
 #include <charconv>
+#include <netdb.h>
 #include <string>
 
 namespace tickfit {
@@ -12,6 +14,24 @@ host_kind kind_of_host(std::string_view host) {
   if (in_addr v4{}; inet_pton(AF_INET, text.c_str(), &v4) == 1) return address(text.starts_with("127."));
   if (in6_addr v6{}; inet_pton(AF_INET6, text.c_str(), &v6) == 1) return address(IN6_IS_ADDR_LOOPBACK(&v6));
   return host_kind::name;
+}
+
+std::optional<std::string> address_of_host(std::string_view host) {
+  const std::string name(without_brackets(host));
+  if (name == "localhost") return "127.0.0.1";
+  if (kind_of_host(name) != host_kind::name) return name;
+  for (const int family : {AF_INET, AF_INET6}) {
+    addrinfo wanted{};
+    wanted.ai_family = family;
+    addrinfo* found = nullptr;
+    if (getaddrinfo(name.c_str(), nullptr, &wanted, &found) != 0) continue;
+    std::array<char, NI_MAXHOST> text{};
+    const int error =
+        getnameinfo(found->ai_addr, found->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+    freeaddrinfo(found);
+    if (error == 0) return text.data();
+  }
+  return std::nullopt;
 }
 
 std::string_view without_brackets(std::string_view host) noexcept {

@@ -15,7 +15,7 @@ link_monitor::link_monitor(zmq::context_t& context, zmq::socket_t& watched)
   events_.set(zmq::sockopt::rcvhwm, 0);
   events_.connect(endpoint);
   uninterrupted([&] {
-    constexpr int events = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED |
+    constexpr int events = ZMQ_EVENT_LISTENING | ZMQ_EVENT_CONNECTED | ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED |
                            ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
                            ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL;
     if (zmq_socket_monitor(watched_, endpoint.c_str(), events) != 0) throw zmq::error_t();
@@ -33,6 +33,8 @@ bool link_monitor::update() {
     if (!event.more()) continue;  // the second frame, which holds the address
     std::uint16_t kind = 0;
     std::memcpy(&kind, event.data(), sizeof kind);
+    if (kind == ZMQ_EVENT_LISTENING) std::memcpy(&listener_, event.data<char>() + sizeof kind, sizeof listener_);
+    departures_ += std::uint64_t{kind == ZMQ_EVENT_DISCONNECTED};
     if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
       refusal_ = "has refused our key; add the .pub of --key-file to its allow-list";
     if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL)

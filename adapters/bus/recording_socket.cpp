@@ -1,6 +1,7 @@
 #include "adapters/bus/recording_socket.hpp"
 
 #include "adapters/output/topics.hpp"
+#include "adapters/text/errors.hpp"
 
 #include <fmt/core.h>
 #include <utility>
@@ -31,7 +32,7 @@ recording_socket::recording_socket(zmq::context_t& context, const std::string& e
     endpoint_ = binding_.emplace(socket_, endpoint, security).endpoint();
   } else {
     socket_.set(zmq::sockopt::immediate, true);  // so that a daemon that goes takes its subscriptions along
-    connect(socket_, endpoint, security);
+    if (!connect(socket_, endpoint, security)) throw data_error(endpoint + ": the name has no address");
   }
 }
 

@@ -22,10 +22,17 @@ std::string own_secret(const setting_list& config, const setting& wanted_by) {
   return read_secret_key(key_path(*file));
 }
 
+unsigned ipc_mode_of(const setting& access) {
+  constexpr auto words = std::to_array<std::string_view>({"owner", "group", "all"});
+  constexpr std::array modes{0600U, 0660U, 0666U};
+  return modes[access.choice(words)];
+}
+
 }  // namespace
 
 link_security resolve_server(const setting_list& config, const key_spec& allow_key) {
   link_security link{.insecure_bind = config.get(keys().insecure_bind)};
+  if (const setting* const mode = config.find(keys().ipc_access)) link.ipc_mode = ipc_mode_of(*mode);
   for (const setting& file : config.all(allow_key)) link.allowed.merge(read_public_keys(key_path(file)));
   if (const setting* const allow = config.find(allow_key)) link.secret_key = own_secret(config, *allow);
   return link;

@@ -8,7 +8,9 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <fmt/core.h>
+#include <net/if.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace tickfit {
@@ -33,10 +35,29 @@ void check_form(const std::string& endpoint) {
   if (!rest.starts_with("tcp://") || !read_port(rest.substr(rest.rfind(':') + 1))) refuse_form(endpoint);
 }
 
+/// Empty for ipc. A source address may stand before it, with a semicolon.
+std::string_view host_of_endpoint(std::string_view endpoint) {
+  if (!consume(endpoint, "tcp://")) return {};
+  endpoint.remove_prefix(endpoint.find(';') + 1);
+  return endpoint.substr(0, endpoint.rfind(':'));
+}
+
+bool is_ipv6(std::string_view address) noexcept {
+  return address.find(':') != std::string_view::npos;
+}
+
+/// ZeroMQ binds to an address, an interface or *, but not to a host's name.
+std::string with_address(const std::string& endpoint) {
+  const std::string host(host_of_endpoint(endpoint));
+  if (host.empty() || host == "*" || if_nametoindex(host.c_str()) != 0) return endpoint;
+  const std::optional<std::string> address = address_of_host(host);
+  if (!address) throw data_error(fmt::format("cannot bind {}: the name has no address", printable(endpoint)));
+  return "tcp://" + (is_ipv6(*address) ? '[' + *address + ']' : *address) + endpoint.substr(endpoint.rfind(':'));
+}
+
 bool stays_on_this_machine(std::string_view endpoint) {
-  if (!consume(endpoint, "tcp://")) return true;
-  const std::string_view host = endpoint.substr(0, endpoint.rfind(':'));
-  return host == "lo" || host == "localhost" || kind_of_host(host) == host_kind::loopback_address;
+  const std::string_view host = host_of_endpoint(endpoint);
+  return endpoint.starts_with("ipc://") || host == "lo" || kind_of_host(host) == host_kind::loopback_address;
 }
 
 void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
@@ -72,8 +93,12 @@ zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type) {
   return socket;
 }
 
-void connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
+bool connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
   check_form(endpoint);
+  // With IPv6 on, ZeroMQ would try no other address of a host that has both kinds.
+  const std::string_view host = host_of_endpoint(endpoint);
+  const std::optional<std::string> address = host.empty() || host == "*" ? "" : address_of_host(host);
+  socket.set(zmq::sockopt::ipv6, is_ipv6(address.value_or("")));
   if (!security.secret_key.empty()) {
     socket.set(zmq::sockopt::curve_serverkey, security.server_key);
     socket.set(zmq::sockopt::curve_publickey, public_key_of(security.secret_key));
@@ -84,19 +109,27 @@ void connect(zmq::socket_t& socket, const std::string& endpoint, const link_secu
   } catch (const zmq::error_t&) {
     refuse_form(endpoint);
   }
+  return address.has_value();
 }
 
 binding::binding(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
   check_form(endpoint);
-  protect_listener(socket, endpoint, security);
+  const std::string address = with_address(endpoint);
+  protect_listener(socket, address, security);
+  socket.set(zmq::sockopt::ipv6, is_ipv6(host_of_endpoint(address)));
   if (std::string_view path = endpoint; consume(path, "ipc://") && !path.starts_with('@') && path != "*")
     claim_path(std::string(path));
   try {
-    uninterrupted([&] { socket.bind(endpoint); });
+    uninterrupted([&] { socket.bind(address); });
   } catch (const zmq::error_t& error) {
     release_path();
     if (error.num() == EINVAL) refuse_form(endpoint);
     throw data_error(fmt::format("cannot bind {}: {}", endpoint, error.what()));
+  }
+  if (security.ipc_mode && !path_.empty() && chmod(path_.c_str(), *security.ipc_mode) != 0) {
+    const std::string cause = std::generic_category().message(errno);
+    release_path();
+    throw data_error(fmt::format("cannot set the mode of {}: {}", endpoint, cause));
   }
   endpoint_ = socket.get(zmq::sockopt::last_endpoint);
 }

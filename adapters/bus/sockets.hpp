@@ -27,8 +27,8 @@ template <class Call> auto uninterrupted(Call call) {
 /// A SUB or PULL that notices a dead peer, closes at once, and keeps all its subscriptions.
 [[nodiscard]] zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type);
 
-/// Throws usage_error if the endpoint is malformed.
-void connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security = {});
+/// Throws usage_error if the endpoint is malformed. False if its host has no address now; ZeroMQ goes on looking.
+bool connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security = {});
 
 /// A socket's hold on the endpoint that it has bound. An ipc bind would delete any file at its path and
 /// take over from a running publisher, so this locks the path first, and clears it away at the end.

@@ -11,9 +11,17 @@ namespace tickfit {
 
 std::vector<named_count> service_counts::named() const {
   return {
-      {"estimates", "estimates published", estimates}, {"alerts", "alerts turned on or off", alerts},
-      {"shed", "solves skipped under overload", shed}, {"retired", "symbols forgotten", retired},
-      {"reloads", "configs reloaded", reloads},        {"refused_reloads", "bad configs refused", refused_reloads},
+      {"estimates", "estimates published", estimates},
+      {"alerts", "alerts turned on or off", alerts},
+      {"shed", "solves skipped under overload", shed},
+      {"retired", "symbols forgotten", retired},
+      {"reloads", "configs reloaded", reloads},
+      {"refused_reloads", "bad configs refused", refused_reloads},
+      {"notify_sent", "alerts that the webhook took", notify_sent},
+      {"notify_failed", "alerts that the webhook did not take", notify_failed},
+      {"notify_dropped", "alerts left out of a full webhook message", notify_dropped},
+      {"refused_connections", "connections refused for lack of descriptors", refused_connections},
+      {"lost_log_lines", "lines lost while the log was full", lost_log_lines},
   };
 }
 

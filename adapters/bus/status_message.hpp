@@ -23,6 +23,11 @@ struct service_counts {
   std::uint64_t retired = 0;
   std::uint64_t reloads = 0;
   std::uint64_t refused_reloads = 0;
+  std::uint64_t notify_sent = 0;
+  std::uint64_t notify_failed = 0;
+  std::uint64_t notify_dropped = 0;
+  std::uint64_t refused_connections = 0;
+  std::uint64_t lost_log_lines = 0;
 
   [[nodiscard]] std::vector<named_count> named() const;
 };

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -66,7 +67,36 @@ std::size_t record_decoder::place_of(const std::string& field) {
 
 inline symbol_id record_decoder::intern(std::string_view name) {
   const bool from_table = !json_ && layout_.topic_separators.empty();
-  return intern_symbol(*symbols_, from_table ? without_formula_guard(name) : name);
+  if (from_table) name = without_formula_guard(name);
+  if (const symbol_id known = symbols_->find(name); known != no_symbol) return known;
+  const symbol_id added = intern_symbol(*symbols_, name);
+  if (numbers_ != nullptr && added < unwanted_symbol) newcomers_.push_back(added);
+  return added;
+}
+
+void record_decoder::settle_newcomers(std::span<const tick> ticks) {
+  for (const symbol_id symbol : newcomers_) {
+    const bool has_side = !std::isnan(states_[symbol].bid) || !std::isnan(states_[symbol].ask);
+    if (has_side || std::ranges::count(ticks, symbol, &tick::symbol) > 0) continue;
+    forget(symbol);
+    symbols_->erase(symbol);
+  }
+  newcomers_.clear();
+}
+
+void record_decoder::follow_unpriced(const record_kind& kind, symbol_id symbol, timestamp time,
+                                     std::vector<tick>& out) {
+  const std::string_view text = field(kind.seq);
+  if (text.empty()) return;
+  std::uint64_t seq = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seq);
+  if (error != std::errc{} || end != text.end()) return;  // It is counted already.
+  if (numbers_ == nullptr) {
+    states_[symbol].gap_owed = follow_sequence(seq, states_[symbol]);
+  } else if (std::ranges::count(newcomers_, symbol) == 0 || std::ranges::count(out, symbol, &tick::symbol) > 0) {
+    numbers_->push_back({out.size(), seq, !field(kind.time).empty()});
+    out.push_back({time - utc_offset_, 0, symbol, false, tick_kind::clock});
+  }
 }
 
 bool record_decoder::marks_no_price(const column_batch& batch, std::size_t row) const noexcept {
@@ -329,6 +359,7 @@ const char* record_decoder::add_with_extras(const record_kind& kind, symbol_id s
       return "no price";
     ++counts_->no_price;
     ++state.counts.no_price;
+    follow_unpriced(kind, symbol, time, out);
     return nullptr;
   }
   bool after_gap = false;
@@ -420,7 +451,7 @@ void record_decoder::forget(symbol_id symbol) noexcept {
 }
 
 bool record_decoder::follow_sequence(std::uint64_t seq, symbol_state& state) {
-  bool after_gap = false;
+  bool after_gap = std::exchange(state.gap_owed, false);
   if (state.seq && seq < *state.seq) {
     ++counts_->restarts;
     after_gap = true;

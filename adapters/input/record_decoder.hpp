@@ -32,6 +32,11 @@ namespace tickfit {
 /// The kind that a daily row with no volume has until `daily_rows` has seen whether its price is news.
 inline constexpr tick_kind no_volume_kind = tick_kind::clock;
 
+/// Whether a feed's tick only carries the sequence number of a record with no price.
+[[nodiscard]] inline bool is_bare_number(const tick& one) noexcept {
+  return one.kind == tick_kind::clock && one.price == 0;
+}
+
 /// A row of a data frame, indexed by column from 1. Its numbers and its time are used in place of their texts.
 struct typed_row {
   explicit typed_row(std::size_t columns) : texts(columns + 1), numbers(columns + 1) {}
@@ -71,7 +76,15 @@ public:
     bool timed;  ///< it was not stamped on receipt
   };
   /// From now on it appends sequence numbers to `numbers`, for the caller to follow. That must outlive the decoder.
+  /// A number that comes with no price gets a tick that `is_bare_number`.
   void report_numbers(std::vector<numbered_tick>& numbers) noexcept { numbers_ = &numbers; }
+
+  /// For a caller that takes the numbers, after each record: frees the places of the symbols that were new, and gave
+  /// neither one of these ticks nor a side of a quote.
+  void drop_unused_newcomers(std::span<const tick> ticks) {
+    if (!newcomers_.empty()) [[unlikely]]
+      settle_newcomers(ticks);
+  }
 
   /// Asks for a field that the caller reads itself, and gives its place for `text_at`.
   [[nodiscard]] std::size_t want(const std::string& field) { return place_of(field); }
@@ -113,6 +126,7 @@ private:
     double bid = no_quote;
     double ask = no_quote;
     bool goes_below_zero = false;  ///< so that 0 and -1 are quotes like any other
+    bool gap_owed = false;         ///< ticks were lost before a record with no price
     std::optional<std::uint64_t> seq;
     symbol_counts counts;
   };
@@ -143,6 +157,8 @@ private:
   /// Leaves `price` NaN if there is none.
   [[nodiscard]] const char* read_price(const record_kind& kind, symbol_state& state, double& price);
   [[nodiscard]] const char* read_value(std::size_t place, double& value) const;
+  void settle_newcomers(std::span<const tick> ticks);
+  void follow_unpriced(const record_kind& kind, symbol_id symbol, timestamp time, std::vector<tick>& out);
   /// True if ticks were lost before this one.
   [[nodiscard]] bool follow_sequence(std::uint64_t seq, symbol_state& state);
 
@@ -167,6 +183,7 @@ private:
   std::size_t columns_ = 0;
   const typed_row* typed_ = nullptr;  // null unless the fields are those of such a row
   std::vector<numbered_tick>* numbers_ = nullptr;
+  std::vector<symbol_id> newcomers_;  // kept only while numbers are reported
   std::optional<timestamp> untimed_;
   duration utc_offset_{};
   timestamp last_time_ = earliest_time;  // given to ticks of unwanted symbols, to keep their place in a merge

@@ -410,7 +410,16 @@ struct key_table {
   any_key http{
       {run.without(load_daemon), "http", "HOST:PORT|off", "Serve /metrics and /healthz here ({})", "127.0.0.1:5557"}};
   any_key http_names{{run.with(list), "http_names", "A,B", "Host names by which it may be reached, beside localhost"}};
-  switch_key insecure_http{{run, "insecure_http", "", "Let --http, which has no authentication, bind off loopback"}};
+  switch_key insecure_http{{run, "insecure_http", "", "Let --http, which has no encryption, bind off loopback"}};
+  any_key http_token_file{
+      {in_service, "http_token_file", "FILE",
+       "The pages and the API need this token, made if absent (with --allow, the key file's name + .token)"}};
+  switch_key http_open{{in_service, "http_open", "", "Serve the pages and the API with no token, even with --allow"}};
+  any_key ipc_access{
+      {in_service, "ipc_access", "WHO", "Who may connect to its ipc sockets: owner, group or all (by the umask)"}};
+  any_key notify{{in_service, "notify", "URL", "Post alerts to this webhook, such as Slack's or Mattermost's"}};
+  any_key notify_file{
+      {in_service, "notify_file", "FILE", "The same, with the URL in a file, where ps does not show it"}};
   any_key partition_count{{groups::publish, "partition_count", "N",
                            "Send batches, with the symbols spread over partitions 0 to N-1 ({})", "1"}};
   any_key server_key{{groups::publish, "server_key", "FILE", "CURVE on --connect: the daemon's public key"}};

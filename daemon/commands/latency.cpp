@@ -18,7 +18,13 @@ std::unique_ptr<tick_stream> open_stream(const invocation& call, const engine_se
   if (call.arguments.empty()) {
     std::vector<std::string> symbols = symbols_to_simulate(series, settings.symbols);
     if (symbols.size() > series.max_symbols) throw usage_error("--series is more than --max-symbols");
-    return std::make_unique<simulated_stream>(std::move(symbols), settings.spacing);
+    const double ticks_each = static_cast<double>(settings.ticks_in(settings.length)) /
+                              static_cast<double>(std::max<std::size_t>(symbols.size(), 1));
+    const duration spacing = call.settings.has(keys().latency.spacing)
+                                 ? settings.spacing
+                                 : spacing_for_solves(series, symbols, ticks_each, settings.spacing);
+    if (spacing != settings.spacing) note("using --spacing " + format_duration(spacing) + ", so that solves fall due");
+    return std::make_unique<simulated_stream>(std::move(symbols), spacing);
   }
   file_set files(resolve_files(call.settings, call.arguments), series.max_symbols, series.chosen_symbols(),
                  resolve_span(call.settings));

@@ -2,12 +2,14 @@
 #include "adapters/bus/guarded_context.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 #include "daemon/live/event_loop.hpp"
 #include "daemon/live/live_log.hpp"
 #include "daemon/web/dashboard_site.hpp"
 #include "daemon/web/http_server.hpp"
+#include "daemon/web/token_gate.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -16,9 +18,23 @@
 namespace tickfit {
 namespace {
 
+/// Empty, which admits nobody, if the usual file cannot be made: the folder of a key is often read-only.
+std::string http_token(const http_settings& settings) {
+  try {
+    std::string token = read_or_make_token(settings.token_file);
+    note(fmt::format("the pages and the API need the token in {}: open /?token=TOKEN", printable(settings.token_file)));
+    return token;
+  } catch (const data_error& error) {
+    if (!settings.token_file_is_default) throw;
+    note(fmt::format("{}; with no token the pages and the API are closed, so give --http-token-file", error.what()));
+    return {};
+  }
+}
+
 /// Null if it is off, or if the default port is taken, as by another daemon on this machine.
 std::unique_ptr<http_server> start_http(const std::optional<http_settings>& settings, http_site site) {
   if (!settings) return nullptr;
+  if (!settings->token_file.empty()) site = behind_token(std::move(site), http_token(*settings));
   try {
     auto server = std::make_unique<http_server>(*settings, std::move(site));
     note("http on " + server->url());
@@ -47,13 +63,14 @@ std::unique_ptr<backtest_input> open_history(setting_list config) {
 }  // namespace
 
 void run_command(const invocation& call) {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
+  never_wait_for_log();
   const std::unique_ptr<backtest_input> history = open_history(call.settings);
   const auto with_history = [&history](setting_list config) {
     if (history) pin_traits(config, history->traits);
     return config;
   };
   live_settings settings = live_settings::resolve(with_history(call.settings));
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
   std::ranges::for_each(in_words(settings.engine, history ? history->traits : input_traits{}), note);
   guarded_context context(settings.links(), log_line);
   web_link web;

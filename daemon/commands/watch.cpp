@@ -181,7 +181,7 @@ void watch_command(const invocation& call) {
   zmq::socket_t socket = make_receiver(context, zmq::socket_type::sub);
   subscribe(socket, call);
   link_monitor link(context, socket);
-  connect(socket, endpoint, security);
+  if (!connect(socket, endpoint, security)) note(endpoint + ": the name has no address; still looking");
   for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, [](int) { stop_requested = 1; }));
 
   output_file out("");

@@ -43,8 +43,9 @@ comparison compare(const load_target& daemon, const load_target& forwarder, tick
   tell(fmt::format("timing the daemon, then the forwarder, for {} each", format_duration(settings.length)));
   result.daemon.timed = to_daemon.run(ticks, settings.rate, first_timed);
   if (result.daemon.timed.latency.count == 0) {
-    throw data_error(fmt::format("no estimate came to be timed; try a longer --for or a shorter --every{}",
-                                 settings.form.measured.empty() ? "" : ", or check --measure"));
+    throw data_error(
+        fmt::format("no estimate came to be timed; try a longer --for or --spacing, or a shorter --every{}",
+                    settings.form.measured.empty() ? "" : ", or check --measure"));
   }
   const std::vector<std::uint16_t>& replies = result.daemon.timed.answers;
   result.forwarder.timed = to_forwarder.run(ticks, settings.rate, first_timed, replies);

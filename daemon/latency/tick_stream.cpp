@@ -141,6 +141,21 @@ tick recorded_stream::next(duration& wait) {
   return one;
 }
 
+duration spacing_for_solves(const engine_settings& settings, std::span<const std::string> symbols, double ticks_each,
+                            duration usual) {
+  constexpr double solves_wanted = 3;
+  duration least = duration::max();
+  for (const std::string& symbol : symbols) {
+    const series_settings& series = settings.settings_for(symbol);
+    if (!series.step) return usual;
+    const std::chrono::duration<double> for_one_solve = *series.step / ticks_each * static_cast<double>(series.every);
+    if (for_one_solve < usual) return usual;
+    const auto wanted = std::min<std::chrono::duration<double>>(solves_wanted * for_one_solve, *series.step);
+    least = std::min(least, std::chrono::round<duration>(wanted));
+  }
+  return symbols.empty() ? usual : std::max(least, usual);
+}
+
 std::vector<std::string> symbols_to_simulate(const engine_settings& settings, std::size_t count) {
   const symbol_choice choice = settings.chosen_symbols();
   std::vector<std::string> symbols;

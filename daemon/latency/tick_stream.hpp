@@ -67,6 +67,10 @@ private:
   std::size_t place_ = 0;
 };
 
+/// `usual`, unless this many ticks of a symbol would then span no solve: then enough for three, up to one step.
+[[nodiscard]] duration spacing_for_solves(const engine_settings& settings, std::span<const std::string> symbols,
+                                          double ticks_each, duration usual);
+
 /// The symbols that `settings` names in full, then SIM1, SIM2, ... up to `count`, less those that no series uses.
 [[nodiscard]] std::vector<std::string> symbols_to_simulate(const engine_settings& settings, std::size_t count);
 

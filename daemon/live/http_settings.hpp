@@ -8,6 +8,8 @@ struct http_settings {
   std::uint16_t port = 0;          ///< 0 leaves it to the system
   bool is_default = true;
   std::vector<std::string> names;  ///< in lower case
+  std::string token_file;          ///< empty if the pages need no token
+  bool token_file_is_default = false;
 
   /// Empty for `--http off`. Throws a usage_error on a bad address, or on one off loopback without --insecure-http.
   [[nodiscard]] static std::optional<http_settings> resolve(const setting_list& config);

@@ -11,6 +11,7 @@ namespace tickfit {
 live_feed::live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols)
     : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols) {
   note(fmt::format("ticks from {}{}", socket.endpoint(), input.address.bind ? " (bound)" : ""));
+  if (!socket.found_host()) note(socket.endpoint() + ": the name has no address; still looking");
 }
 
 void live_feed::note_turn(bool had_ticks, bool drained, steady::time_point now) {
@@ -18,6 +19,11 @@ void live_feed::note_turn(bool had_ticks, bool drained, steady::time_point now) 
   if (had_ticks) last_tick_ = now;
   const std::vector<std::string>& examples = decoder.counts().examples;
   for (; examples_noted_ < examples.size(); ++examples_noted_) log_line("skipped " + examples[examples_noted_]);
+  if (socket.departures() >= departures_to_note_) {  // each time that they have doubled
+    log_line(fmt::format("{}: a publisher has left, or was dropped for a frame over 64 MiB ({} so far)",
+                         socket.endpoint(), socket.departures()));
+    departures_to_note_ = 2 * socket.departures();
+  }
 }
 
 std::optional<bool> live_feed::check_silence(duration stale_after) {

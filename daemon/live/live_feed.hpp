@@ -40,6 +40,7 @@ private:
   bool stale_ = false;
   std::uint64_t resets_ = 0;
   std::size_t examples_noted_ = 0;
+  std::uint64_t departures_to_note_ = 1;
 };
 
 }  // namespace tickfit

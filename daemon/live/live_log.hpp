@@ -9,6 +9,10 @@ namespace tickfit {
 /// Writes a line to standard error.
 void note(std::string_view line) noexcept;
 
+/// From now on, a line for which standard error has no room is lost and counted. Call it before any thread starts.
+void never_wait_for_log() noexcept;
+[[nodiscard]] std::uint64_t lost_log_lines() noexcept;
+
 /// Says what was not used as it came, with the examples from `first_example` on.
 void note_irregular(const input_counts& input, const tick_counts& ticks, std::size_t first_example = 0);
 

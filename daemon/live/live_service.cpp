@@ -1,5 +1,6 @@
 #include "daemon/live/live_service.hpp"
 
+#include "adapters/bus/connection_limit.hpp"
 #include "adapters/input/actions.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
@@ -251,6 +252,12 @@ daemon_status live_service::status() const {
   now.service = counts_;
   now.service.estimates = publisher_.estimates_sent();
   now.service.alerts = publisher_.alerts_sent();
+  const webhook_counts notified = publisher_.notified();
+  now.service.notify_sent = notified.sent;
+  now.service.notify_failed = notified.failed;
+  now.service.notify_dropped = notified.dropped;
+  now.service.refused_connections = refused_connections();
+  now.service.lost_log_lines = lost_log_lines();
   now.service.shed = runner_.skipped().solves;
   now.shedding = now.service.shed > shed_before_;
   now.queued = runner_.queued();
@@ -272,7 +279,7 @@ void live_service::publish_status() {
   publisher_.socket.send_if_possible(status_message(now));
   for (const named_count& each : irregular_counts(now.input, now.ticks)) counts_logged_.see(each);
   for (const named_count& each : now.service.named()) {
-    if (each.name == "shed") counts_logged_.see(each);
+    if (each.name == "shed" || each.name == "refused_connections") counts_logged_.see(each);
   }
   web_->post(std::move(now));
 }

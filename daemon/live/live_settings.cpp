@@ -1,6 +1,7 @@
 #include "daemon/live/live_settings.hpp"
 
 #include "adapters/bus/security_config.hpp"
+#include "adapters/bus/webhook_client.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 
@@ -36,6 +37,7 @@ live_settings live_settings::resolve(const setting_list& config) {
   refuse_unused(config, keys().key_file, std::ranges::any_of(settings.links(), has_curve),
                 "--allow, --feed-key or --feed-allow");
   settings.http = http_settings::resolve(config);
+  settings.webhook_url = resolve_webhook_url(config);
   settings.curves = config.get(keys().curves);
   settings.threads = resolve_threads(config, 1);
   settings.stale_after = config.get(keys().stale_after);
@@ -67,6 +69,7 @@ void live_settings::require_reloadable(const live_settings& next) const {
   };
   if (!publish_security.has_keys_of(next.publish_security) || !std::ranges::equal(feeds, next.feeds, same_keys))
     throw usage_error("the keys in a key file have changed, which takes a restart");
+  if (webhook_url != next.webhook_url) throw usage_error("the URL in notify_file has changed, which takes a restart");
 }
 
 }  // namespace tickfit

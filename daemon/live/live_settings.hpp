@@ -11,6 +11,7 @@ struct live_settings {
   std::string publish;
   link_security publish_security;
   std::optional<http_settings> http;
+  std::string webhook_url;  ///< a secret; empty if there is none
   bool curves = false;
   std::size_t threads = 1;
   duration stale_after{};

@@ -1,6 +1,7 @@
 #include "daemon/live/publisher.hpp"
 
 #include "adapters/output/messages.hpp"
+#include "daemon/live/live_log.hpp"
 
 #include <algorithm>
 
@@ -42,7 +43,9 @@ private:
 }  // namespace
 
 publisher::publisher(zmq::context_t& context, const live_settings& settings, web_link& web)
-    : socket(context, settings.publish, settings.publish_security), curves_(settings.curves), web_(&web) {}
+    : socket(context, settings.publish, settings.publish_security), curves_(settings.curves), web_(&web) {
+  if (!settings.webhook_url.empty()) webhook_.emplace(settings.webhook_url, log_line);
+}
 
 /// The text is a line for each message.
 void publisher::prepare(const solve_result& solve, result& made, std::string& text) const {
@@ -73,6 +76,7 @@ void publisher::take(const result& made, std::string_view text) {
     append_alert_topic(message, *made.alert);
     append_payload(message, false, [&](json_writer& json) { write_alert(json, *made.alert); });
     socket.send(message);
+    notify(made.alert);
   }
   latest_.take(made);
   if (!web_->http_url.empty()) show_on_dashboard(made);
@@ -82,6 +86,15 @@ void publisher::raise(alert_kind kind, std::string_view subject, bool on, alert_
   const alert change{
       .series = subject, .kind = kind, .on = on, .time = std::chrono::system_clock::now(), .reason = reason};
   take({.what = result::kind::alert, .alert = std::make_shared<const alert_record>(change)}, {});
+}
+
+void publisher::notify(const std::shared_ptr<const alert_record>& change) {
+  const auto excuse = change->kind == alert_kind::stale ? excused_.find(change->series) : excused_.end();
+  if (excuse == excused_.end()) {
+    if (webhook_ && !change->restored) webhook_->post(change);
+  } else if (!change->on) {
+    excused_.erase(excuse);
+  }
 }
 
 void publisher::show_on_dashboard(const result& made) {

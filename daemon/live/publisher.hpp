@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/bus/estimate_socket.hpp"
+#include "adapters/bus/webhook.hpp"
 #include "adapters/output/latest_state.hpp"
 #include "daemon/live/live_settings.hpp"
 #include "daemon/live/web_link.hpp"
@@ -18,6 +19,8 @@ public:
   void take(const result& made, std::string_view text) override;
   /// For an alert that goes by the wall clock.
   void raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason = alert_reason::crossed);
+  /// The next spell of this series' staleness is owed to a restart or a history, so the webhook is not told of it.
+  void excuse_staleness(const std::string& series) { excused_.insert(series); }
 
   /// Sends what has been waiting, and the latest state to new subscribers.
   void service();
@@ -26,15 +29,19 @@ public:
 
   [[nodiscard]] std::uint64_t estimates_sent() const noexcept { return estimates_sent_; }
   [[nodiscard]] std::uint64_t alerts_sent() const noexcept { return latest_.alerts_taken(); }
+  [[nodiscard]] webhook_counts notified() const { return webhook_ ? webhook_->counts() : webhook_counts{}; }
 
   estimate_socket socket;
 
 private:
   void send_snapshots(std::vector<std::string> prefixes);
+  void notify(const std::shared_ptr<const alert_record>& change);
   void show_on_dashboard(const result& made);
 
   bool curves_;
   web_link* web_;
+  std::optional<webhook> webhook_;
+  std::set<std::string, std::less<>> excused_;
   latest_state latest_{0};
   std::uint64_t estimates_sent_ = 0;
   bool snapshots_sent_ = false;           // since the last heartbeat

@@ -29,7 +29,7 @@ std::vector<symbol_id> symbol_health::check() {
       if (symbol.stale) live_again.push_back(id);
       // A halt counts only up to the patience, so that it teaches little.
       const duration change = (std::min(symbol.silence, patience) - symbol.usual_silence) / memory;
-      symbol = {.usual_silence = symbol.usual_silence + change};
+      symbol = {.heard = true, .usual_silence = symbol.usual_silence + change};
       ticked_[id] = 0;
       continue;
     }
@@ -38,6 +38,7 @@ std::vector<symbol_id> symbol_health::check() {
       idle.push_back(id);
     } else if (symbol.silence >= patience && !symbol.stale) {
       symbol.stale = true;
+      if (!symbol.heard) alerts_->excuse_staleness(names[id]);
       gone_stale.push_back(id);
     }
   }
@@ -64,7 +65,13 @@ void symbol_health::check_composites() {
   for (const composite_settings& each : settings_->engine.composites) {
     if (std::ranges::none_of(each.legs, [this](const auto& leg) { return is_stale(symbols_->find(leg)); })) continue;
     stale.insert(each.name);
-    if (!stale_composites_.contains(each.name)) alerts_->raise(alert_kind::stale, each.name, true);
+    if (stale_composites_.contains(each.name)) continue;
+    const auto fell_silent = [this](const std::string& leg) {
+      const symbol_id id = symbols_->find(leg);
+      return is_stale(id) && states_[id].heard;
+    };
+    if (std::ranges::none_of(each.legs, fell_silent)) alerts_->excuse_staleness(each.name);
+    alerts_->raise(alert_kind::stale, each.name, true);
   }
   for (const std::string& name : stale_composites_) {
     if (!stale.contains(name)) alerts_->raise(alert_kind::stale, name, false);

@@ -40,6 +40,7 @@ private:
   using steady = std::chrono::steady_clock;
   struct state {
     bool stale = false;
+    bool heard = false;  // on a feed, since the start
     duration silence{};
     duration usual_silence{};
   };

@@ -1,6 +1,8 @@
 #include "daemon/web/http_server.hpp"
 
+#include "adapters/bus/connection_limit.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
 #include "daemon/live/live_log.hpp"
 
 #include <boost/asio/io_context.hpp>
@@ -57,9 +59,26 @@ std::string header_of(const http_response& answer) {
   header.set("Cross-Origin-Resource-Policy", "same-origin");
   header.set("Referrer-Policy", "no-referrer");
   header.set("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : answer.headers) header.set(name, value);
   std::ostringstream text;
   text << header;
   return text.str();
+}
+
+/// Its views are of the header. The host of an absolute target stands in for the Host header.
+http_request parts_of(const http::request_header<>& header) {
+  std::string_view target = header.target();
+  std::string_view host = header[http::field::host];
+  const std::size_t scheme_end = target.find("://");
+  if (const std::string scheme = lower_case(target.substr(0, scheme_end));
+      scheme_end != std::string_view::npos && (scheme == "http" || scheme == "https")) {
+    target.remove_prefix(scheme_end + 3);
+    host = target.substr(0, target.find_first_of("/?"));
+    target.remove_prefix(host.size());
+  }
+  const std::string_view path = target.substr(0, target.find('?'));
+  return {path.empty() ? "/" : path, target.substr(std::min(path.size() + 1, target.size())), host,
+          header[http::field::authorization], header[http::field::cookie]};
 }
 
 // NOLINTBEGIN(misc-no-recursion): a handler that starts the next operation has returned before that completes
@@ -104,15 +123,17 @@ private:
       return {431, "a request has at most 8 KiB\n"};
     if (error) return {400, "bad request\n"};
     const auto& request = parser_.get();
-    if (request.count(http::field::host) != 1 || !server_->settings.answers_to(request[http::field::host]))
+    const http_request parts = parts_of(request);
+    const std::size_t hosts = request.count(http::field::host);
+    // HTTP/1.0 may name no host, as load balancers' checks do and no browser does.
+    const bool is_exempt = request.version() == 10 && hosts == 0 && parts.host.empty();
+    if (!is_exempt && (hosts > 1 || !server_->settings.answers_to(parts.host)))
       return {403, "the Host header is not a name of this server; see --http-names\n"};
     if (request.method() != http::verb::get && request.method() != http::verb::head)
       return {405, "only GET and HEAD are served\n"};
     if (!parser_.is_done()) return {413, "a request has no body\n"};
-    const std::string_view target = request.target();
-    const std::string_view path = target.substr(0, target.find('?'));
     try {
-      http_response response = server_->site.handler({path, target.substr(std::min(path.size() + 1, target.size()))});
+      http_response response = server_->site.handler(parts);
       if (response.on_stream && server_->streams == max_streams) return {503, "too many streams are open\n"};
       return response;
     } catch (const std::exception& failure) {
@@ -252,7 +273,8 @@ private:
         return;
       }
       accept();
-      if (state_.connections < max_connections) std::make_shared<connection>(std::move(socket), state_)->start();
+      if (state_.connections < max_connections && admit_connection(socket.native_handle(), peer_rank::favoured))
+        std::make_shared<connection>(std::move(socket), state_)->start();
     });
   }
 

@@ -12,6 +12,9 @@ namespace tickfit {
 struct http_request {
   std::string_view path;
   std::string_view query;  ///< after the '?'
+  std::string_view host = {};
+  std::string_view authorization = {};
+  std::string_view cookies = {};
 };
 
 /// One reader of Server-Sent Events. It is dropped if it falls 4 MiB or 10 s behind.
@@ -37,6 +40,7 @@ struct http_response {
   std::function<void(std::weak_ptr<event_stream>)> on_stream = {};
   /// If set, the answer is put off, and this is at once given the means to send it.
   std::function<void(http_reply)> on_later = {};
+  std::vector<std::pair<std::string, std::string>> headers = {};  ///< beside the usual ones
 };
 
 struct http_timer {

@@ -139,8 +139,8 @@ def test_a_taken_port_is_an_error_only_if_it_was_asked_for(bus):
     own = ["run", "--feed", free_endpoint(), "--publish", "tcp://127.0.0.1:*"]
     first = bus.daemon("--feed", free_endpoint(), "--http", 0)
     assert "cannot bind" in tickfit(*own, "--http", urlsplit(first.http).netloc, code=1).stderr
-    for bad in ["example.com:80", "127.0.0.1", "127.0.0.1:70000", ""]:
-        assert "an IP address and a port" in tickfit(*own, "--http", bad, code=2).stderr
+    for bad in ["localhost:port", "127.0.0.1", "127.0.0.1:70000", ""]:
+        assert "a host and a port" in tickfit(*own, "--http", bad, code=2).stderr
     assert bus.daemon("--feed", free_endpoint(), "--http", "off").http is None
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # taken already

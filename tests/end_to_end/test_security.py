@@ -1,10 +1,12 @@
 """CURVE on every socket, key files, and the refusal to bind off loopback."""
 
+import http.client
 import signal
+from urllib.parse import urlsplit
 
 import pytest
 import zmq
-from harness import free_endpoint, json_tick, tickfit
+from harness import PATIENCE, START, free_endpoint, get, json_tick, tickfit, wait_for
 
 ELSEWHERE = "192.0.2.1"  # kept for documentation, so a bind that is let through fails, and exposes nothing
 
@@ -141,3 +143,54 @@ def test_keys_half_set_up_are_refused_and_no_secret_is_shown(keys):
         error = tickfit(*run, *flags, code=2).stderr
         assert cause in error
         assert secret not in error
+
+
+def keyed_daemon(bus, keys, *flags):
+    return bus.daemon("--key-file", keys / "daemon", "--allow", keys / "friend.pub", "--http", "0", *flags)
+
+
+def test_with_keys_the_pages_and_the_api_need_the_token(bus, keys):
+    feed = free_endpoint()
+    daemon = keyed_daemon(bus, keys, "--feed", feed, "--step", "tick", "--stale-after", "100ms")
+    assert (keys / "daemon.token").stat().st_mode & 0o777 == 0o600
+    token = (keys / "daemon.token").read_text().strip()
+    publisher = bus.publisher(feed)
+    for second in range(100):
+        publisher.send(json_tick("HIDDEN", time=START + second, price=4321.5))
+    wait_for(lambda: "HIDDEN" in get(daemon, "/api/estimates", Authorization=f"Bearer {token}")[1])
+    for path in ["/", "/api/overview", "/api/events", "/api/estimates", "/api/alerts", "/api/series?series=HIDDEN"]:
+        assert get(daemon, path)[0] == 401
+    for wrong in ["", token[:-1], token + "0", token[:-1] + "x"]:
+        assert get(daemon, f"/api/alerts?token={wrong}", Authorization=f"Bearer {wrong}")[0] == 401
+    wait_for(lambda: "tickfit_stale_symbols 1" in get(daemon, "/metrics")[1])
+    for path in ["/healthz", "/metrics"]:
+        code, text = get(daemon, path)
+        assert code != 401
+        assert not any(secret in text for secret in ["HIDDEN", "4321.5", token])
+
+    browser = http.client.HTTPConnection(urlsplit(daemon.http).netloc, timeout=PATIENCE)
+    browser.request("GET", f"/?token={token}")
+    with browser.getresponse() as answer:
+        assert (answer.status, answer.headers["Location"]) == (303, "./")
+        cookie = answer.headers["Set-Cookie"].split(";")[0]
+    assert get(daemon, "/", Cookie=f"other=1; {cookie}")[0] == 200
+    assert token not in daemon.finish(signal.SIGTERM)
+    assert get(keyed_daemon(bus, keys, "--feed", feed), f"/api/alerts?token={token}")[0] == 200
+
+
+def test_the_token_may_be_waived_or_asked_for_with_no_keys(bus, keys):
+    feed = ["--feed", free_endpoint()]
+    assert get(keyed_daemon(bus, keys, *feed, "--http-open"), "/api/alerts")[0] == 200
+    own = [*feed, "--http", "0", "--http-token-file", keys / "token"]
+    assert get(bus.daemon(*own), "/api/alerts")[0] == 401
+    (keys / "token").write_text("short\n")
+    assert "16 to 256" in tickfit("run", *own, code=2).stderr
+    (keys / "token").chmod(0o644)
+    assert "chmod 600" in tickfit("run", *own, code=2).stderr
+
+
+def test_with_nowhere_to_keep_a_token_the_pages_are_closed(bus, keys):
+    (keys / "daemon.token").symlink_to(keys / "absent/token")
+    daemon = keyed_daemon(bus, keys, "--feed", free_endpoint())
+    assert "give --http-token-file" in daemon.log()
+    assert get(daemon, "/api/alerts?token=", Authorization="Bearer ")[0] == 401

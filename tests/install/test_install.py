@@ -89,7 +89,9 @@ def test_debian_package(tmp_path):
     run("scripts/package", cwd=ROOT)
     package = max((ROOT / "build/portable").glob("tickfit_*.deb"), key=os.path.getmtime)
     run("apt-get", "install", "--simulate", package, cwd=tmp_path)
-    assert "libzmq5" in run("dpkg-deb", "--field", package, "Depends", cwd=tmp_path)
+    depends = run("dpkg-deb", "--field", package, "Depends", cwd=tmp_path)
+    assert "libzmq5" in depends
+    assert "libcurl4" in depends
     run("dpkg-deb", "--control", package, "control", cwd=tmp_path)
     assert {each.name for each in (tmp_path / "control").iterdir()} == {"control", "conffiles", "md5sums"}
 
