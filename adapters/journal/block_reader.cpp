@@ -12,8 +12,9 @@
 namespace tickfit {
 
 block_reader::block_reader(std::filesystem::path folder, block_place from, block_place until, fault_handler on_fault)
-    : folder_(std::move(folder)), segments_(list_segments(folder_)), next_(from), until_(until),
-      on_fault_(std::move(on_fault)) {
+    : folder_(std::move(folder)),
+      segments_(from.segment == until.segment ? std::vector{from.segment} : list_segments(folder_)), next_(from),
+      until_(until), on_fault_(std::move(on_fault)) {
   std::erase_if(segments_, [&](std::uint64_t each) { return each < from.segment || each > until.segment; });
   std::ranges::reverse(segments_);
 }

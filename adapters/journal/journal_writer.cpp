@@ -1,6 +1,8 @@
 #include "adapters/journal/journal_writer.hpp"
 
-#include <condition_variable>
+#include "adapters/text/errors.hpp"
+
+#include <algorithm>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <utility>
@@ -11,6 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto sync_interval = 1s;
+constexpr auto retry_interval = 100ms;
 /// On a nearly full disk a small block may fit now and then, which is no recovery.
 constexpr auto alarm_lasts = 2s;
 
@@ -21,14 +24,15 @@ std::size_t weight_of(const journal_record& record) noexcept {
 
 }  // namespace
 
-journal_writer::journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note)
-    : note_(std::move(note)), segments_(folder, limit_bytes, note_),
+journal_writer::journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note,
+                               segment_writer::disk_write disk)
+    : note_(std::move(note)), segments_(folder, limit_bytes, note_, std::move(disk)),
       syncing_([this](const std::stop_token& stop) { sync_all(stop); }) {}
 
 void journal_writer::submit(journal_record record) {
   if (weight_.load(std::memory_order_relaxed) > most_weight && record.packed_settings.empty()) {
     ++lost_blocks_;
-    note_loss(record.ticks.size(), "the disk is too slow");
+    note_failure(record.ticks.size(), "the disk is too slow");
     return;
   }
   weight_.fetch_add(weight_of(record), std::memory_order_relaxed);
@@ -37,19 +41,35 @@ void journal_writer::submit(journal_record record) {
 }
 
 void journal_writer::write(const journal_record& record, std::uint64_t lost_before) noexcept {
-  try {
-    const std::size_t bytes = segments_.write(record, lost_before);
-    std::unique_lock lock(mutex_);
-    status_.bytes += bytes;
-    if (unsynced_.empty() || unsynced_.back() != segments_.file()) unsynced_.push_back(segments_.file());
-    const bool recovers = status_.state != "ok" && steady::now() - last_loss_ > alarm_lasts;
-    if (recovers) status_.state = "ok";
-    lock.unlock();
-    if (recovers) note_("the journal is being written again");
-  } catch (const std::exception& error) {
-    note_loss(record.ticks.size(), error.what());
+  given_up_ += lost_before;
+  for (bool again = true; again;) {
+    again = false;
+    try {
+      const std::size_t bytes = segments_.write(record, given_up_);
+      given_up_ = 0;
+      const std::scoped_lock lock(mutex_);
+      status_.bytes += bytes;
+      written_since_failure_ = true;
+      for (const auto& file : {segments_.file(), segments_.folder()}) {  // the folder for the names of new segments
+        if (std::ranges::count(unsynced_, file) == 0) unsynced_.push_back(file);
+      }
+    } catch (const std::exception& error) {
+      note_failure(0, error.what());
+      again = dynamic_cast<const data_error*>(&error) != nullptr && await_retry();
+      if (!again) note_failure(record.ticks.size(), error.what());
+      given_up_ += std::uint64_t{!again};
+    }
   }
+  retrying_.store(false, std::memory_order_relaxed);
   weight_.fetch_sub(weight_of(record), std::memory_order_relaxed);
+}
+
+bool journal_writer::await_retry() {
+  retrying_.store(true, std::memory_order_relaxed);
+  std::unique_lock lock(mutex_);
+  if (had_last_try_) return false;
+  had_last_try_ = closes_.wait_for(lock, retry_interval, [this] { return closing_; });
+  return true;
 }
 
 void journal_writer::sync_all(const std::stop_token& stop) {
@@ -58,24 +78,36 @@ void journal_writer::sync_all(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     last = never.wait_for(lock, stop, sync_interval, [&stop] { return stop.stop_requested(); });
     const auto files = std::exchange(unsynced_, {});
+    const bool recovers =
+        status_.state != "ok" && written_since_failure_ && steady::now() - last_failure_ > alarm_lasts;
+    if (recovers) status_.state = "ok";
     lock.unlock();
+    if (recovers) note_("the journal is being written again");
     for (const auto& file : files) {
-      if (fdatasync(file->number()) != 0) note_loss(0, "cannot sync: " + std::generic_category().message(errno));
+      // Some file systems cannot sync a folder.
+      if (fdatasync(file->number()) != 0 && errno != EINVAL)
+        note_failure(0, "cannot sync: " + std::generic_category().message(errno));
     }
-    if (!files.empty()) fsync(segments_.folder().number());  // for the names of new segments
   }
 }
 
-void journal_writer::note_loss(std::size_t ticks, const std::string& cause) {
+void journal_writer::note_failure(std::size_t lost_ticks, const std::string& cause) {
   std::unique_lock lock(mutex_);
-  status_.lost += ticks;
-  last_loss_ = steady::now();
+  status_.lost += lost_ticks;
+  last_failure_ = steady::now();
+  written_since_failure_ = false;
   const bool begins = std::exchange(status_.state, "failing") == "ok";
   lock.unlock();
-  if (begins) note_(fmt::format("the journal is failing ({}); estimation goes on, unrecorded", cause));
+  if (begins)
+    note_(fmt::format("the journal is failing ({}); estimation goes on, and up to 4 million ticks wait", cause));
 }
 
 void journal_writer::close() noexcept {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  closes_.notify_all();
   writing_.reset();
   syncing_ = {};
 }

@@ -2,6 +2,7 @@
 #include "adapters/journal/segment_writer.hpp"
 #include "tickfit/runner/thread_pool.hpp"
 
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -14,21 +15,25 @@ struct journal_status {
 };
 
 /// Compresses and writes records on one thread, and syncs them to disk on another, so that a slow sync does not
-/// keep them in this process. One thread may call it, and no call but `close` waits.
+/// keep them in this process. A write that fails is tried again, while later records wait. One thread may call it, and
+/// no call but `close` waits.
 class journal_writer {
 public:
   /// Throws as `segment_writer` does. `note` is called on any thread.
-  journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note);
+  journal_writer(const std::filesystem::path& folder, std::uint64_t limit_bytes, segment_writer::log note,
+                 segment_writer::disk_write disk = segment_writer::write_to_disk);
   ~journal_writer() { close(); }
   journal_writer(const journal_writer&) = delete;
   journal_writer& operator=(const journal_writer&) = delete;
 
   /// If the queue is full, any record but one with settings is lost, and counted.
   void submit(journal_record record);
-  /// Whether a caller that can wait should do so.
-  [[nodiscard]] bool behind() const noexcept { return weight_.load(std::memory_order_relaxed) > most_weight / 2; }
+  /// Whether a caller that can wait should do so. It need not wait for a disk that fails.
+  [[nodiscard]] bool behind() const noexcept {
+    return weight_.load(std::memory_order_relaxed) > most_weight / 2 && !retrying_.load(std::memory_order_relaxed);
+  }
 
-  /// Returns when all that was submitted is on disk. Nothing may be submitted afterwards.
+  /// Returns when all that was submitted is on disk, or has failed once more. Nothing may be submitted afterwards.
   void close() noexcept;
   [[nodiscard]] journal_status status() const;
 
@@ -38,17 +43,25 @@ private:
 
   /// `lost_before` counts blocks.
   void write(const journal_record& record, std::uint64_t lost_before) noexcept;
+  /// Waits a moment. False if it is time to give up.
+  [[nodiscard]] bool await_retry();
   void sync_all(const std::stop_token& stop);
-  void note_loss(std::size_t ticks, const std::string& cause);
+  void note_failure(std::size_t lost_ticks, const std::string& cause);
 
   segment_writer::log note_;
   segment_writer segments_;        // the writing thread's
   std::uint64_t lost_blocks_ = 0;  // the caller's
+  std::uint64_t given_up_ = 0;     // the writing thread's: blocks since the last that it wrote
+  std::atomic<bool> retrying_ = false;
   std::atomic<std::size_t> weight_ = 0;
   mutable std::mutex mutex_;  // guards the members below
   std::vector<std::shared_ptr<descriptor>> unsynced_;
   journal_status status_{"ok"};
-  steady::time_point last_loss_;
+  steady::time_point last_failure_;
+  bool written_since_failure_ = false;
+  bool closing_ = false;
+  bool had_last_try_ = false;
+  std::condition_variable closes_;
   std::jthread syncing_;
   std::optional<thread_pool> writing_{std::in_place, 1};
 };

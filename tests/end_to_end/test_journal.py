@@ -161,18 +161,16 @@ def test_a_full_disk_raises_an_alarm_while_estimation_goes_on(bus, tmp_path):
     unlimited = resource.RLIM_INFINITY
     resource.prlimit(run.daemon.process.pid, resource.RLIMIT_FSIZE, (segment.stat().st_size + 20, unlimited))
     run.send("A", range(3000, 3500))
-    status = run.reader.status(lambda status: status["journal"]["lost"] == 500)
-    assert (status["journal"]["state"], run.reader.estimates()[-1]["seq"]) == ("failing", 350)
+    status = run.reader.status(lambda status: status["journal"]["state"] == "failing")
+    assert (status["journal"]["lost"], run.reader.estimates()[-1]["seq"]) == (0, 350)
     run.daemon.logged("the journal is failing .*File too large")
     wait_for(lambda: "the journal cannot be written" in get(run.daemon, "/healthz")[1])
 
     resource.prlimit(run.daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-    second = 3500
-    while run.send("A", [second])["journal"]["state"] != "ok":
-        second += 1
+    run.reader.status(lambda status: status["journal"]["state"] == "ok")
     run.stop()
-    assert ticks_in(tmp_path / "journal") == {"A": second + 1 - 500}
-    assert "never written" in replayed(tmp_path / "journal")[1]
+    assert ticks_in(tmp_path / "journal") == {"A": 3500}
+    assert "never written" not in replayed(tmp_path / "journal")[1]
 
 
 class Load(threading.Thread):
