@@ -9,7 +9,8 @@ zmq::socket_t make_publisher(zmq::context_t& context) {
   constexpr std::int64_t max_subscription_bytes = 8192;
   zmq::socket_t socket(context, zmq::socket_type::xpub);
   socket.set(zmq::sockopt::sndhwm, queued_messages);
-  socket.set(zmq::sockopt::xpub_verbose, 1);  // or a second reader of a topic would go unseen
+  socket.set(zmq::sockopt::xpub_verbose, 1);    // or a second reader of a topic would go unseen
+  socket.set(zmq::sockopt::xpub_nodrop, true);  // or a full reader would go unseen
   socket.set(zmq::sockopt::linger, linger_ms);
   socket.set(zmq::sockopt::maxmsgsize, max_subscription_bytes);
   socket.set(zmq::sockopt::tcp_keepalive, 1);
@@ -19,22 +20,28 @@ zmq::socket_t make_publisher(zmq::context_t& context) {
 }  // namespace
 
 estimate_socket::estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security)
-    : socket_(make_publisher(context)), binding_(socket_, endpoint, security) {}
+    : socket_(make_publisher(context)), monitor_(context, socket_), binding_(socket_, endpoint, security) {}
 
-void estimate_socket::set_lossless(bool lossless) {
-  socket_.set(zmq::sockopt::xpub_nodrop, lossless);
+bool estimate_socket::send_now(std::string_view message) {
+  if (try_send(socket_, message)) return true;
+  if (lossless_) return false;
+  ++dropped_;
+  socket_.set(zmq::sockopt::xpub_nodrop, false);
+  static_cast<void>(try_send(socket_, message));
+  socket_.set(zmq::sockopt::xpub_nodrop, true);
+  return true;
 }
 
 void estimate_socket::send(std::string_view message) {
-  if (backed_up() || !try_send(socket_, message)) backlog_.emplace_back(message);
+  if (backed_up() || !send_now(message)) backlog_.emplace_back(message);
 }
 
 void estimate_socket::send_if_possible(std::string_view message) {
-  static_cast<void>(try_send(socket_, message));
+  static_cast<void>(send_now(message));
 }
 
 void estimate_socket::service() {
-  while (backed_up() && try_send(socket_, backlog_.front())) backlog_.pop_front();
+  while (backed_up() && send_now(backlog_.front())) backlog_.pop_front();
   constexpr std::size_t most_kept = 16384;
   for (zmq::message_t event; try_receive(socket_, event);) {
     if (!event.to_string_view().starts_with('\1')) continue;

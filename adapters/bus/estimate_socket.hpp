@@ -1,6 +1,7 @@
 #pragma once
-#include "adapters/bus/sockets.hpp"
+#include "adapters/bus/link_monitor.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 #include <vector>
@@ -13,7 +14,7 @@ class estimate_socket {
 public:
   estimate_socket(zmq::context_t& context, const std::string& endpoint, const link_security& security = {});
 
-  void set_lossless(bool lossless);
+  void set_lossless(bool lossless) noexcept { lossless_ = lossless; }
   void send(std::string_view message);
   /// For a message that the next of its kind will replace: it never waits.
   void send_if_possible(std::string_view message);
@@ -26,12 +27,24 @@ public:
   [[nodiscard]] std::vector<std::string> take_subscriptions() { return std::exchange(subscriptions_, {}); }
   [[nodiscard]] bool has_subscriptions() const noexcept { return !subscriptions_.empty(); }
 
+  /// Call it a few times a second.
+  void count_readers() { monitor_.update(); }
+  [[nodiscard]] std::size_t readers() const noexcept { return static_cast<std::size_t>(std::max(0, monitor_.peers())); }
+  /// The messages at which a reader began to lose. ZeroMQ does not tell how many more it loses before it has room.
+  [[nodiscard]] std::uint64_t dropped() const noexcept { return dropped_; }
+
   [[nodiscard]] int descriptor() const { return socket_.get(zmq::sockopt::fd); }
   [[nodiscard]] const std::string& endpoint() const noexcept { return binding_.endpoint(); }
 
 private:
+  /// False if it has to wait.
+  [[nodiscard]] bool send_now(std::string_view message);
+
   zmq::socket_t socket_;
+  link_monitor monitor_;
   binding binding_;
+  bool lossless_ = false;
+  std::uint64_t dropped_ = 0;
   std::deque<std::string> backlog_;
   std::vector<std::string> subscriptions_;
 };

@@ -49,7 +49,7 @@ feed_socket::link_state feed_socket::check_link() {
   // A living link follows a disconnection with a retry at once; this one has had since the last call.
   // The publishers of a bound socket redial by themselves.
   if (!monitor_->update() && monitor_->awaiting_retry() && !binding_) return link_state::dead;
-  return monitor_->peers() > 0 ? link_state::up : link_state::down;
+  return monitor_->peers() > 0 || address_.security.in_process ? link_state::up : link_state::down;
 }
 
 void feed_socket::subscribe(const std::vector<std::string>& prefixes) {

@@ -13,6 +13,7 @@ struct link_security {
   bool insecure_bind = false;             ///< a plain socket may bind off loopback
   std::optional<unsigned> ipc_mode = {};  ///< of the file that an ipc bind makes; empty leaves it to the umask
   std::string domain = {};                ///< set by the guarded_context that enforces `allowed`
+  bool in_process = false;                ///< its endpoint may be inproc://, as in a simulation
 
   [[nodiscard]] bool has_keys_of(const link_security& other) const {
     return secret_key == other.secret_key && server_key == other.server_key && allowed == other.allowed;

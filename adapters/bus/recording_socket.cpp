@@ -4,6 +4,7 @@
 #include "adapters/text/errors.hpp"
 
 #include <fmt/core.h>
+#include <thread>
 #include <utility>
 
 namespace tickfit {
@@ -48,7 +49,21 @@ void recording_socket::begin(std::size_t readers) {
   all_take_batches_ = std::cmp_greater_equal(batch_readers_, monitor_->peers());
   monitor_.reset();
   begun_ = true;
+  repeat_marker_if_due();
+}
+
+void recording_socket::repeat_marker_if_due() {
+  if (std::chrono::steady_clock::now() < marker_due_) return;
   send_blocking(begin_marker());
+  marker_due_ = std::chrono::steady_clock::now() + 1s;
+}
+
+void recording_socket::pause_until(std::chrono::steady_clock::time_point time) {
+  while (marker_due_ < time) {
+    std::this_thread::sleep_until(marker_due_);
+    repeat_marker_if_due();
+  }
+  std::this_thread::sleep_until(time);
 }
 
 void recording_socket::send(std::string_view message) {
@@ -57,6 +72,7 @@ void recording_socket::send(std::string_view message) {
     sent_since_look_ = 0;
     take_subscriptions(0ms);
   }
+  repeat_marker_if_due();
   send_blocking(message);
 }
 

@@ -21,6 +21,9 @@ public:
   /// Blocks while any reader is backed up.
   void send(std::string_view message);
 
+  /// Waits, and meanwhile shows daemons that the recording is alive.
+  void pause_until(std::chrono::steady_clock::time_point time);
+
   /// Sends the end marker, and blocks until each daemon has acknowledged it or gone.
   void end(std::uint64_t ticks);
 
@@ -30,6 +33,7 @@ private:
   /// Handles the subscriptions that arrive within `wait`; false if none did.
   bool take_subscriptions(std::chrono::milliseconds wait);
   void send_blocking(std::string_view message);
+  void repeat_marker_if_due();
 
   zmq::socket_t socket_;
   std::unique_ptr<link_monitor> monitor_;  // until the recording begins
@@ -45,6 +49,7 @@ private:
   bool begun_ = false;
   bool ended_ = false;
   unsigned sent_since_look_ = 0;
+  std::chrono::steady_clock::time_point marker_due_;
 };
 
 }  // namespace tickfit

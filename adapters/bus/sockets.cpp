@@ -57,7 +57,7 @@ std::string with_address(const std::string& endpoint) {
 
 bool stays_on_this_machine(std::string_view endpoint) {
   const std::string_view host = host_of_endpoint(endpoint);
-  return endpoint.starts_with("ipc://") || host == "lo" || kind_of_host(host) == host_kind::loopback_address;
+  return !endpoint.starts_with("tcp://") || host == "lo" || kind_of_host(host) == host_kind::loopback_address;
 }
 
 void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
@@ -94,7 +94,7 @@ zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type) {
 }
 
 bool connect(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
-  check_form(endpoint);
+  if (!security.in_process) check_form(endpoint);
   // With IPv6 on, ZeroMQ would try no other address of a host that has both kinds.
   const std::string_view host = host_of_endpoint(endpoint);
   const std::optional<std::string> address = host.empty() || host == "*" ? "" : address_of_host(host);
@@ -113,7 +113,7 @@ bool connect(zmq::socket_t& socket, const std::string& endpoint, const link_secu
 }
 
 binding::binding(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
-  check_form(endpoint);
+  if (!security.in_process) check_form(endpoint);
   const std::string address = with_address(endpoint);
   protect_listener(socket, address, security);
   socket.set(zmq::sockopt::ipv6, is_ipv6(host_of_endpoint(address)));

@@ -14,6 +14,9 @@ std::vector<named_count> service_counts::named() const {
       {"estimates", "estimates published", estimates},
       {"alerts", "alerts turned on or off", alerts},
       {"shed", "solves skipped under overload", shed},
+      {"unchecked", "solves skipped though an alert reads them", unchecked},
+      {"overrun", "ticks that a slow series lost to its full queue", overrun},
+      {"dropped", "times that a reader fell so far behind that it lost messages", dropped},
       {"retired", "symbols forgotten", retired},
       {"reloads", "configs reloaded", reloads},
       {"refused_reloads", "bad configs refused", refused_reloads},
@@ -38,6 +41,11 @@ void write_status(json_writer& json, const daemon_status& status) {
     json.member("messages", status.input.records);
     json.member("ticks", status.ticks.ticks);
     json.member("queued", status.queued);
+    json.member("readers", status.readers);
+    json.key("delay").fixed(status.delay_seconds, milliseconds);
+    json.key("slow_delay").fixed(status.slow_delay_seconds, milliseconds);
+    json.key("held_up").fixed(status.held_up_seconds, milliseconds);
+    json.key("unused").fixed(status.unused_seconds, milliseconds);
     for (const named_count& each : status.service.named()) json.member(each.name, each.count);
     for (const named_count& each : irregular_counts(status.input, status.ticks)) json.member(each.name, each.count);
     if (!status.http_url.empty()) json.member("http", status.http_url);

@@ -20,6 +20,9 @@ struct service_counts {
   std::uint64_t estimates = 0;
   std::uint64_t alerts = 0;
   std::uint64_t shed = 0;
+  std::uint64_t unchecked = 0;
+  std::uint64_t overrun = 0;
+  std::uint64_t dropped = 0;
   std::uint64_t retired = 0;
   std::uint64_t reloads = 0;
   std::uint64_t refused_reloads = 0;
@@ -41,6 +44,12 @@ struct daemon_status {
   bool shedding = false;  ///< since the status before
   std::size_t series = 0;
   std::size_t queued = 0;  ///< ticks that wait for a series' thread
+  std::size_t readers = 0;
+  double delay_seconds = 0;       ///< for which the oldest tick has waited, in a feed or a queue
+  double slow_delay_seconds = 0;  ///< the same, for series with a slow fit
+  double held_up_seconds = 0;     ///< for which no feed could be read
+  /// Since a tick was last used, if others have come and it is at least `stale_after`. Otherwise 0.
+  double unused_seconds = 0;
   std::size_t stale = 0;
   std::vector<std::string> stale_symbols;  ///< the first hundred of those
   service_counts service;

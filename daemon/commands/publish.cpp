@@ -13,7 +13,6 @@
 #include "daemon/live/run_id.hpp"
 
 #include <fmt/core.h>
-#include <thread>
 #include <utility>
 
 namespace tickfit {
@@ -29,11 +28,11 @@ public:
   explicit pacer(std::optional<double> speed) : speed_(speed) {}
 
   /// Waits for the first tick, and returns it with those after it that are due too. A split is always due.
-  std::span<const tick> take_due(std::span<const tick> ticks) {
+  std::span<const tick> take_due(std::span<const tick> ticks, recording_socket& socket) {
     if (!speed_) return ticks;
     if (!ticks.front().has_price()) return ticks.first(1);
     if (!std::exchange(started_, true)) newest_ = ticks.front().time;
-    std::this_thread::sleep_until(due(ticks.front().time));
+    socket.pause_until(due(ticks.front().time));
     const clock::time_point now = clock::now();
     std::size_t count = 0;
     for (; count < ticks.size() && ticks[count].has_price() && due(ticks[count].time) <= now; ++count) {
@@ -128,7 +127,7 @@ void publish_command(const invocation& call) {
     progress_bar progress(true);
     const auto send = [&](std::span<const tick> rest) {
       while (!rest.empty()) {
-        const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)));
+        const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)), socket);
         if (batches) {
           encoder.spread(due, [&socket](std::string_view batch) { socket.send(batch); });
         } else {

@@ -7,6 +7,7 @@
 #include "daemon/commands/console.hpp"
 #include "daemon/live/event_loop.hpp"
 #include "daemon/live/live_log.hpp"
+#include "daemon/live/stop_signal.hpp"
 #include "daemon/web/dashboard_site.hpp"
 #include "daemon/web/http_server.hpp"
 #include "daemon/web/token_gate.hpp"
@@ -65,6 +66,7 @@ std::unique_ptr<backtest_input> open_history(setting_list config) {
 void run_command(const invocation& call) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log pipe must not end the daemon
   never_wait_for_log();
+  const int stop_descriptor = catch_stop_signals();
   const std::unique_ptr<backtest_input> history = open_history(call.settings);
   const auto with_history = [&history](setting_list config) {
     if (history) pin_traits(config, history->traits);
@@ -76,7 +78,9 @@ void run_command(const invocation& call) {
   web_link web;
   const auto http = start_http(settings.http, make_site(web));
   if (http) web.http_url = http->url();
-  serve(std::move(settings), history.get(), context.get(), web, [&] { return with_history(call.read_settings()); });
+  serve(
+      std::move(settings), history.get(), context.get(), web, [&] { return with_history(call.read_settings()); },
+      stop_descriptor);
 }
 
 }  // namespace tickfit

@@ -62,9 +62,10 @@ private:
 class event_loop {
 public:
   event_loop(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
-             std::function<setting_list()> read_settings)
-      : read_settings_(std::move(read_settings)),
-        service_(std::move(settings), history, context, web, [this] { asio::post(io_, [this] { service_output(); }); }),
+             std::function<setting_list()> read_settings, int stop_descriptor)
+      : stop_(io_, dup(stop_descriptor)), read_settings_(std::move(read_settings)),
+        service_(
+            std::move(settings), history, context, web, [this] { wake(); }, clock_),
         output_(io_, service_.output_descriptor(), [this](socket_task&) { service_output(); }) {
     for (std::size_t feed = 0; feed < service_.feed_count(); ++feed) {
       feeds_.push_back(std::make_unique<socket_task>(io_, service_.feed_descriptor(feed),
@@ -74,6 +75,7 @@ public:
 
   void run() {
     await_signal();
+    stop_.async_wait(asio::posix::stream_descriptor::wait_read, [this](boost::system::error_code) { io_.stop(); });
     timer_.expires_after(0s);
     heartbeat();
     io_.run();
@@ -81,12 +83,17 @@ public:
   }
 
 private:
+  /// On any thread.
+  void wake() {
+    if (woken_.exchange(true, std::memory_order_acq_rel)) return;
+    asio::post(io_, [this] {
+      woken_.exchange(false, std::memory_order_acq_rel);
+      service_output();
+    });
+  }
+
   void await_signal() {
-    signals_.async_wait([this](boost::system::error_code, int signal) {
-      if (signal != SIGHUP) {
-        io_.stop();
-        return;
-      }
+    signals_.async_wait([this](boost::system::error_code, int /*signal*/) {
       service_.reload(read_settings_);
       await_signal();
     });
@@ -132,10 +139,13 @@ private:
   }
 
   asio::io_context io_{1};
-  asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};  // caught before any socket is announced
+  asio::signal_set signals_{io_, SIGHUP};  // caught before any socket is announced
+  asio::posix::stream_descriptor stop_;
   asio::steady_timer timer_{io_};
   asio::steady_timer retry_{io_};
   std::function<setting_list()> read_settings_;
+  std::atomic<bool> woken_ = false;
+  live_clock clock_;
   live_service service_;
   socket_task output_;
   std::vector<std::unique_ptr<socket_task>> feeds_;
@@ -147,8 +157,8 @@ private:
 }  // namespace
 
 void serve(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
-           const std::function<setting_list()>& read_settings) {
-  event_loop(std::move(settings), history, context, web, read_settings).run();
+           const std::function<setting_list()>& read_settings, int stop_descriptor) {
+  event_loop(std::move(settings), history, context, web, read_settings, stop_descriptor).run();
 }
 
 }  // namespace tickfit

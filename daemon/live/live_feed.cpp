@@ -8,15 +8,16 @@
 
 namespace tickfit {
 
-live_feed::live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols)
-    : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols) {
+live_feed::live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols, steady_time now)
+    : socket(context, input.address), decoder(socket.endpoint(), input.messages, symbols), started_(now),
+      recording_checked_(now) {
   note(fmt::format("ticks from {}{}", socket.endpoint(), input.address.bind ? " (bound)" : ""));
   if (!socket.found_host()) note(socket.endpoint() + ": the name has no address; still looking");
 }
 
-void live_feed::note_turn(bool had_ticks, bool drained, steady::time_point now) {
+void live_feed::note_turn(bool had_ticks, bool drained, steady_time now) {
   busy_since = drained ? std::nullopt : std::optional{busy_since.value_or(now)};
-  if (had_ticks) last_tick_ = now;
+  if (had_ticks) arrived_ = now;
   const std::vector<std::string>& examples = decoder.counts().examples;
   for (; examples_noted_ < examples.size(); ++examples_noted_) log_line("skipped " + examples[examples_noted_]);
   if (socket.departures() >= departures_to_note_) {  // each time that they have doubled
@@ -26,12 +27,24 @@ void live_feed::note_turn(bool had_ticks, bool drained, steady::time_point now) 
   }
 }
 
-std::optional<bool> live_feed::check_silence(duration stale_after) {
-  const bool stale = last_tick_ && steady::now() - *last_tick_ >= stale_after;
+std::optional<bool> live_feed::check_silence(duration stale_after, bool ticks_are_used, steady_time now) {
+  if (arrived_ && ticks_are_used) last_tick_ = arrived_;
+  arrived_.reset();
+  malformed_seen_ = decoder.counts().malformed;
+  const bool stale = last_tick_ && now - *last_tick_ >= stale_after;
   if (stale == stale_) return std::nullopt;
   stale_ = stale;
   log_line(socket.endpoint() + (stale ? ": stale, no tick for " + format_duration(stale_after) : ": live again"));
   return stale;
+}
+
+bool live_feed::recording_is_dead(feed_socket::link_state link, bool held_up, steady_time now) {
+  constexpr duration longest_step_counted = std::chrono::milliseconds{500};  // More is a stall of this process.
+  const duration elapsed = std::min(now - std::exchange(recording_checked_, now), longest_step_counted);
+  if (std::exchange(departures_seen_, socket.departures()) < socket.departures()) recording.note_lost_peer();
+  // A marker may be waiting unread. That is no reason to let a sender that may be gone hold up those that remain.
+  const bool holds_up_others = held_up && recording.has_lost_peer() && link == feed_socket::link_state::up;
+  return (holds_up_others || (!held_up && !busy_since)) && recording.is_dead_after(elapsed);
 }
 
 void live_feed::reconnect() {
@@ -44,10 +57,9 @@ void live_feed::reconnect() {
   socket.replace();
 }
 
-feed_status live_feed::status() const {
+feed_status live_feed::status(steady_time now) const {
   const char* const state = stale_ ? "stale" : "live";
-  return {socket.endpoint(), last_tick_ ? state : "waiting",
-          std::chrono::duration<double>(steady::now() - last_tick_.value_or(started_)).count(), resets_};
+  return {socket.endpoint(), last_tick_ ? state : "waiting", seconds_in(now - last_tick_.value_or(started_)), resets_};
 }
 
 }  // namespace tickfit

@@ -2,15 +2,15 @@
 #include "adapters/bus/feed_config.hpp"
 #include "adapters/bus/feed_decoder.hpp"
 #include "adapters/bus/status_message.hpp"
+#include "daemon/live/live_clock.hpp"
+#include "daemon/live/recording_state.hpp"
 
 namespace tickfit {
 
 /// One feed of the daemon: its socket, its decoder and its health.
 class live_feed {
 public:
-  using steady = std::chrono::steady_clock;
-
-  live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols);
+  live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols, steady_time now);
 
   /// Replaces `ticks` with those of the next message; empty if none is waiting.
   [[nodiscard]] std::optional<feed_message> next(timestamp received, std::vector<tick>& ticks) {
@@ -21,22 +21,30 @@ public:
   }
 
   /// Call it after a run of `next`.
-  void note_turn(bool had_ticks, bool drained, steady::time_point now);
-  /// Whether it is stale, if that has just changed.
-  [[nodiscard]] std::optional<bool> check_silence(duration stale_after);
+  void note_turn(bool had_ticks, bool drained, steady_time now);
+  /// Whether ticks, or malformed messages, have come since the last `check_silence`.
+  [[nodiscard]] bool has_news() const noexcept { return arrived_ || decoder.counts().malformed > malformed_seen_; }
+  /// Whether it is stale, if that has just changed. Its new ticks count only if `ticks_are_used`: by any feed, since
+  /// it may be the slower of two.
+  [[nodiscard]] std::optional<bool> check_silence(duration stale_after, bool ticks_are_used, steady_time now);
+  /// Whether the sender of its recording has died. Call it after `check_link`.
+  [[nodiscard]] bool recording_is_dead(feed_socket::link_state link, bool held_up, steady_time now);
   /// For a link that ZeroMQ has given up. It changes the socket's descriptor.
   void reconnect();
-  [[nodiscard]] feed_status status() const;
+  [[nodiscard]] feed_status status(steady_time now) const;
 
   feed_socket socket;
   feed_decoder decoder;
-  bool recording = false;
-  bool recording_ends = false;                   ///< once its estimates are out
-  std::optional<steady::time_point> busy_since;  ///< empty if it was drained at the last turn
+  recording_state recording;
+  std::optional<steady_time> busy_since;  ///< empty if it was drained at the last turn
 
 private:
-  steady::time_point started_ = steady::now();
-  std::optional<steady::time_point> last_tick_;
+  steady_time started_;
+  steady_time recording_checked_;
+  std::optional<steady_time> arrived_;  // the last tick since the last check
+  std::optional<steady_time> last_tick_;
+  std::uint64_t malformed_seen_ = 0;
+  std::uint64_t departures_seen_ = 0;
   bool stale_ = false;
   std::uint64_t resets_ = 0;
   std::size_t examples_noted_ = 0;

@@ -32,16 +32,18 @@ std::vector<bool> which_are_bound(std::span<const feed_input> feeds) {
 }  // namespace
 
 live_service::live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
-                           std::function<void()> wake)
-    : settings_(std::move(settings)), web_(&web), run_(new_run_id()), journal_(settings_.given),
-      publisher_(context, settings_, web), pool_(make_pool(settings_.threads)),
-      runner_({&settings_.engine, 1}, publisher_, {pool_.get(), std::move(wake)}), engine_(&runner_.first_engine()),
-      merger_(which_are_bound(settings_.feeds)), health_(engine_->symbols(), settings_, publisher_) {
+                           std::function<void()> wake, const live_clock& clock)
+    : settings_(std::move(settings)), web_(&web), run_(new_run_id()), clock_(&clock), journal_(settings_.given),
+      publisher_(context, settings_, web, clock), pool_(make_pool(settings_.threads)),
+      runner_({&settings_.engine, 1}, publisher_,
+              {.pool = pool_.get(), .wake = std::move(wake), .now = [&clock] { return clock.steady(); }}),
+      engine_(&runner_.first_engine()), merger_(which_are_bound(settings_.feeds)),
+      health_(*engine_, settings_, publisher_, clock) {
   for (const feed_input& input : settings_.feeds)
-    feeds_.push_back(std::make_unique<live_feed>(context, input, engine_->symbols()));
+    feeds_.push_back(std::make_unique<live_feed>(context, input, engine_->symbols(), started_));
   warm_up(history);
   runner_.set_policy(policy_);
-  health_.skip_interval();
+  health_.begin();
   note("estimates on " + publisher_.socket.endpoint());
 }
 
@@ -87,15 +89,16 @@ live_service::feed_state live_service::drain(std::size_t feed) {
   bool had_prices = false;
   for (std::size_t messages = 0; messages < most_messages && ticks < most_ticks && state == feed_state::has_more;
        ++messages) {
-    const timestamp received = std::chrono::system_clock::now();
+    const timestamp received = clock_->wall();
     const bool in_burst = messages > burst_messages || from.busy_since;
-    if (runner_.has_results() && (!in_burst || received - published_at_ >= burst_publish_interval)) {
+    if (runner_.has_results() && (!in_burst || std::chrono::abs(received - published_at_) >= burst_publish_interval)) {
       published_at_ = received;
       collect(false);
     }
     if (held_up()) {
       state = feed_state::held_up;
     } else if (const auto message = from.next(received, ticks_.ticks)) {
+      held_up_since_.reset();
       had_prices = had_prices || std::ranges::any_of(ticks_.ticks, &tick::has_price);
       ticks += ticks_.ticks.size();
       handle(feed, *message, received);
@@ -104,7 +107,8 @@ live_service::feed_state live_service::drain(std::size_t feed) {
     }
   }
   collect(state == feed_state::held_up);
-  const steady::time_point now = steady::now();
+  const steady_time now = clock_->steady();
+  held_up_since_ = state == feed_state::held_up ? std::optional{held_up_since_.value_or(now)} : std::nullopt;
   from.note_turn(had_prices, state == feed_state::drained, now);
   choose_policy(now);
   return state;
@@ -113,8 +117,10 @@ live_service::feed_state live_service::drain(std::size_t feed) {
 void live_service::handle(std::size_t feed, const feed_message& message, timestamp received) {
   switch (message.notice) {
   case feed_notice::none: break;
-  case feed_notice::recording_begins: set_recording(*feeds_[feed], true); break;
-  case feed_notice::recording_ends: feeds_[feed]->recording_ends = true; break;
+  case feed_notice::recording_begins:
+    if (feeds_[feed]->recording.begin()) follow_recording(*feeds_[feed], "begins");
+    break;
+  case feed_notice::recording_ends: feeds_[feed]->recording.ask_end(); break;
   }
   apply_merged(merger_.take(feed, message, received, ticks_.ticks));
 }
@@ -134,29 +140,28 @@ void live_service::collect(bool start_slow) {
   if (!publisher_.socket.backed_up()) runner_.collect(start_slow);
 }
 
-void live_service::choose_policy(steady::time_point now) {
+void live_service::choose_policy(steady_time now) {
   const auto is_overloaded = [now](const auto& feed) { return now - feed->busy_since.value_or(now) >= overload_after; };
-  policy_ = std::ranges::any_of(feeds_, is_overloaded) ? solve_policy::few : solve_policy::all;
-  if (std::ranges::any_of(feeds_, &live_feed::recording)) policy_ = solve_policy::lossless;
+  policy_ = std::ranges::any_of(feeds_, is_overloaded) ? solve_policy::newest : solve_policy::all;
+  if (std::ranges::any_of(feeds_, [](const auto& feed) { return feed->recording.is_on(); }))
+    policy_ = solve_policy::lossless;
   runner_.set_policy(policy_);
 }
 
-void live_service::set_recording(live_feed& feed, bool recording) {
-  feed.recording_ends = false;
-  if (feed.recording == recording) return;
-  feed.recording = recording;
-  log_line(fmt::format("{}: a recording {}", feed.socket.endpoint(), recording ? "begins" : "ends"));
+void live_service::follow_recording(const live_feed& feed, std::string_view what) {
+  log_line(fmt::format("{}: a recording {}", feed.socket.endpoint(), what));
   for (const auto& each : feeds_) each->busy_since.reset();
-  choose_policy(steady::now());
+  choose_policy(clock_->steady());
   publisher_.socket.set_lossless(policy_ == solve_policy::lossless);
 }
 
 /// A recording ends once all its estimates are out.
 void live_service::end_recordings() {
   for (const auto& feed : feeds_) {
-    if (!feed->recording_ends) continue;
+    if (!feed->recording.is_ending()) continue;
     if (runner_.queued() > 0 || runner_.has_results() || publisher_.socket.backed_up()) return;
-    set_recording(*feed, false);
+    feed->recording.end();
+    follow_recording(*feed, "ends");
     journal_.flush();
     feed->socket.acknowledge_recording();
   }
@@ -164,7 +169,7 @@ void live_service::end_recordings() {
 
 bool live_service::service_output() {
   if (publisher_.socket.backed_up()) publisher_.service();
-  const bool ending = std::ranges::any_of(feeds_, &live_feed::recording_ends);
+  const bool ending = std::ranges::any_of(feeds_, [](const auto& feed) { return feed->recording.is_ending(); });
   if (ending) release_held();
   collect(ending);
   publisher_.service();
@@ -175,11 +180,13 @@ bool live_service::service_output() {
 bool live_service::check_feed(std::size_t feed) {
   live_feed& checked = *feeds_[feed];
   const feed_socket::link_state link = checked.socket.check_link();
-  if (held_up()) return false;  // Its silence is our own doing.
-  if (const std::optional<bool> stale = checked.check_silence(settings_.stale_after))
-    publisher_.raise(alert_kind::feed, checked.socket.endpoint(), *stale);
+  if (checked.recording_is_dead(link, held_up(), clock_->steady())) {
+    checked.recording.end();
+    follow_recording(checked, "is taken to have ended, since its sender has gone");
+  }
+  if (held_up()) return false;
   if (link == feed_socket::link_state::up || drain(feed) != feed_state::drained) return false;
-  checked.recording_ends = checked.recording;  // A publisher that was killed sends no end marker.
+  checked.recording.ask_end();  // A publisher that was killed sends no end marker.
   if (link != feed_socket::link_state::dead) return false;
   checked.reconnect();
   return true;
@@ -188,13 +195,17 @@ bool live_service::check_feed(std::size_t feed) {
 void live_service::heartbeat() {
   constexpr std::size_t views_per_heartbeat = 2;
   if (held_up()) {
-    health_.skip_interval();
+    health_.skip_interval();  // The silence is our own doing.
   } else {
-    release_held(std::chrono::system_clock::now());
-    retire(health_.check(), engine_->symbols().names());
+    release_held(clock_->wall());
+    retire(health_.check(std::ranges::any_of(feeds_, &live_feed::has_news)), engine_->symbols().names());
+    for (const auto& feed : feeds_) {
+      if (const auto stale = feed->check_silence(settings_.stale_after, health_.ticks_are_used(), clock_->steady()))
+        publisher_.raise(alert_kind::feed, feed->socket.endpoint(), *stale);
+    }
     // A recording has its own pace, and ticks that wait in a queue are no silence.
-    if (std::ranges::none_of(feeds_, [](const auto& feed) { return feed->recording || feed->busy_since; }))
-      apply({.ticks = due_clock_ticks(*engine_, health_, std::chrono::system_clock::now(), started_at_)});
+    if (std::ranges::none_of(feeds_, [](const auto& feed) { return feed->recording.is_on() || feed->busy_since; }))
+      apply({.ticks = due_clock_ticks(*engine_, health_, clock_->wall(), started_at_)});
   }
   for (std::size_t views = 0, series = 0; views < views_per_heartbeat && web_->view_requests.pop(series); ++views)
     engine_->describe(series);
@@ -218,6 +229,7 @@ void live_service::retire(std::span<const symbol_id> ids, std::span<const std::s
 }
 
 void live_service::reload(const std::function<setting_list()>& read) {
+  journal_.flush();  // Reading a file can hang.
   try {
     live_settings next = live_settings::resolve(read());
     settings_.require_reloadable(next);
@@ -244,10 +256,11 @@ void live_service::reload(const std::function<setting_list()>& read) {
 
 daemon_status live_service::status() const {
   daemon_status now;
-  now.time = std::chrono::system_clock::now();
+  now.time = clock_->wall();
   now.run = run_;
   now.http_url = web_->http_url;
-  now.uptime_seconds = std::chrono::duration<double>(steady::now() - started_).count();
+  const steady_time steady_now = clock_->steady();
+  now.uptime_seconds = seconds_in(steady_now - started_);
   now.series = engine_->series_count();
   now.service = counts_;
   now.service.estimates = publisher_.estimates_sent();
@@ -258,16 +271,27 @@ daemon_status live_service::status() const {
   now.service.notify_dropped = notified.dropped;
   now.service.refused_connections = refused_connections();
   now.service.lost_log_lines = lost_log_lines();
-  now.service.shed = runner_.skipped().solves;
+  const skipped_work skipped = runner_.skipped();
+  now.service.shed = skipped.solves;
+  now.service.unchecked = skipped.unchecked;
+  now.service.overrun = skipped.ticks;
+  now.service.dropped = publisher_.socket.dropped();
+  now.readers = publisher_.socket.readers();
+  const work_delay delay = runner_.delay();
+  now.delay_seconds = seconds_in(delay.ordinary);
+  now.slow_delay_seconds = seconds_in(delay.slow);
+  now.held_up_seconds = seconds_in(steady_now - held_up_since_.value_or(steady_now));
   now.shedding = now.service.shed > shed_before_;
   now.queued = runner_.queued();
   now.ticks = engine_->counts();
   now.journal = journal_.status();
   now.input = merger_.counts();
   for (const auto& feed : feeds_) {
-    now.recording = now.recording || feed->recording;
+    now.recording = now.recording || feed->recording.is_on();
+    if (!feed->recording.is_on())  // A recording is meant to come faster than it is read.
+      now.delay_seconds = std::max(now.delay_seconds, seconds_in(steady_now - feed->busy_since.value_or(steady_now)));
     now.input += feed->decoder.counts();
-    now.feeds.push_back(feed->status());
+    now.feeds.push_back(feed->status(steady_now));
   }
   health_.describe(now);
   return now;
@@ -279,15 +303,18 @@ void live_service::publish_status() {
   publisher_.socket.send_if_possible(status_message(now));
   for (const named_count& each : irregular_counts(now.input, now.ticks)) counts_logged_.see(each);
   for (const named_count& each : now.service.named()) {
-    if (each.name == "shed" || each.name == "refused_connections") counts_logged_.see(each);
+    constexpr auto losses =
+        std::to_array<std::string_view>({"shed", "unchecked", "overrun", "dropped", "refused_connections"});
+    if (std::ranges::count(losses, each.name) > 0) counts_logged_.see(each);
   }
   web_->post(std::move(now));
 }
 
 void live_service::stop() {
+  const steady_time deadline = clock_->steady() + 1s;
   release_held();
   journal_.close();
-  runner_.drain();
+  runner_.drain_until(deadline);
   service_output();
   publish_status();
   const daemon_status last = status();

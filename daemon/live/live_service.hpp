@@ -10,15 +10,15 @@
 namespace tickfit {
 
 /// The daemon's work, in steps that never block: feeds give events, which are journalled and applied, and the results
-/// are published. An event loop calls it, all on one thread.
+/// are published. An event loop or a simulation calls it, all on one thread. It reads no time but its clock's.
 class live_service {
 public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
   /// Warms up from the journal, and then from the `history` if there is one. `wake` is called, on any thread, when
-  /// `service_output` has work.
+  /// `service_output` has work. The clock must outlive it.
   live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
-               std::function<void()> wake);
+               std::function<void()> wake, const live_clock& clock);
 
   /// Handles a bounded number of one feed's messages. While a recording's estimates wait for a slow
   /// reader, or a worker's queue is full, it handles none, which pushes back on the sender.
@@ -32,16 +32,15 @@ public:
   void publish_status();
   /// Takes the settings that `read` gives, unless they are bad.
   void reload(const std::function<setting_list()>& read);
-  /// Finishes the work in hand, and publishes a last status.
+  /// Closes the journal, gives the work in hand a second to finish, and publishes a last status.
   void stop();
 
+  [[nodiscard]] daemon_status status() const;
   [[nodiscard]] std::size_t feed_count() const noexcept { return feeds_.size(); }
   [[nodiscard]] int feed_descriptor(std::size_t feed) const { return feeds_[feed]->socket.descriptor(); }
   [[nodiscard]] int output_descriptor() const { return publisher_.socket.descriptor(); }
 
 private:
-  using steady = std::chrono::steady_clock;
-
   void warm_up(event_source* history);
   void apply(const event& next);
   void handle(std::size_t feed, const feed_message& message, timestamp received);
@@ -49,22 +48,23 @@ private:
   void apply_merged(bool after_gap);
   /// Applies the ticks that by `now` have waited long enough for those before them.
   void release_held(timestamp now = latest_time);
-  void set_recording(live_feed& feed, bool recording);
+  /// Call it when a feed's recording has begun or ended.
+  void follow_recording(const live_feed& feed, std::string_view what);
   void end_recordings();
-  void choose_policy(steady::time_point now);
+  void choose_policy(steady_time now);
   /// `names` are the symbols as they were numbered.
   void retire(std::span<const symbol_id> ids, std::span<const std::string> names);
   void collect(bool start_slow);
   [[nodiscard]] bool held_up() const noexcept {
     return publisher_.socket.backed_up() || runner_.full() || (policy_ == solve_policy::lossless && journal_.behind());
   }
-  [[nodiscard]] daemon_status status() const;
 
   live_settings settings_;
   web_link* web_;
   std::uint64_t run_;
-  steady::time_point started_ = steady::now();
-  timestamp started_at_ = std::chrono::system_clock::now();
+  const live_clock* clock_;
+  steady_time started_ = clock_->steady();
+  timestamp started_at_ = clock_->wall();
   live_journal journal_;
   publisher publisher_;
   std::unique_ptr<thread_pool> pool_;
@@ -76,6 +76,7 @@ private:
   solve_policy policy_ = solve_policy::all;
   event ticks_;
   timestamp published_at_;  // in a run of messages
+  std::optional<steady_time> held_up_since_;
   service_counts counts_;
   std::uint64_t shed_before_ = 0;  // at the last status
   growth_log counts_logged_;

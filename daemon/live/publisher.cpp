@@ -42,8 +42,9 @@ private:
 
 }  // namespace
 
-publisher::publisher(zmq::context_t& context, const live_settings& settings, web_link& web)
-    : socket(context, settings.publish, settings.publish_security), curves_(settings.curves), web_(&web) {
+publisher::publisher(zmq::context_t& context, const live_settings& settings, web_link& web, const live_clock& clock)
+    : socket(context, settings.publish, settings.publish_security), curves_(settings.curves), web_(&web),
+      clock_(&clock) {
   if (!settings.webhook_url.empty()) webhook_.emplace(settings.webhook_url, log_line);
 }
 
@@ -83,8 +84,7 @@ void publisher::take(const result& made, std::string_view text) {
 }
 
 void publisher::raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason) {
-  const alert change{
-      .series = subject, .kind = kind, .on = on, .time = std::chrono::system_clock::now(), .reason = reason};
+  const alert change{.series = subject, .kind = kind, .on = on, .time = clock_->wall(), .reason = reason};
   take({.what = result::kind::alert, .alert = std::make_shared<const alert_record>(change)}, {});
 }
 
@@ -106,7 +106,10 @@ void publisher::show_on_dashboard(const result& made) {
 }
 
 void publisher::heartbeat() {
+  constexpr std::int64_t snapshots_per_heartbeat = 100;
   snapshots_sent_ = false;
+  snapshot_credit_ = std::min(snapshot_credit_ + snapshots_per_heartbeat, most_snapshot_credit);
+  socket.count_readers();
   while (!dashboard_owed_.empty() && web_->results.write_available() > room_kept_for_others) {
     const std::size_t index = dashboard_owed_.extract(dashboard_owed_.begin()).value();
     if (const auto solve = latest_.find(index))
@@ -114,31 +117,45 @@ void publisher::heartbeat() {
   }
 }
 
+/// ZeroMQ sends a snapshot to every reader of its topic. So they are rationed, or one reader that keeps reconnecting
+/// would fill the queues of the others.
 void publisher::service() {
   socket.service();
-  if (!socket.has_subscriptions() || snapshots_sent_) return;
+  if (snapshots_sent_ || socket.backed_up()) return;
+  if (snapshot_prefixes_.empty() && snapshot_credit_ > 0) snapshot_prefixes_ = socket.take_subscriptions();
+  if (snapshot_prefixes_.empty()) return;
   snapshots_sent_ = true;
-  send_snapshots(socket.take_subscriptions());
+  send_snapshots();
   socket.service();
 }
 
-void publisher::send_snapshots(std::vector<std::string> prefixes) {
-  const topic_filter wanted(std::move(prefixes));
+void publisher::send_snapshots() {
+  constexpr std::int64_t most_at_once = 4096;
+  const topic_filter wanted(snapshot_prefixes_);
+  const std::int64_t credit_before = snapshot_credit_;
   std::string message;
   const auto send_if_wanted = [&](auto write_members) {
     if (wanted.matches(message)) {
       append_payload(message, true, write_members);
       socket.send_if_possible(message);
+      --snapshot_credit_;
     }
     message.clear();
   };
-  for (const auto& [series, index] : latest_.indexes()) {
+  const auto& indexes = latest_.indexes();
+  for (const auto& [series, index] : std::ranges::subrange(indexes.lower_bound(snapshots_from_), indexes.end())) {
+    if (credit_before - snapshot_credit_ >= most_at_once) {
+      snapshots_from_ = series;
+      return;
+    }
     const latest_state::shared_solve solve = latest_.find(index);
     for (const estimate& each : solve->estimates) {
       append_estimate_topic(message, each.fit->name, series);
       send_if_wanted([&](json_writer& json) { write_estimate(json, *solve, each, curves_); });
     }
   }
+  snapshots_from_.clear();
+  snapshot_prefixes_.clear();
   for (const auto& active : latest_.active_alerts()) {
     append_alert_topic(message, *active.second);
     send_if_wanted([&](json_writer& json) { write_alert(json, *active.second); });

@@ -3,6 +3,7 @@
 #include "adapters/bus/estimate_socket.hpp"
 #include "adapters/bus/webhook.hpp"
 #include "adapters/output/latest_state.hpp"
+#include "daemon/live/live_clock.hpp"
 #include "daemon/live/live_settings.hpp"
 #include "daemon/live/web_link.hpp"
 
@@ -13,7 +14,7 @@ namespace tickfit {
 /// Sends the daemon's results to its readers and its dashboard, and keeps the latest for those who come late.
 class publisher final : public result_consumer {
 public:
-  publisher(zmq::context_t& context, const live_settings& settings, web_link& web);
+  publisher(zmq::context_t& context, const live_settings& settings, web_link& web, const live_clock& clock);
 
   void prepare(const solve_result& solve, result& made, std::string& text) const override;
   void take(const result& made, std::string_view text) override;
@@ -34,18 +35,24 @@ public:
   estimate_socket socket;
 
 private:
-  void send_snapshots(std::vector<std::string> prefixes);
+  static constexpr std::int64_t most_snapshot_credit = 8192;
+
+  void send_snapshots();
   void notify(const std::shared_ptr<const alert_record>& change);
   void show_on_dashboard(const result& made);
 
   bool curves_;
   web_link* web_;
+  const live_clock* clock_;
   std::optional<webhook> webhook_;
   std::set<std::string, std::less<>> excused_;
   latest_state latest_{0};
   std::uint64_t estimates_sent_ = 0;
-  bool snapshots_sent_ = false;           // since the last heartbeat
-  std::set<std::size_t> dashboard_owed_;  // the series whose latest solve found its queue full
+  bool snapshots_sent_ = false;                          // since the last heartbeat
+  std::vector<std::string> snapshot_prefixes_;           // of the round of snapshots that is under way, if one is
+  std::string snapshots_from_;                           // its next series
+  std::int64_t snapshot_credit_ = most_snapshot_credit;  // in messages
+  std::set<std::size_t> dashboard_owed_;                 // the series whose latest solve found its queue full
 };
 
 }  // namespace tickfit

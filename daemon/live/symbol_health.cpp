@@ -9,15 +9,31 @@
 
 namespace tickfit {
 
-std::vector<symbol_id> symbol_health::check() {
+void symbol_health::begin() {
+  ticked_.resize(symbols_->names().size());
+  progress_.resize(ticked_.size());
+  for (symbol_id id = 0; id < ticked_.size(); ++id) static_cast<void>(take_progress(id));
+  skip_interval();
+}
+
+bool symbol_health::take_progress(symbol_id id) {
+  const symbol_clock now = engine_->clock_of(id);
+  const progress before = std::exchange(progress_[id], {now.used, now.held});
+  return std::exchange(ticked_[id], 0) != 0 && (now.used != before.used || (now.held && now.held != before.held));
+}
+
+std::vector<symbol_id> symbol_health::check(bool feeds_have_news) {
   constexpr int usual_silences = 10;
   constexpr int memory = 16;
-  const steady::time_point now = steady::now();
+  const steady_time now = clock_->steady();
   const duration elapsed = now - checked_;
   checked_ = now;
   const std::vector<std::string>& names = symbols_->names();
   states_.resize(names.size());
   ticked_.resize(names.size());
+  progress_.resize(names.size());
+  if (any_used_ || any_unused_) unused_ += elapsed;
+  any_unused_ = any_unused_ || feeds_have_news;
   std::vector<symbol_id> gone_stale;
   std::vector<symbol_id> live_again;
   std::vector<symbol_id> idle;
@@ -25,12 +41,14 @@ std::vector<symbol_id> symbol_health::check() {
     if (names[id].empty()) continue;
     state& symbol = states_[id];
     const duration patience = std::max(settings_->stale_after, usual_silences * symbol.usual_silence);
-    if (ticked_[id] != 0) {
+    if (take_progress(id)) {
       if (symbol.stale) live_again.push_back(id);
       // A halt counts only up to the patience, so that it teaches little.
       const duration change = (std::min(symbol.silence, patience) - symbol.usual_silence) / memory;
       symbol = {.heard = true, .usual_silence = symbol.usual_silence + change};
-      ticked_[id] = 0;
+      any_used_ = true;
+      any_unused_ = false;
+      unused_ = {};
       continue;
     }
     symbol.silence += elapsed;
@@ -83,10 +101,12 @@ void symbol_health::forget(symbol_id id, std::string_view name) {
   if (is_stale(id)) alerts_->raise(alert_kind::stale, name, false, alert_reason::retired);
   if (id < states_.size()) states_[id] = {};
   if (id < ticked_.size()) ticked_[id] = 0;
+  if (id < progress_.size()) progress_[id] = {};
 }
 
 void symbol_health::describe(daemon_status& status) const {
   constexpr std::size_t most_named = 100;
+  if (any_unused_ && unused_ >= settings_->stale_after) status.unused_seconds = seconds_in(unused_);
   for (symbol_id id = 0; id < states_.size(); ++id) {
     if (!states_[id].stale) continue;
     ++status.stale;

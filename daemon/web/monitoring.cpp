@@ -1,6 +1,7 @@
 #include "daemon/web/monitoring.hpp"
 
 #include "adapters/text/strings.hpp"
+#include "daemon/live/health.hpp"
 
 #include <fmt/format.h>
 
@@ -74,6 +75,11 @@ void add_status(metric_page& page, const daemon_status& status) {
   page.metric("series", "series being estimated").sample(status.series);
   page.metric("stale_symbols", "symbols with no recent tick").sample(status.stale);
   page.metric("queued_ticks", "ticks that wait for a thread").sample(status.queued);
+  page.metric("readers", "subscribers that are connected").sample(status.readers);
+  page.metric("delay_seconds", "how long the oldest tick has waited").sample(status.delay_seconds);
+  page.metric("slow_delay_seconds", "the same, for series with a slow fit").sample(status.slow_delay_seconds);
+  page.metric("held_up_seconds", "time for which no feed could be read").sample(status.held_up_seconds);
+  page.metric("unused_seconds", "time for which ticks have come and none was used").sample(status.unused_seconds);
   page.metric("shedding", "1 while solves are skipped under overload").sample(status.shedding);
   page.metric("recording", "1 while a feed is a recording").sample(status.recording);
   page.metric("journal_failing", "1 while the journal cannot be written").sample(status.journal.state == "failing");
@@ -104,14 +110,9 @@ http_response health(const web_link::posting& latest) {
 std::vector<std::string> health_faults(const web_link::posting& latest) {
   constexpr double stalled_after_seconds = 5;
   if (!has_started(latest)) return {"warming up"};
-  std::vector<std::string> found;
+  std::vector<std::string> found = health_faults(latest.status);
   if (age_seconds(latest) > stalled_after_seconds)
     found.push_back(fmt::format("the event loop has been stalled for {:.0f} s", age_seconds(latest)));
-  if (latest.status.journal.state == "failing") found.emplace_back("the journal cannot be written");
-  for (const feed_status& feed : latest.status.feeds) {
-    if (feed.state == "stale")
-      found.push_back(fmt::format("{}: stale, no tick for {:.0f} s", printable(feed.endpoint), feed.silent_seconds));
-  }
   return found;
 }
 

@@ -183,8 +183,11 @@ void series::make_due_solve() {
   if (fits_ && !closing_) {
     ++solves_;
     solved_as_of_ = as_of_;
-    sink_->wants(solves_) ? solve(*fits_, {}) : fits_->solve({}, alerts_.needed_fits());
-    alerts_.see_solve(fits_->estimates(), now());
+    const bool is_wanted = sink_->wants(solves_);
+    if (is_wanted || alerts_.needed_fits() == 0 || sink_->wants_alerts()) {
+      is_wanted ? solve(*fits_, {}) : fits_->solve({}, alerts_.needed_fits());
+      alerts_.see_solve(fits_->estimates(), now());
+    }
   }
   known_ = std::max(known_, latest);
 }
@@ -368,6 +371,10 @@ void series_task::run() const {
   case action::retire: std::unique_ptr<series>(target)->retire(); break;
   case action::discard: abandon(); break;
   }
+}
+
+const series_settings& series_task::settings() const noexcept {
+  return *target->info().settings;
 }
 
 void series_task::abandon() const noexcept {

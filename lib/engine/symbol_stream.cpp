@@ -41,6 +41,7 @@ void symbol_stream::remove_follower(const series* gone) {
 void symbol_stream::tell_followers(const gated_tick& next) {
   const double index = next.price * shares_;
   if (!(index > 0 && usable(index))) return;
+  ++used_;
   for (const symbol_route& to : followers_) {
     const trading_calendar& calendar = to.target->info().settings->calendar();
     const timestamp time = next.is_daily ? calendar.day_on(date_of(next)).close : next.time;
@@ -108,7 +109,7 @@ void symbol_stream::push_any(const tick& next) {
 }
 
 symbol_clock symbol_stream::clock() {
-  symbol_clock state{gate_.newest(), gate_.holding(), gate_.holds_far_leap(), std::nullopt, looks_daily_};
+  symbol_clock state{gate_.newest(), gate_.holding(), gate_.holds_far_leap(), std::nullopt, looks_daily_, used_};
   if (day_clock_ == nullptr || state.held || state.newest <= std::max(closed_until_, gate_.closed_until()))
     return state;
   if (state.newest > day_.close) day_ = day_clock_->calendar().day_at_or_after(state.newest);

@@ -85,6 +85,7 @@ private:
         send(to, {.what = series_task::action::count_lost, .value = 1});
         continue;
       }
+      ++used_;
       // A tick outside hours still closes the session's last samples; those that it would make are dropped.
       if (!next.is_daily && !to.target->is_open(next.time)) ++counts_->closed;
       if (to.worker == series_scheduler::at_once && !next.is_daily) {
@@ -114,7 +115,8 @@ private:
   [[nodiscard]] std::chrono::sys_days date_of(const gated_tick& next) const;
   [[nodiscard]] static timestamp sampled_time(const symbol_route& to, const gated_tick& next) noexcept;
 
-  bool plain_ = true;  // it is no leg, and has no trading days to follow
+  bool plain_ = true;       // it is no leg, and has no trading days to follow
+  std::uint64_t used_ = 0;  // only for `clock`, so it is no part of a saved state
   split_watch watch_;
   std::vector<symbol_route> routes_;
   std::vector<symbol_route> followers_;

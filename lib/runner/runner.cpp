@@ -17,6 +17,10 @@ constexpr std::size_t most_held_bytes = std::size_t{32} << 20U;
 constexpr std::size_t events_per_sweep_round = 8;
 /// The worker of series that another process works on.
 constexpr std::uint32_t elsewhere = series_scheduler::at_once - 1;
+/// The worker of live series on the caller's thread.
+constexpr std::uint32_t with_caller = series_scheduler::at_once - 2;
+/// For how long a live worker solves before its load is judged again, and the caller's thread before it reads again.
+constexpr std::chrono::milliseconds solving_turn{10};
 
 /// The events that are applied together.
 struct input_round {
@@ -46,7 +50,8 @@ struct runner::workers {
 
   job_signal signal;
   std::optional<thread_pool> slow_pool;
-  workspace own;                             // of the series on the caller's thread
+  worker here{nullptr, signal, live_batch_bytes, false};  // of the series on the caller's thread
+  workspace& own = here.space;
   std::vector<std::unique_ptr<worker>> all;  // the ordinary ones, then the slow
   std::size_t ordinary = 0;
   std::size_t ordinary_series = 0;
@@ -63,14 +68,20 @@ public:
     if (owner.options_.scores != nullptr) forecaster_ = owner.options_.scores->make_forecaster(series);
   }
 
-  [[nodiscard]] bool wants(std::uint64_t seq) override {
-    constexpr std::uint64_t few_keeps_one_in = 16;
+  [[nodiscard]] bool wants(std::uint64_t /*seq*/) override {
     const solve_policy policy = space_->policy;
-    const bool skips = policy == solve_policy::none || (policy == solve_policy::few && seq % few_keeps_one_in != 0);
-    if (!skips) return true;
+    if (policy != solve_policy::none && !(policy == solve_policy::newest && space_->superseded)) {
+      note_solve();
+      return true;
+    }
     ++space_->skipped.solves;
     space_->skipped.estimates += series_->fits.size();
     return false;
+  }
+  [[nodiscard]] bool wants_alerts() override {
+    if (space_->checks_alerts) note_solve();
+    space_->skipped.unchecked += std::uint64_t{!space_->checks_alerts};
+    return space_->checks_alerts;
   }
   void take(const solve_result& solve) override {
     const std::size_t text_begin = space_->results.text.size();
@@ -100,6 +111,12 @@ public:
   }
 
 private:
+  void note_solve() {
+    if (!owner_->options_.wake) return;
+    const steady_time now = owner_->options_.now();
+    space_->turn_ends = space_->turn_ends.value_or(now + solving_turn);
+    space_->out_of_time = now > space_->turn_ends;
+  }
   [[nodiscard]] result begin(result::kind what) const {
     return {what, series_->shared_from_this(), variant_, space_->position};
   }
@@ -135,9 +152,10 @@ public:
 
   void post(std::uint32_t to, const series_task& task) override {
     ++owner_->position_;
-    if (to < workers_->all.size()) [[likely]] {
-      workers_->all[to]->post(task, owner_->position_);
-      ++owner_->queued_;
+    if (to == with_caller) {
+      run_or_queue(task);
+    } else if (to < workers_->all.size()) [[likely]] {
+      queue(*workers_->all[to], task);
     } else if (to == elsewhere) {
       task.abandon();
     } else {
@@ -147,10 +165,28 @@ public:
   }
 
 private:
+  /// Which solves can be shed shows only in a queue.
+  void run_or_queue(const series_task& task) {
+    worker& here = workers_->here;
+    if (here.queued() == 0 && !here.space.out_of_time && owner_->policy_ != solve_policy::newest) [[likely]] {
+      task.run();
+    } else {
+      queue(here, task);
+    }
+  }
+
+  void queue(worker& to, const series_task& task) {
+    const std::size_t before = to.queued();
+    const bool may_drop = to.slow && owner_->policy_ != solve_policy::lossless;
+    may_drop ? to.post_or_drop(task, owner_->position_) : to.post(task, owner_->position_);
+    owner_->queued_ += to.queued() - before;
+  }
+
   [[nodiscard]] std::uint32_t choose_worker(const series_info& made) {
     const runner_options& options = owner_->options_;
     if (made.index % options.shares != options.share) return elsewhere;
     if (options.wake && std::ranges::any_of(made.fits, &fit_declaration::slow)) return slow_worker();
+    if (workers_->ordinary == 0 && options.wake) return with_caller;
     if (workers_->ordinary == 0) return options.shares > 1 ? 0 : at_once;  // Only posted tasks get a position.
     ++workers_->ordinary_series;
     return static_cast<std::uint32_t>(workers_->ordinary_series % workers_->ordinary);
@@ -163,7 +199,7 @@ private:
     const std::size_t chosen = workers_->ordinary + workers_->slow_series % threads;
     ++workers_->slow_series;
     if (chosen == workers_->all.size())
-      workers_->all.push_back(std::make_unique<worker>(*workers_->slow_pool, workers_->signal, 1, true));
+      workers_->all.push_back(std::make_unique<worker>(&*workers_->slow_pool, workers_->signal, 1, true));
     return static_cast<std::uint32_t>(chosen);
   }
 
@@ -175,10 +211,11 @@ private:
 runner::runner(std::span<const engine_settings> variants, result_consumer& consumer, runner_options options)
     : consumer_(&consumer), options_(std::move(options)), workers_(std::make_unique<workers>()) {
   workers_->signal.wake = options_.wake;
+  workers_->signal.now = options_.now;
   if (options_.pool != nullptr) workers_->ordinary = options_.pool->size() * (options_.wake ? 1 : workers_per_thread);
   const std::size_t batch_bytes = options_.wake ? live_batch_bytes : replay_batch_bytes;
   while (workers_->all.size() < workers_->ordinary)
-    workers_->all.push_back(std::make_unique<worker>(*options_.pool, workers_->signal, batch_bytes, false));
+    workers_->all.push_back(std::make_unique<worker>(options_.pool, workers_->signal, batch_bytes, false));
   engines_.reserve(variants.size());
   for (const engine_settings& settings : variants) {
     schedulers_.push_back(std::make_unique<variant_scheduler>(*this, schedulers_.size()));
@@ -223,10 +260,14 @@ void runner::drain() {
   wait_until_queued(0);
 }
 
-void runner::wait_until_queued(std::size_t most) {
+void runner::drain_until(steady_time deadline) {
+  wait_until_queued(0, deadline);
+}
+
+void runner::wait_until_queued(std::size_t most, steady_time deadline) {
   constexpr std::chrono::milliseconds longest_wait{100};
-  for (collect(); queued_ > most; collect()) {
-    {
+  for (collect(); queued_ > most && options_.now() < deadline; collect()) {
+    if (workers_->here.queued() == 0) {
       std::unique_lock lock(workers_->signal.mutex);
       workers_->signal.ended.wait_for(lock, longest_wait,
                                       [this] { return std::ranges::any_of(workers_->all, &worker::job_ended); });
@@ -251,10 +292,23 @@ void runner::collect(bool start_slow) {
     if (worth_waking && (options_.wake || held_bytes < most_held_bytes || each->next_position() == turn))
       each->start(policy_);
   }
-  if (!options_.wake) {
-    deliver_in_order(turn);
-    return;
+  options_.wake ? deliver_live(start_slow) : deliver_in_order(turn);
+}
+
+void runner::deliver_live(bool start_slow) {
+  worker& here = workers_->here;
+  // While the caller is behind with its input, reading that comes first.
+  const std::size_t waiting = here.queued();
+  if (waiting > 0 && (start_slow || policy_ != solve_policy::newest || waiting >= worker::most_queued / 2)) {
+    here.run_here(policy_);
+    queued_ -= waiting - here.queued();
+    here.space.policy = policy_;
+    here.space.superseded = false;
+    here.space.checks_alerts = true;
+    if (here.queued() > 0) options_.wake();
   }
+  here.space.turn_ends.reset();
+  here.space.out_of_time = false;
   const auto deliver_all = [this](const result_batch& batch) {
     for (const result_batch::entry& each : batch.entries) deliver(each.made, batch.text_of(each));
   };
@@ -314,8 +368,24 @@ bool runner::has_results() const noexcept {
 }
 
 bool runner::full() const noexcept {
-  return queued_ >= worker::most_queued &&
-         std::ranges::any_of(workers_->all, [](const auto& each) { return each->queued() >= worker::most_queued; });
+  if (queued_ == 0) return false;
+  const bool is_lossless = policy_ == solve_policy::lossless;
+  // With nothing to shed, the caller gains nothing by reading ahead of its own series.
+  if (workers_->here.queued() >= (is_lossless ? 1 : worker::most_queued)) return true;
+  const auto is_full = [=](const auto& each) {
+    return each->queued() >= worker::most_queued && (!each->slow || is_lossless);
+  };
+  return queued_ >= worker::most_queued && std::ranges::any_of(workers_->all, is_full);
+}
+
+work_delay runner::delay() const {
+  const steady_time now = options_.now();
+  work_delay longest{workers_->here.delay(now)};
+  for (const auto& each : workers_->all) {
+    duration& of_its_kind = each->slow ? longest.slow : longest.ordinary;
+    of_its_kind = std::max(of_its_kind, each->delay(now));
+  }
+  return longest;
 }
 
 skipped_work runner::skipped() const noexcept {
@@ -323,6 +393,8 @@ skipped_work runner::skipped() const noexcept {
   for (const auto& each : workers_->all) {
     total.solves += each->skipped.solves;
     total.estimates += each->skipped.estimates;
+    total.unchecked += each->skipped.unchecked;
+    total.ticks += each->dropped;
   }
   return total;
 }

@@ -1,8 +1,10 @@
+#include "tests/support/drifts.hpp"
 #include "tests/support/recorder.hpp"
 #include "tickfit/runner/runner.hpp"
 #include "tickfit/simulate/paths.hpp"
 
 #include <doctest/doctest.h>
+#include <latch>
 
 namespace tickfit::testing {
 namespace {
@@ -95,6 +97,53 @@ TEST_CASE("a failure of the input or of a series ends every run at the same resu
     CHECK(runs[0].size() > 1000);
     CHECK(runs[0] == runs[1]);
   }
+}
+
+TEST_CASE("a slow series that hangs holds up no other, and the ticks that it loses are counted and flagged") {
+  struct hanging final : result_consumer {
+    void prepare(const solve_result& solve, result& made, std::string& /*text*/) const override {
+      if (solve.series == "SLOW") released.wait();
+      made.solve = std::make_shared<const solve_record>(solve, false);
+    }
+    void take(const result& made, std::string_view /*text*/) override {
+      if (made.solve) latest[made.series->name] = made.solve;
+    }
+    std::latch released{1};
+    std::map<std::string, std::shared_ptr<const solve_record>> latest;
+  } out;
+  engine_settings settings;
+  settings.defaults.fits = {"ou"};
+  settings.defaults.window = 250;
+  settings.defaults.every = 10;
+  series_settings& slow = settings.rules.emplace_back(symbol_rule{"SLOW", settings.defaults}).settings;
+  slow.fits = {"drift"};
+  slow.options = {{"drift.formula", "-theta*x"}, {"drift.bounds", "theta=0.05..1"}};
+  slow.compile_formula = [](std::string_view, std::span<const std::string>) -> std::unique_ptr<drift_function> {
+    return std::make_unique<plain_drift>(
+        1, [](const drift_point& x, const drift_point& theta) { return drift_point{-theta[0] * x[0], 0}; });
+  };
+  runner live({&settings, 1}, out, {.wake = [] {}});
+  live.set_policy(solve_policy::all);
+  engine& estimator = live.first_engine();
+  const auto push = [&](std::string_view symbol, double second) {
+    estimator.push({at(second), 100 + std::fmod(second, 3), estimator.symbol(symbol)});
+  };
+  for (int second = 0; second < 20; ++second) push("SLOW", second);
+  live.collect();
+  for (int i = 0; i < 2'200'000; ++i) push("SLOW", 20);
+  for (int second = 0; second < 20; ++second) push("PLAIN", second);
+  live.collect();
+  CHECK_FALSE(live.full());
+  CHECK(out.latest.contains("PLAIN"));
+  CHECK(live.skipped().ticks + live.queued() == 2'200'020);
+  CHECK(live.skipped().ticks > 0);
+  CHECK(live.delay().slow > duration::zero());
+
+  out.released.count_down();
+  live.drain();
+  for (int second = 21; second < 40; ++second) push("SLOW", second);
+  live.drain();
+  CHECK(out.latest.at("SLOW")->has(flag::gap));
 }
 
 TEST_CASE("a record outlives its engine") {

@@ -35,6 +35,7 @@ struct symbol_clock {
   bool held_is_far = false;                 ///< that is the symbol's first, or would follow a break
   std::optional<timestamp> day_close = {};  ///< of a trading day that is under way
   bool looks_daily = false;                 ///< its newest tick seems to be a daily bar, though it does not say so
+  std::uint64_t used = 0;                   ///< grows with each tick that is not skipped
 };
 
 /// Turns one ordered stream of events into estimates. It hands each tick to the series that use it, each

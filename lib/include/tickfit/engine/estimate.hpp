@@ -117,6 +117,8 @@ public:
   virtual void marked(const mark& /*present*/) {}
   /// Asked before each solve that falls due. Skipping one changes no later estimate or alert, and shows in `seq`.
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
+  /// Asked of an unwanted solve that an alert reads. If it is skipped too, the alert changes at a later solve.
+  [[nodiscard]] virtual bool wants_alerts() { return true; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
   virtual void described(const solve_result& /*series*/) {}
   /// Offers each sample of a series whose window is all samples. A sink that returns true keeps it in the series'

@@ -41,6 +41,8 @@ struct series_task {
   // Each task must be either run or abandoned, exactly once.
   void run() const;
   void abandon() const noexcept;
+  /// Those of its series, on any thread, until that is destroyed.
+  [[nodiscard]] const series_settings& settings() const noexcept;
 };
 
 /// Decides where an engine's series do their work. Series share nothing, so each may have a thread of its own.

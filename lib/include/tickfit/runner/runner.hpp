@@ -5,23 +5,35 @@
 #include "tickfit/runner/thread_pool.hpp"
 #include "tickfit/scoring/scoreboard.hpp"
 
+#include <chrono>
 #include <deque>
 
 namespace tickfit {
 
-/// Which of the solves that fall due are done. A fit that feeds an alert is solved in any case.
+/// Which of the solves that fall due are done. A fit that feeds an alert is solved all the same, unless a live worker
+/// is too far behind.
 enum class solve_policy : std::uint8_t {
   lossless,  ///< all, however far behind
   all,       ///< all, unless a worker falls behind
-  few,       ///< one in 16, so that an overloaded daemon is not silent
+  newest,    ///< of those that wait, the newest of each series
   none,
 };
 
-/// The solves that a policy has left out, and the estimates that they would have given.
+/// The work that was left out.
 struct skipped_work {
   std::uint64_t solves = 0;
-  std::uint64_t estimates = 0;
+  std::uint64_t estimates = 0;  ///< that those would have given
+  std::uint64_t unchecked = 0;  ///< those of the solves that an alert reads, and that were not done for it either
+  std::uint64_t ticks = 0;      ///< that a slow series lost to its full queue
 };
+
+/// How long the oldest work that is not done has waited.
+struct work_delay {
+  duration ordinary{};
+  duration slow{};  ///< of series with a slow fit
+};
+
+using steady_time = std::chrono::steady_clock::time_point;
 
 struct runner_options {
   /// Where series work. With none they stay on the caller's thread. It must outlive the runner.
@@ -34,6 +46,8 @@ struct runner_options {
   /// the one at `share`. The results' positions are those of a single run.
   std::size_t share = 0;
   std::size_t shares = 1;
+  /// By which a live runner measures delay. It is called on any thread.
+  std::function<steady_time()> now = std::chrono::steady_clock::now;
 };
 
 /// The one place where series meet threads. It has an engine for each variant of the settings, which hands out ticks
@@ -55,10 +69,14 @@ public:
   // A live caller drives the first variant itself, through its `apply`.
   [[nodiscard]] engine& first_engine() noexcept { return engines_.front(); }
   /// Starts waiting work, and gives the consumer what is ready. It never waits, and rethrows what stopped a series.
-  /// Waking a slow worker costs more than its ticks, so that is put off unless `start_slow`.
+  /// Waking a slow worker costs more than its ticks, so that is put off unless `start_slow`. Live series on the
+  /// caller's thread work at once while they keep up. Otherwise their work is queued, and each call does a little of
+  /// it.
   void collect(bool start_slow = true);
   /// Returns when all work is done and its results are taken.
   void drain();
+  /// The same, but it gives up at the deadline.
+  void drain_until(steady_time deadline);
   /// Applies to the work that starts from now on.
   void set_policy(solve_policy policy) noexcept;
 
@@ -66,9 +84,10 @@ public:
   [[nodiscard]] bool has_results() const noexcept;
   /// Ticks and other steps of work that are not done, or whose results have not been collected.
   [[nodiscard]] std::size_t queued() const noexcept { return queued_; }
-  /// Whether a live caller should stop applying events for now.
+  /// Whether a live caller should stop applying events for now. Slow series ask that only of a lossless one.
   [[nodiscard]] bool full() const noexcept;
   [[nodiscard]] skipped_work skipped() const noexcept;
+  [[nodiscard]] work_delay delay() const;
 
 private:
   class variant_scheduler;
@@ -81,7 +100,8 @@ private:
   };
 
   void apply_round(std::span<const event> events, std::optional<double> progress);
-  void wait_until_queued(std::size_t most);
+  void wait_until_queued(std::size_t most, steady_time deadline = steady_time::max());
+  void deliver_live(bool start_slow);
   void deliver_in_order(std::uint64_t turn);
   void end_rounds_before(std::uint64_t position);
   void deliver(const result& made, std::string_view text);
