@@ -2,6 +2,7 @@
 #include "daemon/commands/commands.hpp"
 #include "daemon/live/live_log.hpp"
 
+#include <malloc.h>
 #include <new>
 #include <sys/resource.h>
 
@@ -16,6 +17,11 @@ void allow_all_descriptors() noexcept {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// Each thread's own heap would take 64 MiB of a limited address space.
+void spare_address_space() noexcept {
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
 }
 
 /// A webhook's URL is a secret, even where it follows a misspelt flag or the wrong one.
@@ -38,6 +44,7 @@ int fail(const std::string& message, int code) {
 
 int main(int argc, char** argv) {
   allow_all_descriptors();
+  spare_address_space();
   try {
     tickfit::dispatch(argc, argv);
     return 0;

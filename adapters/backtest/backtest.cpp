@@ -1,6 +1,8 @@
 #include "adapters/backtest/backtest.hpp"
 
+#include "adapters/backtest/memory_need.hpp"
 #include "adapters/output/messages.hpp"
+#include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
 #include "adapters/text/time_text.hpp"
 #include "tickfit/core/glob.hpp"
@@ -56,11 +58,54 @@ private:
   name_list seen_;
 };
 
+/// Refuses a sweep whose series would not fit in memory, before they are made.
+class sweep_budget {
+public:
+  /// This process makes every series, whichever share it works on.
+  explicit sweep_budget(std::span<const engine_settings> variants) {
+    if (variants.size() < 2) return;
+    needs_ = std::vector<memory_need>(variants.begin(), variants.end());
+    room_ = memory_for_series();
+    require_room();
+  }
+
+  void see(const name_list& names) {
+    if (needs_.empty() || names == seen_) return;
+    seen_ = names;
+    const std::size_t before = symbols_.size();
+    for (const std::string& name : *names) {
+      if (!name.empty() && known_.insert(name).second) symbols_.push_back(name);
+    }
+    for (const memory_need& each : needs_)
+      of_symbols_ += each.with(std::span{symbols_}.subspan(before)) - each.with({});
+    if (symbols_.size() > before) require_room();
+  }
+
+private:
+  void require_room() const {
+    std::uint64_t bytes = of_symbols_;
+    for (const memory_need& each : needs_) bytes += each.with({});
+    if (bytes <= room_) return;
+    throw usage_error(fmt::format(
+        "a sweep of {} over {} needs {} of memory, and has {}; sweep fewer values, or choose fewer with --symbols",
+        counted(needs_.size(), "combination"), counted(symbols_.size(), "symbol"), format_bytes(bytes),
+        format_bytes(room_)));
+  }
+
+  std::vector<memory_need> needs_;
+  std::uint64_t room_ = 0;
+  std::uint64_t of_symbols_ = 0;
+  std::vector<std::string> symbols_;
+  std::set<std::string> known_;
+  name_list seen_;
+};
+
 /// Stands between the input, the runner and the output, and notes what the summary says.
 class bookkeeper final : public event_source, public result_consumer {
 public:
-  bookkeeper(event_source& input, result_consumer& output, const engine_settings& first_variant)
-      : input_(&input), output_(&output), unmatched_(first_variant) {
+  bookkeeper(event_source& input, result_consumer& output, std::span<const engine_settings> variants)
+      : input_(&input), output_(&output), budget_(variants), unmatched_(variants.front()) {
+    const engine_settings& first_variant = variants.front();
     for (const composite_settings& each : first_variant.composites) {
       for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
     }
@@ -73,6 +118,7 @@ public:
   bool read(event& next) override {
     if (!input_->read(next)) return false;
     if (next.what != event::kind::ticks) return true;
+    budget_.see(next.names);
     unmatched_.see(next.names);
     std::erase_if(absent_legs_, [&](const auto& leg) { return std::ranges::count(*next.names, leg.first) > 0; });
     return true;
@@ -129,6 +175,7 @@ private:
 
   event_source* input_;
   result_consumer* output_;
+  sweep_budget budget_;
   unmatched_patterns unmatched_;
   std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
   std::vector<std::string> too_fine_;
@@ -192,7 +239,7 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
     settings.push_back(each.settings);
     if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
-  bookkeeper books(input, output, settings.front());
+  bookkeeper books(input, output, settings);
   runner engines(settings, books,
                  {input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares});
   if (options.closing_only && !options.scored) engines.set_policy(solve_policy::none);

@@ -23,18 +23,6 @@ constexpr std::string_view lock_ending = ".lock";
       fmt::format("'{}' is not an endpoint such as tcp://127.0.0.1:5555 or ipc:///run/ticks", printable(endpoint)));
 }
 
-/// ZeroMQ would take port 99999 as 34463, and a path past the system's limit only at a later stage.
-void check_form(const std::string& endpoint) {
-  constexpr std::size_t longest_path = 107;
-  std::string_view rest = endpoint;
-  if (consume(rest, "ipc://")) {
-    if (rest.size() > longest_path)
-      throw usage_error(fmt::format("{}: an ipc path has at most {} bytes", endpoint, longest_path));
-    return;
-  }
-  if (!rest.starts_with("tcp://") || !read_port(rest.substr(rest.rfind(':') + 1))) refuse_form(endpoint);
-}
-
 /// Empty for ipc. A source address may stand before it, with a semicolon.
 std::string_view host_of_endpoint(std::string_view endpoint) {
   if (!consume(endpoint, "tcp://")) return {};
@@ -60,13 +48,16 @@ bool stays_on_this_machine(std::string_view endpoint) {
   return !endpoint.starts_with("tcp://") || host == "lo" || kind_of_host(host) == host_kind::loopback_address;
 }
 
+void refuse_open_listener(const std::string& endpoint, const link_security& security) {
+  if (!security.secret_key.empty() || security.insecure_bind || stays_on_this_machine(endpoint)) return;
+  throw usage_error(printable(endpoint) +
+                    " is not loopback, so anyone who reaches it could use it; give --key-file with an allow-list "
+                    "(--allow, --feed-allow or --bind-allow), or --insecure-bind if the network is trusted");
+}
+
 void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const link_security& security) {
-  if (security.secret_key.empty()) {
-    if (security.insecure_bind || stays_on_this_machine(endpoint)) return;
-    throw usage_error(printable(endpoint) +
-                      " is not loopback, so anyone who reaches it could use it; give --key-file with an allow-list "
-                      "(--allow, --feed-allow or --bind-allow), or --insecure-bind if the network is trusted");
-  }
+  refuse_open_listener(endpoint, security);
+  if (security.secret_key.empty()) return;
   if (security.domain.empty()) throw std::logic_error("an allow-list needs a guarded_context");
   socket.set(zmq::sockopt::zap_domain, security.domain);
   socket.set(zmq::sockopt::curve_server, true);
@@ -74,6 +65,23 @@ void protect_listener(zmq::socket_t& socket, const std::string& endpoint, const 
 }
 
 }  // namespace
+
+/// ZeroMQ would take port 99999 as 34463, and a path past the system's limit only at a later stage.
+void check_form(const std::string& endpoint) {
+  constexpr std::size_t longest_path = 107;
+  std::string_view rest = endpoint;
+  if (consume(rest, "ipc://")) {
+    if (rest.size() > longest_path)
+      throw usage_error(fmt::format("{}: an ipc path has at most {} bytes", endpoint, longest_path));
+    return;
+  }
+  if (!rest.starts_with("tcp://") || !read_port(rest.substr(rest.rfind(':') + 1))) refuse_form(endpoint);
+}
+
+void check_binding(const std::string& endpoint, const link_security& security) {
+  check_form(endpoint);
+  refuse_open_listener(with_address(endpoint), security);
+}
 
 bool try_receive(zmq::socket_t& socket, zmq::message_t& frame) {
   return uninterrupted([&] { return socket.recv(frame, zmq::recv_flags::dontwait).has_value(); });

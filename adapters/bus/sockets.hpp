@@ -24,6 +24,10 @@ template <class Call> auto uninterrupted(Call call) {
 /// False if the socket would have to wait.
 [[nodiscard]] bool try_send(zmq::socket_t& socket, std::string_view frame);
 
+// These two throw the usage_error that `connect` and `binding` would, and touch no socket.
+void check_form(const std::string& endpoint);
+void check_binding(const std::string& endpoint, const link_security& security);
+
 /// A SUB or PULL that notices a dead peer, closes at once, and keeps all its subscriptions.
 [[nodiscard]] zmq::socket_t make_receiver(zmq::context_t& context, zmq::socket_type type);
 

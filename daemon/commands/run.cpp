@@ -1,5 +1,6 @@
 #include "adapters/backtest/backtest_input.hpp"
 #include "adapters/bus/guarded_context.hpp"
+#include "adapters/input/actions.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
@@ -7,6 +8,7 @@
 #include "daemon/commands/console.hpp"
 #include "daemon/live/event_loop.hpp"
 #include "daemon/live/live_log.hpp"
+#include "daemon/live/memory_plan.hpp"
 #include "daemon/live/stop_signal.hpp"
 #include "daemon/web/dashboard_site.hpp"
 #include "daemon/web/http_server.hpp"
@@ -61,6 +63,18 @@ std::unique_ptr<backtest_input> open_history(setting_list config) {
   return history;
 }
 
+/// Throws as a start would, but for what only binding or writing can show.
+void check_settings(const live_settings& settings) {
+  check_binding(settings.publish, settings.publish_security);
+  for (const feed_input& feed : settings.feeds)
+    feed.address.bind ? check_binding(feed.address.endpoint, feed.address.security) : check_form(feed.address.endpoint);
+  static_cast<void>(settings.given.get(keys().journal_limit));
+  static_cast<void>(read_actions(settings.given));
+  const memory_plan plan(settings.engine);
+  for (const std::string& line : plan.in_words()) fmt::print("{}\n", line);
+  if (const std::optional<std::string> warning = plan.warning()) fmt::print("{}\n", *warning);
+}
+
 }  // namespace
 
 void run_command(const invocation& call) {
@@ -74,6 +88,10 @@ void run_command(const invocation& call) {
   };
   live_settings settings = live_settings::resolve(with_history(call.settings));
   std::ranges::for_each(in_words(settings.engine, history ? history->traits : input_traits{}), note);
+  if (settings.given.get(keys().check)) {
+    check_settings(settings);
+    return;
+  }
   guarded_context context(settings.links(), log_line);
   web_link web;
   const auto http = start_http(settings.http, make_site(web));

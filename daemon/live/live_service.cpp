@@ -29,12 +29,22 @@ std::vector<bool> which_are_bound(std::span<const feed_input> feeds) {
   return bound;
 }
 
+/// Lowers `max_symbols` to what memory holds, or throws as `memory_plan` does.
+memory_plan fit_in_memory(engine_settings& settings, std::span<const std::string> symbols = {},
+                          std::uint64_t in_use = 0) {
+  memory_plan plan(settings, symbols, in_use);
+  settings.max_symbols = plan.most_symbols();
+  if (const std::optional<std::string> warning = plan.warning()) note(*warning);
+  return plan;
+}
+
 }  // namespace
 
 live_service::live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
                            std::function<void()> wake, const live_clock& clock)
-    : settings_(std::move(settings)), web_(&web), run_(new_run_id()), clock_(&clock), journal_(settings_.given),
-      publisher_(context, settings_, web, clock), pool_(make_pool(settings_.threads)),
+    : settings_(std::move(settings)), memory_(fit_in_memory(settings_.engine)), web_(&web), run_(new_run_id()),
+      clock_(&clock), journal_(settings_.given), publisher_(context, settings_, web, clock),
+      pool_(make_pool(settings_.threads)),
       runner_({&settings_.engine, 1}, publisher_,
               {.pool = pool_.get(), .wake = std::move(wake), .now = [&clock] { return clock.steady(); }}),
       engine_(&runner_.first_engine()), merger_(which_are_bound(settings_.feeds)),
@@ -233,6 +243,8 @@ void live_service::reload(const std::function<setting_list()>& read) {
   try {
     live_settings next = live_settings::resolve(read());
     settings_.require_reloadable(next);
+    const std::vector<std::string> symbols = engine_->symbol_names();
+    memory_ = fit_in_memory(next.engine, symbols, memory_.need().with(symbols));
     settings_ = std::move(next);
   } catch (const std::exception& error) {
     ++counts_.refused_reloads;

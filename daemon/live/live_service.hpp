@@ -4,6 +4,7 @@
 #include "daemon/live/live_feed.hpp"
 #include "daemon/live/live_journal.hpp"
 #include "daemon/live/live_log.hpp"
+#include "daemon/live/memory_plan.hpp"
 #include "daemon/live/symbol_health.hpp"
 #include "tickfit/runner/runner.hpp"
 
@@ -60,6 +61,7 @@ private:
   }
 
   live_settings settings_;
+  memory_plan memory_;
   web_link* web_;
   std::uint64_t run_;
   const live_clock* clock_;

@@ -68,7 +68,7 @@ def test_the_commands_run(page, folder, bus):
                 others.append(subprocess.Popen([sys.executable, *words]))
             elif program != "tickfit":
                 pytest.fail(f"nothing runs {program}")
-            elif words[0] == "run":
+            elif words[0] == "run" and "--check" not in words:
                 daemon = bus.daemon(*words[1:], *([] if "--feed" in words else ["--feed", free_endpoint()]))
             else:
                 command = [TICKFIT, *words, *SHORTER.get(words[0], [])]
