@@ -1,7 +1,7 @@
 """Runs clang-tidy on the units that hold the named files, or on all.
 
-Nearly all of its time goes on library headers, so the text of a target's files is joined into one unit. If private
-names clash between its folders, the build's own units are checked instead.
+Nearly all of its time goes on library headers. So the text of a target's files is joined into one unit, and a plugin
+keeps the checks to our own code. If private names clash between folders, the build's own units are checked instead.
 """
 
 import json
@@ -18,7 +18,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/tidy"  # .ci/run configures it
 COMPILER = ["clang++-19", "-fsyntax-only", "-Werror=shadow"]
-TIDY = ["clang-tidy-19", "--quiet"]
+PLUGIN = BUILD / "own_code.so"
+TIDY = ["clang-tidy-19", "--quiet", f"--load={PLUGIN}", "--checks=tickfit-own-code"]
+
+
+def build_plugin() -> None:
+    source = ROOT / ".ci/own_code.cpp"
+    if not PLUGIN.exists() or PLUGIN.stat().st_mtime < source.stat().st_mtime:
+        flags = ["-std=c++20", "-shared", "-fPIC", "-isystem", "/usr/lib/llvm-19/include"]
+        subprocess.run(["clang++-19", *flags, source, "-o", PLUGIN], check=True)
 
 
 def files_of(unit: Path) -> list[Path]:
@@ -60,13 +68,11 @@ def findings(tool: list[str], files: list[Path], arguments: list[str]) -> str:
 
 
 def passes(target: str, units: list[list[Path]], flags: list[str]) -> bool:
-    if len(units) > 1:
-        files = sorted(file for unit in units for file in unit)
-        if clashes := findings(COMPILER, files, flags):
-            print(f"{target} is checked in parts, which is slower, because of this:\n{clashes}", flush=True)
-        else:
-            units = [files]
-    found = "".join(findings(TIDY, unit, ["--", *flags]) for unit in units)
+    files = sorted(file for unit in units for file in unit)
+    found = findings(TIDY, files, ["--", *flags])
+    if found and len(units) > 1 and (clashes := findings(COMPILER, files, flags)):
+        print(f"{target} is checked in parts, which is slower, because of this:\n{clashes}", flush=True)
+        found = "".join(findings(TIDY, unit, ["--", *flags]) for unit in units)
     print(found, end="", flush=True)
     return not found
 
@@ -81,7 +87,8 @@ def main() -> int:
             [target] = re.findall(r"-o \S*CMakeFiles/(\w+)\.dir/", entry["command"])
             units[target].append(files)
             flags[target] = flags_of(entry["command"])
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    build_plugin()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [pool.submit(passes, target, units[target], flags[target]) for target in units]
     return 0 if checks and all(each.result() for each in checks) else 1
 

@@ -12,7 +12,13 @@ add_executable(library_tests)
 tickfit_add_folders(library_tests core numeric window density diffusion fractional long_memory pairs volatility fits engine scoring)
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit Eigen3::Eigen)
-add_test(NAME library COMMAND library_tests)
+# A study repeats one computation thousands of times to measure a rate. Other cases run those estimators, so the
+# sanitizers leave studies out.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  set(suites --test-suite-exclude=studies)
+  set(selection -m "not browser")
+endif()
+add_test(NAME library COMMAND library_tests ${suites})
 
 # It replaces the global allocator, so it stands alone.
 add_executable(allocation_tests allocation_test.cpp)
@@ -39,9 +45,8 @@ add_test(NAME layers COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/structure)
 add_test(NAME install COMMAND ${pytest} -m "not slow" ${CMAKE_CURRENT_SOURCE_DIR}/install)
 set_tests_properties(layers install PROPERTIES ENVIRONMENT
   "TICKFIT_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}")
-if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
-  set(selection -m "not browser")
-endif()
 # These mostly wait on the daemon, so several run at once.
 add_test(NAME end_to_end COMMAND ${pytest} -n 4 ${selection} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
 set_tests_properties(end_to_end PROPERTIES ENVIRONMENT TICKFIT=$<TARGET_FILE:tickfit> TIMEOUT 1200)
+# The longest start first, even in a new build, where CTest has no times to go by.
+set_tests_properties(end_to_end library PROPERTIES COST 100)

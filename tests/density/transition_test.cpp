@@ -23,7 +23,7 @@ std::vector<double> level_dependent(std::size_t count) {
   return autoregression(count, 0.99, 2, [&](double level, auto& random) { return step_size_at(level) * step(random); });
 }
 
-TEST_CASE("out of sample, the 1% and 5% quantiles are hit as often as they say") {
+TEST_CASE("out of sample, the 1% and 5% quantiles are hit as often as they say" * doctest::test_suite("studies")) {
   for (const auto& samples : {fat_tailed(50'000), level_dependent(50'000)}) {
     transition made({.window = 3600});
     made.append(std::span{samples}.first(3600));

@@ -48,7 +48,8 @@ study run_study(double kappa, const market_noise& noise, int runs, std::size_t w
 constexpr market_noise bad_prints{.bad_print_share = 0.05, .bad_print_size = 10};
 constexpr market_noise bounce{.bounce = 1};
 
-TEST_CASE("kappa and sigma are right, and covered, on clean prices, under bad prints and under bounce") {
+TEST_CASE("kappa and sigma are right, and covered, on clean prices, under bad prints and under bounce" *
+          doctest::test_suite("studies")) {
   for (const auto& [noise, least_squares_excess] :
        {std::pair{market_noise{}, 1.03}, {bad_prints, 11.0}, {bounce, 3.08}}) {
     const study result = run_study(0.01, noise, 600);
@@ -63,7 +64,7 @@ TEST_CASE("kappa and sigma are right, and covered, on clean prices, under bad pr
   }
 }
 
-TEST_CASE("random walks are called reverting in at most 6% of windows") {
+TEST_CASE("random walks are called reverting in at most 6% of windows" * doctest::test_suite("studies")) {
   for (const market_noise& noise : {market_noise{}, bad_prints, bounce, market_noise{.price_step = 2}}) {
     CHECK(run_study(0, noise, 1000, 3600).reverting <= 0.06);
   }

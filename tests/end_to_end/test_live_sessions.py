@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from harness import ROOT, START, free_endpoint, json_tick, replay, tickfit, values, wait_for
+from harness import PATIENCE, ROOT, START, free_endpoint, json_tick, replay, tickfit, values, wait_for
 
 DAYS = [line.split(",") for line in (ROOT / "tests/markets/aligned.csv").read_text().splitlines()[1:]]
 CONFIG = """
@@ -130,7 +130,7 @@ def test_a_session_closes_at_its_end_with_no_tick_and_the_journal_repeats_that(b
 
 
 def test_a_history_that_ends_with_today_leaves_today_open(bus, tmp_path):
-    today = dt.datetime.fromtimestamp(time.time() + 120, dt.UTC).date()
+    today = dt.datetime.fromtimestamp(time.time() + PATIENCE - 1, dt.UTC).date()
     wait_for(lambda: dt.datetime.now(dt.UTC).date() == today)
     days = [(str(today - dt.timedelta(299 - day)), a, b) for day, (_, a, b) in enumerate(DAYS[:300])]
     _, reader, feed = start(bus, "-c", config(tmp_path), "--history", daily_file(tmp_path / "history.csv", days))

@@ -75,7 +75,8 @@ TEST_CASE("the hedge ratios of three legs are found through wild prints") {
   CHECK(estimator.ratios()[1] == near(-0.2, 0.1));
 }
 
-TEST_CASE("with an estimated ratio, independent random walks are called reverting at most 6% of the time") {
+TEST_CASE("with an estimated ratio, independent random walks are called reverting at most 6% of the time" *
+          doctest::test_suite("studies")) {
   constexpr std::uint64_t runs = 1500;
   for (const std::size_t length : {1000U, 3000U}) {  // the first full window, and a later one
     int reverting = 0;
