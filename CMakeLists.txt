@@ -18,6 +18,10 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 misfires on std::string (PR 105329)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # it takes the files of a unit for headers
 endif()
+# Before 12.3, GCC takes its own AVX-512 intrinsics, which Eigen calls, for uninitialised (PR 105593).
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  set(eigen_warnings -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
 if(TICKFIT_NATIVE)
   add_compile_options(-march=native)
 endif()

@@ -13,4 +13,5 @@ add_executable(tickfit_accuracy)
 tickfit_add_folders(tickfit_accuracy accuracy)
 target_include_directories(tickfit_accuracy PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(tickfit_accuracy PRIVATE -O1)  # the engine does the work
+target_compile_options(tickfit_accuracy PRIVATE ${eigen_warnings})
 target_link_libraries(tickfit_accuracy PRIVATE tickfit::tickfit Eigen3::Eigen fmt::fmt)

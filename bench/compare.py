@@ -15,6 +15,7 @@ from pathlib import Path
 from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
 from page import rewrite
 from replays import replay_costs, scaling, sweep
+from restarts import checkpoints, restarts
 from running import BUILD, ROOT, TICKFIT, best_seconds, output_of, print_table
 
 PEERS = ROOT / "bench/peers"
@@ -24,7 +25,7 @@ GRIDS = {"kde1d": "512", "kde2d": "64 x 64"}
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
-DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards, soak)
+DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards, restarts, checkpoints, soak)
 
 
 def own_nanoseconds(prefix: str) -> dict[str, float]:

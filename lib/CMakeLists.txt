@@ -1,6 +1,7 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/tools/minima.hpp REQUIRED)
 
+add_compile_options(${eigen_warnings})
 tickfit_add_headers(tickfit_eigen_headers <Eigen/Core> <random>)
 target_link_libraries(tickfit_eigen_headers PRIVATE Eigen3::Eigen)
 

@@ -11,6 +11,7 @@ target_compile_definitions(tickfit_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_AS
 add_executable(library_tests)
 tickfit_add_folders(library_tests core numeric window density diffusion fractional long_memory pairs volatility fits engine scoring)
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_compile_options(library_tests PRIVATE ${eigen_warnings})
 target_link_libraries(library_tests PRIVATE tickfit_test_main tickfit::tickfit Eigen3::Eigen)
 # A study repeats one computation thousands of times to measure a rate. Other cases run those estimators, so the
 # sanitizers leave studies out.

@@ -120,7 +120,7 @@ public:
     counts.examples = index_.faults(events_.records());
     if (!repeats_daemon()) return counts;
     if (!index_.begins_with_restart() || events_.lacks_warm_up()) {
-      counts.examples.emplace_back("this begins later than the daemon did, so until its next restart the estimates "
+      counts.examples.emplace_back("this begins later than the daemon did, so the estimates "
                                    "agree with those published only statistically");
     } else if (events_.records().missing() > 0) {
       counts.examples.emplace_back("after a hole the estimates agree with those published only statistically");

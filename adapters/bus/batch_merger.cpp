@@ -80,6 +80,14 @@ void batch_merger::make_room(partition_state& partition) const {
   }
 }
 
+void batch_merger::note_places(feed_places& places) const {
+  for (const auto& [name, partition] : partitions_) {
+    if (places.batches.size() == feed_places::most_noted) return;
+    const auto newest = std::ranges::max_element(partition.runs, {}, &run_state::used_at);
+    if (newest != partition.runs.end()) places.batches[name] = {newest->run, newest->next_seq};
+  }
+}
+
 bool batch_merger::release(timestamp now, std::vector<tick>& out) {
   if (held_ == 0) return false;
   for (auto& [name, partition] : partitions_) {

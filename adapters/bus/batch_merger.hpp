@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/bus/tick_batch.hpp"
+#include "adapters/bus/feed_places.hpp"
 #include "adapters/input/input_counts.hpp"
 
 #include <list>
@@ -19,6 +19,8 @@ public:
   [[nodiscard]] bool take(std::size_t feed, const batch_place& place, timestamp now, std::vector<tick>& ticks);
   /// Appends the ticks behind one hole that has been waited on long enough. False if there is none.
   [[nodiscard]] bool release(timestamp now, std::vector<tick>& out);
+  /// Adds where the newest run of a few partitions stands.
+  void note_places(feed_places& places) const;
 
 private:
   struct held_batch {

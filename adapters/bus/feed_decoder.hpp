@@ -39,6 +39,11 @@ public:
   feed_message decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
                       std::vector<tick>& out);
 
+  /// Goes on with another table, in which the symbols so far have the same numbers.
+  void use_symbols(symbol_table& symbols) noexcept {
+    symbols_ = &symbols;
+    records_.use_symbols(symbols);
+  }
   void forget(symbol_id symbol) noexcept { records_.forget(symbol); }
   [[nodiscard]] const input_counts& counts() const noexcept { return counts_; }
 

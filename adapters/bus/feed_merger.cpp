@@ -33,6 +33,18 @@ void feed_merger::drop_bare_numbers(std::vector<tick>& ticks) {
   std::erase_if(ticks, is_bare_number);
 }
 
+std::optional<feed_places> feed_merger::take_places(std::span<const symbol_id> symbols,
+                                                    std::span<const std::string> names, timestamp now) {
+  std::optional<feed_places> places = seam_.take_places(now);
+  if (!places) return places;
+  for (std::size_t place = 0; place < std::min(symbols.size(), feed_places::most_noted); ++place) {
+    if (const std::optional<std::uint64_t> seq = ticks_.last_seq(symbols[place]))
+      places->last_seqs[names[place]] = *seq;
+  }
+  batches_.note_places(*places);
+  return places;
+}
+
 std::optional<bool> feed_merger::release(timestamp now, std::vector<tick>& ticks) {
   ticks.clear();
   if (batches_.release(now, ticks)) return true;

@@ -28,6 +28,22 @@ public:
   /// Empty once there are no more. At `latest_time`, all have waited long enough.
   [[nodiscard]] std::optional<bool> release(timestamp now, std::vector<tick>& ticks);
 
+  /// For a daemon that has journalled ticks before, at these places if it knows them.
+  void expect(std::optional<feed_places> before) { seam_.expect(std::move(before)); }
+  /// How far the feeds have come, for a block of these symbols. Empty if no tick has come since the last call.
+  [[nodiscard]] std::optional<feed_places> take_places(std::span<const symbol_id> symbols,
+                                                       std::span<const std::string> names, timestamp now);
+  /// Whether a message, before `take`, shows that ticks were lost while no daemon ran.
+  [[nodiscard]] bool shows_missed_ticks(const feed_message& message, std::span<const tick> ticks,
+                                        const symbol_table& symbols) {
+    const std::optional<restart_seam::loss> found = seam_.see(message, ticks, symbols);
+    if (!found) [[likely]]
+      return false;
+    counts_.gaps += std::uint64_t{found->ticks > 0};
+    counts_.missing += found->ticks;
+    return true;
+  }
+
   /// Call it only when no ticks wait.
   void forget(symbol_id symbol) {
     ticks_.forget(symbol);
@@ -47,6 +63,7 @@ private:
   input_counts counts_;
   tick_merger ticks_;
   batch_merger batches_;
+  restart_seam seam_;
   std::vector<tick> arrived_;
   std::set<symbol_id> gaps_owed_;
 };

@@ -17,7 +17,7 @@ host_kind kind_of_host(std::string_view host) {
 }
 
 std::optional<std::string> address_of_host(std::string_view host) {
-  const std::string name(without_brackets(host));
+  std::string name(without_brackets(host));
   if (name == "localhost") return "127.0.0.1";
   if (kind_of_host(name) != host_kind::name) return name;
   for (const int family : {AF_INET, AF_INET6}) {

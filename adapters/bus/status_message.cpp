@@ -35,6 +35,7 @@ void write_status(json_writer& json, const daemon_status& status) {
     json.member("time", status.time);
     json.member("run", fmt::format("{:016x}", status.run));
     json.key("uptime").fixed(status.uptime_seconds, milliseconds);
+    json.key("warm_up").fixed(status.warm_up_seconds, milliseconds);
     json.member("recording", status.recording);
     json.member("shedding", status.shedding);
     json.member("series", status.series);
@@ -53,6 +54,8 @@ void write_status(json_writer& json, const daemon_status& status) {
       json.member("state", status.journal.state);
       json.member("bytes", status.journal.bytes);
       json.member("lost", status.journal.lost);
+      json.member("checkpoints", status.checkpoints.written);
+      json.member("failed_checkpoints", status.checkpoints.failed);
     });
     json.member("stale", status.stale);
     json.key("stale_symbols").values(status.stale_symbols);

@@ -35,11 +35,20 @@ struct service_counts {
   [[nodiscard]] std::vector<named_count> named() const;
 };
 
+struct checkpoint_status {
+  std::uint64_t written = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t bytes = 0;            ///< of the last
+  std::optional<double> age_seconds;  ///< of the state in it
+};
+
 struct daemon_status {
   timestamp time;
   std::uint64_t run = 0;
   double uptime_seconds = 0;
   std::string http_url;  ///< empty if there is no HTTP
+  bool warming = false;
+  double warm_up_seconds = 0;  ///< so far, or in all
   bool recording = false;
   bool shedding = false;  ///< since the status before
   std::size_t series = 0;
@@ -56,6 +65,7 @@ struct daemon_status {
   input_counts input;
   tick_counts ticks;
   journal_status journal;
+  checkpoint_status checkpoints;
   std::vector<feed_status> feeds;
 };
 

@@ -43,6 +43,11 @@ public:
   void release(timestamp now, std::vector<tick>& out);
   /// The symbol must have no ticks waiting.
   void forget(symbol_id symbol);
+  /// Of the last tick that passed, if the symbol has just one numbering.
+  [[nodiscard]] std::optional<std::uint64_t> last_seq(symbol_id symbol) const noexcept {
+    if (symbol >= symbols_.size() || symbols_[symbol].lines.size() != 1) return std::nullopt;
+    return symbols_[symbol].lines.front().last().seq;
+  }
   [[nodiscard]] bool has_several_paths() const noexcept { return several_paths_; }
 
 private:

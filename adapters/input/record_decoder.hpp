@@ -79,6 +79,8 @@ public:
   /// A number that comes with no price gets a tick that `is_bare_number`.
   void report_numbers(std::vector<numbered_tick>& numbers) noexcept { numbers_ = &numbers; }
 
+  /// Goes on with another table, in which the symbols so far have the same numbers.
+  void use_symbols(symbol_table& symbols) noexcept { symbols_ = &symbols; }
   /// For a caller that takes the numbers, after each record: frees the places of the symbols that were new, and gave
   /// neither one of these ticks nor a side of a quote.
   void drop_unused_newcomers(std::span<const tick> ticks) {

@@ -1,19 +1,17 @@
 #include "adapters/journal/block_format.hpp"
 
+#include "adapters/journal/stored_form.hpp"
 #include "adapters/text/byte_fields.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <utility>
-#include <zstd.h>
 
 namespace tickfit {
 namespace {
 
 using namespace byte_fields;
-
-constexpr std::size_t max_content_size = std::size_t{64} << 20U;
 
 std::uint32_t checksum_of(const block_header& header) noexcept {
   boost::crc_32_type crc;
@@ -21,23 +19,14 @@ std::uint32_t checksum_of(const block_header& header) noexcept {
   return crc.checksum();
 }
 
-// Differences wrap, since the times are not checked yet. Their sign goes to the lowest bit.
-std::uint64_t folded(std::uint64_t difference) noexcept {
-  return (difference << 1U) ^ (0 - (difference >> 63U));
-}
-
-std::uint64_t unfolded(std::uint64_t number) noexcept {
-  return (number >> 1U) ^ (0 - (number & 1U));
-}
-
 /// By `block_kind`, from 1. No other events are recorded.
-constexpr std::array event_kinds{event::kind::ticks,    event::kind::gap,     event::kind::retirement,
-                                 event::kind::settings, event::kind::restart, event::kind::settings,
-                                 event::kind::ticks};
+constexpr std::array event_kinds{
+    event::kind::ticks,    event::kind::gap,   event::kind::retirement, event::kind::settings, event::kind::restart,
+    event::kind::settings, event::kind::ticks, event::kind::resume,     event::kind::samples,  event::kind::ticks};
 
 block_kind block_kind_of(const journal_record& record) noexcept {
   const auto place = std::ranges::find(event_kinds, record.what) - event_kinds.begin();
-  if (record.is_history) return block_kind::history;
+  if (record.what == event::kind::ticks && record.warm_from != journal_end) return block_kind::rereading;
   return record.is_head ? block_kind::head : static_cast<block_kind>(place + 1);
 }
 
@@ -56,8 +45,10 @@ std::uint64_t number_of(const tick& each) noexcept {
 
 void put_content(std::string& out, const journal_record& record) {
   put_text(out, record.packed_settings);
-  put_number(out, record.warm_from.segment);
-  put_number(out, record.warm_from.offset);
+  const bool rereads = record.warm_from != journal_end;
+  put_number(out, rereads ? record.warm_from.segment : 0);
+  put_number(out, rereads ? record.warm_from.offset : 0);
+  put_text(out, record.older ? pack_series(*record.older) : record.feed_places);
   const auto names = record.names ? std::span{*record.names} : std::span<const std::string>{};
   put_number(out, names.size());
   for (const std::string& name : names) put_text(out, name);
@@ -76,6 +67,12 @@ void take_content(std::string_view bytes, const block_header& header, journal_re
   const unsigned bits = header.version == block_header::first_version ? 1 : mark_bits;
   record.packed_settings = take_text(bytes);
   record.warm_from = {take_number(bytes), take_number(bytes)};
+  const bool is_third = header.version >= block_header::third_version;
+  if (header.what != (is_third ? block_kind::rereading : block_kind::restart)) record.warm_from = journal_end;
+  const std::string_view attached = is_third ? take_text(bytes) : std::string_view{};
+  const bool has_samples = header.what == block_kind::samples;
+  record.older = has_samples ? std::make_shared<const stored_series>(unpack_series(attached)) : nullptr;
+  record.feed_places = has_samples ? std::string_view{} : attached;
   const std::uint64_t names = take_number(bytes);
   require(names <= max_block_ticks);
   std::vector<std::string> symbols(names);
@@ -112,27 +109,19 @@ std::optional<block_header> read_header(std::string_view bytes) noexcept {
   return sound ? std::optional{header} : std::nullopt;
 }
 
-block_encoder::block_encoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-  if (!context_) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
-}
-
 void block_encoder::append(std::string& out, const journal_record& record, std::uint64_t serial) {
   content_.clear();
   put_content(content_, record);
   const std::size_t frame_start = out.size() + sizeof(block_header);
-  out.resize(frame_start + ZSTD_compressBound(content_.size()));
-  const std::size_t frame_size =
-      ZSTD_compress2(context_.get(), &out[frame_start], out.size() - frame_start, content_.data(), content_.size());
-  if (ZSTD_isError(frame_size) != 0) throw data_error(ZSTD_getErrorName(frame_size));
-  out.resize(frame_start + frame_size);
+  out.resize(frame_start);
+  frames_.append(out, content_);
 
   block_header header{};
   std::ranges::copy(block_header::magic, header.mark.begin());
   header.version = block_header::current_version;
   header.what = block_kind_of(record);
-  header.frame_size = static_cast<std::uint32_t>(frame_size);
+  header.phase = record.phase;
+  header.frame_size = static_cast<std::uint32_t>(out.size() - frame_start);
   header.ticks = static_cast<std::uint32_t>(record.ticks.size());
   header.serial = serial;
   if (!record.ticks.empty()) {
@@ -145,20 +134,15 @@ void block_encoder::append(std::string& out, const journal_record& record, std::
   std::memcpy(&out[frame_start - sizeof header], &header, sizeof header);
 }
 
-block_decoder::block_decoder() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
-  if (!context_) throw std::bad_alloc();
-}
-
 bool block_decoder::decode(const block_header& header, std::string_view frame, journal_record& record) try {
-  content_.resize(header.content_size);
-  require(ZSTD_decompressDCtx(context_.get(), content_.data(), content_.size(), frame.data(), frame.size()) ==
-          content_.size());
+  const std::optional<std::string_view> content = frames_.decode(frame, header.content_size);
+  if (!content) return false;
   const std::size_t kind = static_cast<std::size_t>(header.what) - 1;
   require(kind < event_kinds.size());
   record.what = event_kinds[kind];
   record.is_head = header.what == block_kind::head;
-  record.is_history = header.what == block_kind::history;
-  take_content(content_, header, record);
+  record.phase = header.what == block_kind::history ? block_phase::warm_up : header.phase;
+  take_content(*content, header, record);
   return true;
 } catch (const data_error&) {
   return false;

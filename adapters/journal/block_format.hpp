@@ -1,12 +1,9 @@
 #pragma once
+#include "adapters/journal/frames.hpp"
 #include "adapters/journal/journal_record.hpp"
 
 #include <array>
-#include <memory>
 #include <optional>
-
-struct ZSTD_CCtx_s;
-struct ZSTD_DCtx_s;
 
 namespace tickfit {
 
@@ -14,12 +11,14 @@ namespace tickfit {
 struct block_header {
   static constexpr std::string_view magic = "TFJ";
   static constexpr char first_version = '1';
-  static constexpr char current_version = '2';
+  static constexpr char third_version = '3';
+  static constexpr char current_version = third_version;
 
   std::array<char, 3> mark;
   char version;
   block_kind what;
-  std::array<char, 3> zero;
+  block_phase phase;
+  std::array<char, 2> zero;
   std::uint32_t frame_size;
   std::uint32_t ticks;
   std::uint64_t serial;  ///< counts blocks; a head has the serial of the block after it
@@ -35,24 +34,21 @@ static_assert(sizeof(block_header) == 48);
 
 class block_encoder {
 public:
-  block_encoder();
   /// Appends a whole block.
   void append(std::string& out, const journal_record& record, std::uint64_t serial);
 
 private:
-  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
+  frame_encoder frames_;
   std::string content_;
 };
 
 class block_decoder {
 public:
-  block_decoder();
   /// False if the frame is damaged.
   [[nodiscard]] bool decode(const block_header& header, std::string_view frame, journal_record& record);
 
 private:
-  std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
-  std::string content_;
+  frame_decoder frames_;
 };
 
 }  // namespace tickfit

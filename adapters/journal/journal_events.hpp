@@ -3,15 +3,16 @@
 #include "adapters/journal/record_reader.hpp"
 #include "adapters/text/time_span.hpp"
 
+#include <deque>
+
 namespace tickfit {
 
-/// The events of a stretch of journal.
+/// The events of a stretch of journal, in the order that the daemon's engine got them.
 class journal_events final : public event_source {
 public:
   enum class mode : std::uint8_t {
-    plain,    ///< for settings of the caller's choice: the ticks, gaps and retirements, with a gap for each restart
-    warm_up,  ///< for a daemon that restarts: the same, and then a gap for the time that it was down
-    daemon,   ///< just as the daemon's engine got them, with its reloads, restarts and warm-ups
+    plain,   ///< for settings of the caller's choice: the ticks, gaps and retirements
+    daemon,  ///< all, with its reloads, restarts and warm-ups
   };
 
   /// For the mode `daemon`, `settings` are those in force at the first record, packed.
@@ -22,23 +23,30 @@ public:
   [[nodiscard]] const record_reader& records() const noexcept { return records_; }
   /// Whether a warm-up began in a segment that has since been deleted.
   [[nodiscard]] bool lacks_warm_up() const noexcept { return lacks_warm_up_; }
+  /// Packed: those in force after the events that it has read.
+  [[nodiscard]] const std::string& settings() const noexcept { return settings_; }
 
 private:
-  bool read_record(event& next);
-  /// False if the record is no event in this mode.
-  bool take_settings();
-  void begin_warm_up();
+  /// Adds the events of the next record to `ready_`. False at the end.
+  bool read_record();
+  void take_settings();
+  void end_warm_up();
+  void begin_rereading(block_place from, block_place until);
+  /// False once that is over.
+  bool reread(event& next);
 
   mode mode_;
   record_reader records_;
   time_span span_;
   std::string settings_;
   journal_record record_;
-  std::unique_ptr<journal_events> warm_up_;
-  std::optional<event> after_warm_up_;
-  bool restarting_ = false;
+  std::deque<event> ready_;
+  std::vector<event> early_;                   // wait for the end of the warm-up
+  std::unique_ptr<journal_events> rereading_;  // comes after `ready_`
+  bool rereading_ends_in_gap_ = false;
+  block_place start_;  // of the last warm-up
+  bool warming_ = false;
   bool any_tick_ = false;
-  bool ended_ = false;
   bool lacks_warm_up_ = false;
 };
 

@@ -37,8 +37,8 @@ journal_index::journal_index(std::filesystem::path folder, time_span span) : fol
   for (bool any_block = false; const auto block = blocks.next(); any_block = true) {
     const kind what = block->header.what;
     if (what == kind::restart && (!any_block || span.from != timestamp::min())) restart = block->place;
-    if ((what == kind::settings || what == kind::restart || what == kind::head) && blocks.load(*block, record) &&
-        (changes.empty() || changes.rbegin()->second != record.packed_settings)) {
+    if ((what == kind::settings || what == kind::restart || what == kind::resume || what == kind::head) &&
+        blocks.load(*block, record) && (changes.empty() || changes.rbegin()->second != record.packed_settings)) {
       changes[block->place] = record.packed_settings;
     }
     if (has_tick_in(span, *block, blocks, record)) {
@@ -47,7 +47,7 @@ journal_index::journal_index(std::filesystem::path folder, time_span span) : fol
       last = block->place;
       ticks_ += block->header.ticks;
     }
-    if (what == kind::ticks) restart.reset();
+    if (what == kind::ticks && block->header.phase == block_phase::live) restart.reset();
   }
   if (span.from != timestamp::min()) from_ = first.value_or(journal_end);
   if (span.to != timestamp::max()) until_ = {last.segment, last.offset + 1};

@@ -1,6 +1,7 @@
 #include "adapters/journal/journal_writer.hpp"
 
 #include "adapters/text/errors.hpp"
+#include "tickfit/engine/snapshot.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -19,7 +20,8 @@ constexpr auto alarm_lasts = 2s;
 
 std::size_t weight_of(const journal_record& record) noexcept {
   constexpr std::size_t of_block = 16;
-  return of_block + record.ticks.size() + (record.names ? record.names->size() : 0);
+  const std::size_t samples = record.older ? record.older->times.size() : 0;
+  return of_block + samples + record.ticks.size() + (record.names ? record.names->size() : 0);
 }
 
 }  // namespace
@@ -40,13 +42,26 @@ void journal_writer::submit(journal_record record) {
   lost_blocks_ = 0;
 }
 
+std::shared_future<journal_receipt> journal_writer::ask_for_receipt() {
+  const auto promise = std::make_shared<std::promise<journal_receipt>>();
+  std::shared_future<journal_receipt> receipt = promise->get_future().share();
+  if (!writing_) return receipt;
+  writing_->post([this, promise, lost = std::exchange(lost_blocks_, 0)] {
+    given_up_ += lost;
+    journal_mark mark = segments_.end();
+    mark.serial += given_up_;
+    promise->set_value({mark, all_given_up_ + given_up_});
+  });
+  return receipt;
+}
+
 void journal_writer::write(const journal_record& record, std::uint64_t lost_before) noexcept {
   given_up_ += lost_before;
   for (bool again = true; again;) {
     again = false;
     try {
       const std::size_t bytes = segments_.write(record, given_up_);
-      given_up_ = 0;
+      all_given_up_ += std::exchange(given_up_, 0);
       const std::scoped_lock lock(mutex_);
       status_.bytes += bytes;
       written_since_failure_ = true;

@@ -3,6 +3,7 @@
 #include "tickfit/runner/thread_pool.hpp"
 
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -12,6 +13,12 @@ struct journal_status {
   std::string_view state = "off";  ///< or "ok", or "failing" while it cannot write
   std::uint64_t bytes = 0;         ///< written since the start
   std::uint64_t lost = 0;          ///< ticks that it could not record
+};
+
+/// Where the writer stood once it had dealt with some record.
+struct journal_receipt {
+  journal_mark mark;              ///< its segment is 0 if there is none yet
+  std::uint64_t lost_blocks = 0;  ///< since the start
 };
 
 /// Compresses and writes records on one thread, and syncs them to disk on another, so that a slow sync does not
@@ -28,6 +35,8 @@ public:
 
   /// If the queue is full, any record but one with settings is lost, and counted.
   void submit(journal_record record);
+  /// For the last record submitted.
+  [[nodiscard]] std::shared_future<journal_receipt> ask_for_receipt();
   /// Whether a caller that can wait should do so. It need not wait for a disk that fails.
   [[nodiscard]] bool behind() const noexcept {
     return weight_.load(std::memory_order_relaxed) > most_weight / 2 && !retrying_.load(std::memory_order_relaxed);
@@ -49,9 +58,10 @@ private:
   void note_failure(std::size_t lost_ticks, const std::string& cause);
 
   segment_writer::log note_;
-  segment_writer segments_;        // the writing thread's
-  std::uint64_t lost_blocks_ = 0;  // the caller's
-  std::uint64_t given_up_ = 0;     // the writing thread's: blocks since the last that it wrote
+  segment_writer segments_;         // the writing thread's
+  std::uint64_t lost_blocks_ = 0;   // the caller's
+  std::uint64_t given_up_ = 0;      // the writing thread's: blocks since the last that it wrote
+  std::uint64_t all_given_up_ = 0;  // and since the start, before those
   std::atomic<bool> retrying_ = false;
   std::atomic<std::size_t> weight_ = 0;
   mutable std::mutex mutex_;  // guards the members below

@@ -18,6 +18,7 @@ bool record_reader::read(journal_record& record) {
       missing_ += serial > expected ? serial - expected : 1;
       held_ = block;
       record = {{event::kind::gap}};
+      record.phase = block->header.phase;
       return true;
     }
     if (!blocks_.load(*block, record)) continue;

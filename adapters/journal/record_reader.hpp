@@ -9,6 +9,11 @@ public:
   record_reader(const std::filesystem::path& folder, block_place from, block_place until,
                 const fault_handler& on_fault = {});
 
+  /// The first block should have this serial number.
+  void expect(std::uint64_t serial) noexcept { expected_serial_ = serial; }
+  /// That of the block after those read; empty before the first.
+  [[nodiscard]] std::optional<std::uint64_t> next_serial() const noexcept { return expected_serial_; }
+
   /// False at the end.
   [[nodiscard]] bool read(journal_record& record);
 

@@ -94,7 +94,7 @@ std::size_t segment_writer::write(const journal_record& record, std::uint64_t sk
 }
 
 bool segment_writer::try_write(const journal_record& record, std::uint64_t serial) {
-  const bool sets = record.what == event::kind::settings || record.what == event::kind::restart;
+  const bool sets = record.has_settings();
   if (sets) head_.packed_settings = record.packed_settings;
   // Until this block is safely written, the last settings may not be in the journal.
   bool needs_head = std::exchange(needs_head_, true);

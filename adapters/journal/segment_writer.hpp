@@ -24,6 +24,11 @@ public:
   /// data_error the journal is whole and as it was, so the call may be repeated.
   std::size_t write(const journal_record& record, std::uint64_t skipped);
 
+  /// After the last block.
+  [[nodiscard]] journal_mark end() const noexcept {
+    return {segments_.empty() ? block_place{} : block_place{segments_.back().number, segments_.back().size},
+            next_serial_};
+  }
   /// The segment last written to; null before the first.
   [[nodiscard]] const std::shared_ptr<descriptor>& file() const noexcept { return file_; }
   [[nodiscard]] const std::shared_ptr<descriptor>& folder() const noexcept { return lock_; }

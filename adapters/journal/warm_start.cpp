@@ -48,15 +48,17 @@ private:
 
 class demands_by_symbol {
 public:
-  explicit demands_by_symbol(const engine_settings& settings)
-      : settings_(&settings), choice_(settings.chosen_symbols()) {}
+  demands_by_symbol(const engine_settings& settings, const symbol_set* only)
+      : settings_(&settings), choice_(settings.chosen_symbols()), only_(only) {}
+
+  /// Whether no earlier tick can be needed.
+  [[nodiscard]] bool are_met() {
+    return only_ != nullptr &&
+           std::ranges::all_of(*only_, [this](const auto& name) { return demands_of(name).empty(); });
+  }
 
   /// Takes the block before those already taken, and returns how many of its ticks are needed.
   std::size_t meet(const journal_record& record) {
-    if (record.what == event::kind::retirement) {
-      for (const std::string& name : *record.names) open_[name].clear();
-      return 0;
-    }
     std::vector<std::vector<demand>*> of_place;
     of_place.reserve(record.names->size());
     for (const std::string& name : *record.names) of_place.push_back(&demands_of(name));
@@ -76,7 +78,7 @@ public:
 private:
   std::vector<demand>& demands_of(const std::string& symbol) {
     const auto [found, is_new] = open_.try_emplace(symbol);
-    if (!is_new) return found->second;
+    if (!is_new || (only_ != nullptr && !only_->contains(symbol))) return found->second;
     if (choice_.has_series(symbol)) found->second.emplace_back(settings_->settings_for(symbol), 0);
     for (const composite_settings& each : settings_->composites) {
       if (std::ranges::count(each.legs, symbol) > 0)
@@ -89,30 +91,28 @@ private:
 
   const engine_settings* settings_;
   symbol_choice choice_;
+  const symbol_set* only_;
   std::unordered_map<std::string, std::vector<demand>> open_;
 };
 
 }  // namespace
 
-std::optional<block_place> find_warm_start(const std::filesystem::path& folder, const engine_settings& settings) {
-  constexpr std::uint64_t least_reach = 10'000'000;
-  constexpr std::uint64_t patience = 4;
-  demands_by_symbol demands(settings);
+std::optional<block_place> find_warm_start(const journal_past& past, const engine_settings& settings,
+                                           const symbol_set* only) {
+  demands_by_symbol demands(settings, only);
   std::optional<block_place> start;
-  std::uint64_t ticks_met = 0;
-  std::uint64_t ticks_needed = 0;
   journal_record record;
-  for (std::vector<std::uint64_t> segments = list_segments(folder); !segments.empty(); segments.pop_back()) {
-    block_reader reader(folder, {segments.back(), 0}, {segments.back(), UINT64_MAX});
+  for (std::vector<std::uint64_t> segments = list_segments(past.folder); !segments.empty(); segments.pop_back()) {
+    block_reader reader(past.folder, {segments.back(), 0}, std::min(past.until, {segments.back(), UINT64_MAX}));
     std::vector<located_block> blocks;
-    while (const auto block = reader.next()) blocks.push_back(*block);
+    while (const auto block = reader.next()) {
+      if (block->header.ticks > 0) blocks.push_back(*block);
+    }
     for (; !blocks.empty(); blocks.pop_back()) {
-      if (!reader.load(blocks.back(), record)) continue;
-      const std::size_t needed = demands.meet(record);
-      if (needed > 0) start = blocks.back().place;
-      ticks_needed += needed;
-      ticks_met += record.ticks.size();
-      if (ticks_met > std::max(least_reach, patience * ticks_needed)) return start;
+      past.meanwhile();
+      if (!reader.load(blocks.back(), record) || demands.meet(record) == 0) continue;
+      start = blocks.back().place;
+      if (demands.are_met()) return start;
     }
   }
   return start;

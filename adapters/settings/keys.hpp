@@ -392,6 +392,9 @@ struct key_table {
       {run, "journal_limit", "16GiB", "Delete the journal's oldest segments to keep within this ({})", "16GiB"},
       [](const setting& text) { return text.bytes(64U << 10U); }};
   switch_key check{{in_service, "check", "", "Check the settings and print their memory need, without starting"}};
+  length_key checkpoint_every{
+      {run, "checkpoint_every", "10s", "Save the state this often (by default every 10 s, or 30 ms for each series)"},
+      length(10ms, 24h * 31)};
   any_key history{
       {in_service.with(list | several), "history", "FILE...", "Fill the windows from these files before going live"}};
   /// What that history suggests for the settings that are left out. Only a journal has it.

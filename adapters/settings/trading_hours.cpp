@@ -64,6 +64,14 @@ public:
            weekdays_ == like->weekdays_ && special_ == like->special_;
   }
 
+  /// Stored windows are found by this text.
+  [[nodiscard]] std::string usual_week() const override {
+    std::string text = zone_name_ + ' ' + weekdays_.to_string();
+    for (const opening& each : usual_)
+      text += ' ' + std::to_string(each.open.count()) + '/' + std::to_string(each.close.count());
+    return text;
+  }
+
 private:
   static trading_session session_of(sys_days date, const opening& hours, zone& local) {
     const local_time midnight{date.time_since_epoch()};

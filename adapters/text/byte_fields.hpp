@@ -15,6 +15,15 @@ inline void put_text(std::string& out, std::string_view text) {
   out += text;
 }
 
+/// Differences wrap, since times are not checked yet. Their sign goes to the lowest bit, so that small ones are short.
+inline std::uint64_t folded(std::uint64_t difference) noexcept {
+  return (difference << 1U) ^ (0 - (difference >> 63U));
+}
+
+inline std::uint64_t unfolded(std::uint64_t number) noexcept {
+  return (number >> 1U) ^ (0 - (number & 1U));
+}
+
 /// This and the readers below throw a data_error.
 inline void require(bool holds) {
   if (!holds) [[unlikely]]

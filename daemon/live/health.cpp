@@ -9,6 +9,7 @@ namespace tickfit {
 std::vector<std::string> health_faults(const daemon_status& status) {
   constexpr double patience_seconds = 5;
   constexpr double slow_patience_seconds = 30;  // One solve of a slow fit may take seconds.
+  if (status.warming) return {"warming up"};
   std::vector<std::string> found;
   if (status.journal.state == "failing") found.emplace_back("the journal cannot be written");
   if (status.held_up_seconds >= patience_seconds)

@@ -4,9 +4,9 @@
 #include "adapters/input/actions.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/strings.hpp"
-#include "daemon/live/history.hpp"
 #include "daemon/live/market_clock.hpp"
 #include "daemon/live/run_id.hpp"
+#include "daemon/live/warm_up.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -43,50 +43,110 @@ memory_plan fit_in_memory(engine_settings& settings, std::span<const std::string
 live_service::live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
                            std::function<void()> wake, const live_clock& clock)
     : settings_(std::move(settings)), memory_(fit_in_memory(settings_.engine)), web_(&web), run_(new_run_id()),
-      clock_(&clock), journal_(settings_.given), publisher_(context, settings_, web, clock),
-      pool_(make_pool(settings_.threads)),
+      clock_(&clock), early_(std::make_unique<early_input>(symbol_table())),
+      journal_(
+          settings_.given,
+          [this](auto symbols, auto names) { return merger_.take_places(symbols, names, clock_->wall()); },
+          settings_.disk),
+      publisher_(context, settings_, web, clock), pool_(make_pool(settings_.threads)),
       runner_({&settings_.engine, 1}, publisher_,
-              {.pool = pool_.get(), .wake = std::move(wake), .now = [&clock] { return clock.steady(); }}),
+              {.pool = pool_.get(), .wake = wake, .now = [&clock] { return clock.steady(); }}),
       engine_(&runner_.first_engine()), merger_(which_are_bound(settings_.feeds)),
-      health_(*engine_, settings_, publisher_, clock) {
+      health_(*engine_, settings_, publisher_, clock), checkpoints_(*engine_, journal_, clock, wake),
+      filler_(std::move(wake)) {
+  early_->symbols = engine_->symbols();
   for (const feed_input& input : settings_.feeds)
-    feeds_.push_back(std::make_unique<live_feed>(context, input, engine_->symbols(), started_));
-  warm_up(history);
-  runner_.set_policy(policy_);
-  health_.begin();
+    feeds_.push_back(std::make_unique<live_feed>(context, input, early_->symbols, started_));
+  start(history);
   note("estimates on " + publisher_.socket.endpoint());
 }
 
-/// The feeds are connected already, so what they send meanwhile waits in their queues.
-void live_service::warm_up(event_source* history) {
-  const auto take = [this](const event& next) {
+void live_service::start(event_source* history) {
+  if (const std::optional<live_journal::last_ticks> last = journal_.find_last_ticks()) {
+    merger_.expect(last->places);
+    last_heard_ = last->wall;
+  }
+  early_->read_at = early_->flushed_at = clock_->steady();
+  splits_ = read_actions(settings_.given);
+  warm_up warming(settings_, splits_, journal_, runner_, [this] { read_while_warming(); });
+  warming.run(history, started_at_);
+  if (!warming.is_checkpointed() && (journal_.has_past() || history != nullptr)) checkpoints_.hurry();
+
+  const std::unique_ptr<early_input> early = std::move(early_);
+  journal_.flush();
+  engine_->adopt_numbers(early->symbols);
+  // Memory may hold fewer symbols than the settings in the journal allow.
+  engine_->symbols().choose(settings_.engine.chosen_symbols(), settings_.engine.max_symbols);
+  for (const auto& feed : feeds_) {
+    feed->decoder.use_symbols(engine_->symbols());
+    if (feed->recording.is_on()) follow_recording(*feed, "begins");
+  }
+  health_.begin(warming.silences(last_heard_.value_or(started_at_)));
+  choose_policy(clock_->steady());
+  engine_->apply({event::kind::restored});
+  engine_->reset_counts();
+  skipped_in_warm_up_ = runner_.skipped();
+  collect(true);
+  warm_up_length_ = clock_->steady() - started_;
+  for (const event& next : early->events) {
+    health_.saw(next.ticks);
     engine_->apply(next);
-    runner_.drain();
-  };
-  const event splits = read_actions(settings_.given);
-  journal_.resume(settings_.engine, take);
-  if (!splits.ticks.empty()) {
-    journal_.record_history(splits);
-    take(splits);
+    collect(false);
   }
-  std::map<std::string, timestamp> journalled;  // up to when, by symbol
-  for (const std::string& name : engine_->symbol_names())
-    journalled[name] = engine_->clock_of(engine_->symbols().find(name)).newest;
-  const tick_counts before = engine_->counts();
-  for (event next; history != nullptr && history->read(next);) {
-    if (next.what != event::kind::ticks) continue;
-    drop_journalled(next, journalled);
-    reopen_today(next, settings_.engine, started_at_);
-    journal_.record_history(next);
-    take(next);
+}
+
+void live_service::read_while_warming() {
+  constexpr std::size_t most_messages = 4096;
+  constexpr std::size_t most_early_ticks = std::size_t{1} << 23U;
+  const steady_time now = clock_->steady();
+  if (now - early_->read_at < 2ms) return;
+  for (std::size_t feed = 0; feed < feeds_.size(); ++feed) {
+    live_feed& from = *feeds_[feed];
+    const std::size_t before = early_->ticks;
+    // A recording can wait, and so must all once so much has come.
+    for (std::size_t left = most_messages; left > 0 && !from.recording.is_on() && early_->ticks < most_early_ticks;
+         --left) {
+      const timestamp received = clock_->wall();
+      const std::optional<feed_message> message = from.next(received, ticks_.ticks);
+      if (!message) break;
+      handle(feed, *message, received);
+    }
+    from.note_turn(early_->ticks > before, true, now);
   }
-  if (history != nullptr) note("warm from " + counted(engine_->counts().ticks - before.ticks, "tick") + " of history");
-  take({event::kind::restored});
+  early_->read_at = clock_->steady();
+  if (now - early_->flushed_at < 100ms) return;
+  early_->flushed_at = now;
+  release_held(clock_->wall());
+  journal_.flush();
+  web_->post(status());
+}
+
+void live_service::keep_for_later(const event& next) {
+  constexpr std::size_t ticks_at_once = 4096;
+  journal_.record(next, early_->symbols, block_phase::early);
+  std::vector<event>& events = early_->events;
+  const bool joins = next.what == event::kind::ticks && !events.empty() && events.back().what == next.what &&
+                     events.back().ticks.size() < ticks_at_once;
+  if (!joins) events.push_back({next.what});
+  events.back().ticks.insert(events.back().ticks.end(), next.ticks.begin(), next.ticks.end());
+  early_->ticks += next.ticks.size();
 }
 
 void live_service::apply(const event& next) {
+  if (early_) [[unlikely]] {
+    keep_for_later(next);
+    return;
+  }
   journal_.record(next, engine_->symbols());
   engine_->apply(next);
+}
+
+void live_service::do_background_work() {
+  if (const std::optional<event> samples = filler_.next()) {
+    apply(*samples);
+    checkpoints_.hurry();
+  }
+  checkpoints_.step();
 }
 
 live_service::feed_state live_service::drain(std::size_t feed) {
@@ -128,9 +188,13 @@ void live_service::handle(std::size_t feed, const feed_message& message, timesta
   switch (message.notice) {
   case feed_notice::none: break;
   case feed_notice::recording_begins:
-    if (feeds_[feed]->recording.begin()) follow_recording(*feeds_[feed], "begins");
+    if (feeds_[feed]->recording.begin() && !early_) follow_recording(*feeds_[feed], "begins");
     break;
   case feed_notice::recording_ends: feeds_[feed]->recording.ask_end(); break;
+  }
+  if (merger_.shows_missed_ticks(message, ticks_.ticks, early_ ? early_->symbols : engine_->symbols())) [[unlikely]] {
+    log_line("ticks may have been missed while the daemon was down, so estimates are flagged gap");
+    apply({event::kind::gap});
   }
   apply_merged(merger_.take(feed, message, received, ticks_.ticks));
 }
@@ -181,6 +245,7 @@ bool live_service::service_output() {
   if (publisher_.socket.backed_up()) publisher_.service();
   const bool ending = std::ranges::any_of(feeds_, [](const auto& feed) { return feed->recording.is_ending(); });
   if (ending) release_held();
+  do_background_work();
   collect(ending);
   publisher_.service();
   end_recordings();
@@ -208,7 +273,8 @@ void live_service::heartbeat() {
     health_.skip_interval();  // The silence is our own doing.
   } else {
     release_held(clock_->wall());
-    retire(health_.check(std::ranges::any_of(feeds_, &live_feed::has_news)), engine_->symbols().names());
+    const bool has_news = std::ranges::any_of(feeds_, &live_feed::has_news);
+    retire(health_.check(has_news, !checkpoints_.is_under_way()), engine_->symbols().names());
     for (const auto& feed : feeds_) {
       if (const auto stale = feed->check_silence(settings_.stale_after, health_.ticks_are_used(), clock_->steady()))
         publisher_.raise(alert_kind::feed, feed->socket.endpoint(), *stale);
@@ -219,6 +285,8 @@ void live_service::heartbeat() {
   }
   for (std::size_t views = 0, series = 0; views < views_per_heartbeat && web_->view_requests.pop(series); ++views)
     engine_->describe(series);
+  if (!filler_.is_under_way() && checkpoints_.is_due(settings_.checkpoint_every))
+    checkpoints_.begin(health_.silences());
   collect(true);
   publisher_.heartbeat();
   journal_.flush();
@@ -240,6 +308,7 @@ void live_service::retire(std::span<const symbol_id> ids, std::span<const std::s
 
 void live_service::reload(const std::function<setting_list()>& read) {
   journal_.flush();  // Reading a file can hang.
+  const engine_settings before = settings_.engine;
   try {
     live_settings next = live_settings::resolve(read());
     settings_.require_reloadable(next);
@@ -252,6 +321,9 @@ void live_service::reload(const std::function<setting_list()>& read) {
     return;
   }
   const std::vector<std::string> names = engine_->symbols().names();
+  const symbol_set known = symbols_known_to(*engine_);
+  checkpoints_.cancel();
+  checkpoints_.hurry();
   journal_.use_settings(settings_.given);
   apply({event::kind::settings, {}, {}, std::make_shared<const engine_settings>(settings_.engine)});
   std::vector<symbol_id> unchosen;
@@ -259,6 +331,7 @@ void live_service::reload(const std::function<setting_list()>& read) {
     if (!names[id].empty() && !engine_->symbols().choice().uses(names[id])) unchosen.push_back(id);
   }
   retire(unchosen, names);
+  filler_.begin({before, settings_.engine, known, splits_}, journal_);
   for (std::size_t i = 0; i < feeds_.size(); ++i) feeds_[i]->socket.subscribe(settings_.feeds[i].address.subscriptions);
   health_.check_composites();
   ++counts_.reloads;
@@ -273,6 +346,9 @@ daemon_status live_service::status() const {
   now.http_url = web_->http_url;
   const steady_time steady_now = clock_->steady();
   now.uptime_seconds = seconds_in(steady_now - started_);
+  now.warming = early_ != nullptr;
+  now.warm_up_seconds = now.warming ? now.uptime_seconds : seconds_in(warm_up_length_);
+  now.checkpoints = checkpoints_.status();
   now.series = engine_->series_count();
   now.service = counts_;
   now.service.estimates = publisher_.estimates_sent();
@@ -284,7 +360,7 @@ daemon_status live_service::status() const {
   now.service.refused_connections = refused_connections();
   now.service.lost_log_lines = lost_log_lines();
   const skipped_work skipped = runner_.skipped();
-  now.service.shed = skipped.solves;
+  now.service.shed = skipped.solves - skipped_in_warm_up_.solves;
   now.service.unchecked = skipped.unchecked;
   now.service.overrun = skipped.ticks;
   now.service.dropped = publisher_.socket.dropped();
@@ -305,6 +381,14 @@ daemon_status live_service::status() const {
     now.input += feed->decoder.counts();
     now.feeds.push_back(feed->status(steady_now));
   }
+  // Feeds that gave the daemon before its ticks, and give this one none, have stopped.
+  const auto is_waiting = [](const feed_status& feed) { return feed.state == "waiting"; };
+  if (last_heard_ && steady_now - started_ >= settings_.stale_after && std::ranges::all_of(now.feeds, is_waiting)) {
+    for (feed_status& feed : now.feeds) {
+      feed.state = "stale";
+      feed.silent_seconds = std::max(feed.silent_seconds, seconds_in(now.time - std::min(*last_heard_, now.time)));
+    }
+  }
   health_.describe(now);
   return now;
 }
@@ -324,7 +408,16 @@ void live_service::publish_status() {
 
 void live_service::stop() {
   const steady_time deadline = clock_->steady() + 1s;
+  const steady_time real_deadline = std::chrono::steady_clock::now() + 1s;
   release_held();
+  journal_.flush();
+  const auto collect_all = [this] { collect(true); };
+  if (checkpoints_.is_under_way()) checkpoints_.finish(real_deadline, collect_all);
+  if (checkpoints_.is_behind() && !filler_.is_under_way() && std::chrono::steady_clock::now() < real_deadline) {
+    checkpoints_.begin(health_.silences());
+    checkpoints_.finish(real_deadline, collect_all);
+  }
+  filler_.cancel();  // The next start does its work, since there is no checkpoint after that reload.
   journal_.close();
   runner_.drain_until(deadline);
   service_output();

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "adapters/bus/feed_merger.hpp"
+#include "daemon/live/checkpointer.hpp"
 #include "daemon/live/live_feed.hpp"
 #include "daemon/live/live_journal.hpp"
 #include "daemon/live/live_log.hpp"
 #include "daemon/live/memory_plan.hpp"
+#include "daemon/live/reload_filler.hpp"
 #include "daemon/live/symbol_health.hpp"
 #include "tickfit/runner/runner.hpp"
 
@@ -16,7 +18,8 @@ class live_service {
 public:
   enum class feed_state : std::uint8_t { drained, has_more, held_up };
 
-  /// Warms up from the journal, and then from the `history` if there is one. `wake` is called, on any thread, when
+  /// Warms up from the journal, and then from the `history` if there is one, while it reads and journals
+  /// the feeds. `wake` is called, on any thread, when
   /// `service_output` has work. The clock must outlive it.
   live_service(live_settings settings, event_source* history, zmq::context_t& context, web_link& web,
                std::function<void()> wake, const live_clock& clock);
@@ -33,7 +36,7 @@ public:
   void publish_status();
   /// Takes the settings that `read` gives, unless they are bad.
   void reload(const std::function<setting_list()>& read);
-  /// Closes the journal, gives the work in hand a second to finish, and publishes a last status.
+  /// Gives the work in hand and a checkpoint a second to finish, closes the journal, and publishes a last status.
   void stop();
 
   [[nodiscard]] daemon_status status() const;
@@ -42,7 +45,20 @@ public:
   [[nodiscard]] int output_descriptor() const { return publisher_.socket.descriptor(); }
 
 private:
-  void warm_up(event_source* history);
+  /// What the feeds send during the warm-up. Their symbols are numbered apart, since the engine's come and go.
+  struct early_input {
+    symbol_table symbols;
+    std::vector<event> events = {};
+    std::size_t ticks = 0;
+    steady_time read_at = {};
+    steady_time flushed_at = {};
+  };
+
+  void start(event_source* history);
+  void read_while_warming();
+  void keep_for_later(const event& next);
+  /// Takes the next step of a checkpoint, or of filling a reload's windows.
+  void do_background_work();
   void apply(const event& next);
   void handle(std::size_t feed, const feed_message& message, timestamp received);
   /// Applies `ticks_`, as the merger gave them.
@@ -67,6 +83,9 @@ private:
   const live_clock* clock_;
   steady_time started_ = clock_->steady();
   timestamp started_at_ = clock_->wall();
+  duration warm_up_length_{};
+  std::optional<timestamp> last_heard_;  // by the daemon before
+  std::unique_ptr<early_input> early_;   // null once it is warm
   live_journal journal_;
   publisher publisher_;
   std::unique_ptr<thread_pool> pool_;
@@ -75,11 +94,15 @@ private:
   std::vector<std::unique_ptr<live_feed>> feeds_;
   feed_merger merger_;
   symbol_health health_;
+  checkpointer checkpoints_;
+  reload_filler filler_;
   solve_policy policy_ = solve_policy::all;
+  event splits_;  // of the config
   event ticks_;
   timestamp published_at_;  // in a run of messages
   std::optional<steady_time> held_up_since_;
   service_counts counts_;
+  skipped_work skipped_in_warm_up_;
   std::uint64_t shed_before_ = 0;  // at the last status
   growth_log counts_logged_;
 };

@@ -42,6 +42,7 @@ live_settings live_settings::resolve(const setting_list& config) {
   settings.threads = resolve_threads(config, 1);
   settings.stale_after = config.get(keys().stale_after);
   settings.retire_after = config.get(keys().retire_after);
+  if (config.has(keys().checkpoint_every)) settings.checkpoint_every = config.get(keys().checkpoint_every);
   return settings;
 }
 

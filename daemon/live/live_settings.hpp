@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/bus/feed_config.hpp"
+#include "adapters/journal/segment_writer.hpp"
 #include "daemon/live/http_settings.hpp"
 
 namespace tickfit {
@@ -16,6 +17,8 @@ struct live_settings {
   std::size_t threads = 1;
   duration stale_after{};
   duration retire_after{};
+  std::optional<duration> checkpoint_every;
+  segment_writer::disk_write disk = segment_writer::write_to_disk;  ///< a simulation may give one that fails
 
   /// Throws a usage_error that names any impossible setting.
   [[nodiscard]] static live_settings resolve(const setting_list& config);

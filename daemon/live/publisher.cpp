@@ -113,7 +113,7 @@ void publisher::heartbeat() {
   while (!dashboard_owed_.empty() && web_->results.write_available() > room_kept_for_others) {
     const std::size_t index = dashboard_owed_.extract(dashboard_owed_.begin()).value();
     if (const auto solve = latest_.find(index))
-      web_->results.push({.series = solve->info->shared_from_this(), .solve = solve});
+      show_on_dashboard({.series = solve->info->shared_from_this(), .solve = solve});
   }
 }
 

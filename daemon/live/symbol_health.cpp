@@ -9,20 +9,48 @@
 
 namespace tickfit {
 
-void symbol_health::begin() {
+void symbol_health::begin(std::span<const stored_silence> silences) {
+  // After a long stop the feeds get a moment to show which symbols still trade.
+  const duration longest =
+      settings_->retire_after - std::min<duration>(settings_->retire_after / 10, std::chrono::minutes{1});
+  const timestamp now = clock_->wall();
+  states_.resize(symbols_->names().size());
+  for (const stored_silence& each : silences) {
+    const symbol_id id = symbols_->find(each.symbol);
+    if (id < states_.size())
+      states_[id] = {.silence = now - std::clamp(each.since, now - longest, now), .usual_silence = each.usual};
+  }
   ticked_.resize(symbols_->names().size());
   progress_.resize(ticked_.size());
-  for (symbol_id id = 0; id < ticked_.size(); ++id) static_cast<void>(take_progress(id));
   skip_interval();
+  for (symbol_id id = 0; id < ticked_.size(); ++id) static_cast<void>(take_progress(id));
+}
+
+std::vector<stored_silence> symbol_health::silences() const {
+  const timestamp now = clock_->wall();
+  std::vector<stored_silence> all;
+  all.reserve(symbols_->names().size());
+  for (symbol_id id = 0; id < symbols_->names().size(); ++id) {
+    const state symbol = id < states_.size() ? states_[id] : state{};
+    if (!symbols_->names()[id].empty())
+      all.push_back({symbols_->names()[id], now - symbol.silence, symbol.usual_silence});
+  }
+  return all;
 }
 
 bool symbol_health::take_progress(symbol_id id) {
   const symbol_clock now = engine_->clock_of(id);
-  const progress before = std::exchange(progress_[id], {now.used, now.held});
-  return std::exchange(ticked_[id], 0) != 0 && (now.used != before.used || (now.held && now.held != before.held));
+  const progress before = progress_[id];
+  progress_[id] = {now.used, now.held, now.newest, now.newest == before.newest ? before.newest_since : checked_};
+  if (std::exchange(ticked_[id], 0) == 0) return false;
+  if (now.held && now.held != before.held) return true;
+  const duration stood_still = checked_ - progress_[id].newest_since;
+  if (now.used == before.used || stood_still <= std::chrono::seconds{1}) return now.used != before.used;
+  const std::optional<duration> step = settings_->engine.settings_for(symbols_->names()[id]).step;
+  return !step || stood_still <= 2 * *step;
 }
 
-std::vector<symbol_id> symbol_health::check(bool feeds_have_news) {
+std::vector<symbol_id> symbol_health::check(bool feeds_have_news, bool may_retire) {
   constexpr int usual_silences = 10;
   constexpr int memory = 16;
   const steady_time now = clock_->steady();
@@ -52,7 +80,8 @@ std::vector<symbol_id> symbol_health::check(bool feeds_have_news) {
       continue;
     }
     symbol.silence += elapsed;
-    if (symbol.silence >= settings_->retire_after && !std::ranges::binary_search(symbols_->choice().legs, names[id])) {
+    if (may_retire && symbol.silence >= settings_->retire_after &&
+        !std::ranges::binary_search(symbols_->choice().legs, names[id])) {
       idle.push_back(id);
     } else if (symbol.silence >= patience && !symbol.stale) {
       symbol.stale = true;

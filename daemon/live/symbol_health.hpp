@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/journal/checkpoint_file.hpp"
 #include "daemon/live/publisher.hpp"
 
 namespace tickfit {
@@ -13,8 +14,9 @@ public:
   symbol_health(engine& estimator, const live_settings& settings, publisher& alerts, const live_clock& clock)
       : engine_(&estimator), symbols_(&estimator.symbols()), settings_(&settings), alerts_(&alerts), clock_(&clock) {}
 
-  /// Call it after a warm-up, whose ticks and time are to count for nothing.
-  void begin();
+  /// Call it after a warm-up, whose ticks count for nothing. The symbols go on with the silences that they had.
+  void begin(std::span<const stored_silence> silences);
+  [[nodiscard]] std::vector<stored_silence> silences() const;
 
   void saw(std::span<const tick> ticks) {
     const std::size_t known = symbols_->names().size();
@@ -24,8 +26,8 @@ public:
     }
   }
   /// Call it several times a second. `feeds_have_news` since the last call. Returns the symbols that are due to be
-  /// retired.
-  [[nodiscard]] std::vector<symbol_id> check(bool feeds_have_news);
+  /// retired, if any `may_retire` now.
+  [[nodiscard]] std::vector<symbol_id> check(bool feeds_have_news, bool may_retire);
   /// Call it when the spreads or groups have changed.
   void check_composites();
   /// The time since the last check counts towards no silence.
@@ -54,9 +56,12 @@ private:
   struct progress {
     std::uint64_t used = 0;
     std::optional<timestamp> held;
+    timestamp newest;
+    steady_time newest_since;
   };
 
   /// Whether, since the last call, one of the symbol's ticks came and was used, or is held for the next to confirm.
+  /// Ticks whose time has stood still for two steps make no sample, and so count as unused.
   [[nodiscard]] bool take_progress(symbol_id id);
   void announce(std::span<const symbol_id> ids, bool stale);
   [[nodiscard]] std::string some_of(std::span<const symbol_id> ids) const;

@@ -85,6 +85,13 @@ void add_status(metric_page& page, const daemon_status& status) {
   page.metric("journal_failing", "1 while the journal cannot be written").sample(status.journal.state == "failing");
   page.metric("journal_written_bytes_total", "written to the journal").sample(status.journal.bytes);
   page.metric("journal_lost_ticks_total", "ticks that the journal could not record").sample(status.journal.lost);
+  page.metric("warming", "1 until the windows are restored after a start").sample(status.warming);
+  page.metric("warm_up_seconds", "how long that took, or has taken so far").sample(status.warm_up_seconds);
+  page.metric("checkpoints_total", "checkpoints written").sample(status.checkpoints.written);
+  page.metric("failed_checkpoints_total", "checkpoints that could not be written").sample(status.checkpoints.failed);
+  page.metric("checkpoint_bytes", "the size of the last").sample(status.checkpoints.bytes);
+  if (const std::optional<double> age = status.checkpoints.age_seconds)
+    page.metric("checkpoint_age_seconds", "time since the state that it holds").sample(*age);
   add_feeds(page, status.feeds);
 }
 

@@ -60,7 +60,7 @@ void alert_watch::check(const series_settings& settings, std::size_t dimension) 
 }
 
 alert_watch::alert_watch(const series_info& series)
-    : settings_(series.settings.get()), values_(first_rule + settings_->alert_rules.size()) {
+    : series_(&series), settings_(series.settings.get()), values_(first_rule + settings_->alert_rules.size()) {
   const auto found = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->has(role::verdict); });
   if (settings_->reversion_alert && found != series.fits.end()) {
     reversion_fit_ = found - series.fits.begin();
@@ -165,9 +165,47 @@ void alert_watch::restate(const occasion& now) const {
   }
 }
 
-void alert_watch::end(const occasion& now) {
+void alert_watch::end(const occasion& now, const series_settings* successor) {
   retiring_ = true;
-  for (std::size_t place = 0; place < values_.size(); ++place) set(place, false, std::nullopt, now);
+  for (std::size_t place = 0; place < values_.size(); ++place) {
+    if (successor == nullptr || !find(*successor, describe(place, now).name())) set(place, false, std::nullopt, now);
+  }
+}
+
+std::optional<std::size_t> alert_watch::find(const series_settings& settings, std::string_view alert) {
+  const auto rule = std::ranges::find(settings.alert_rules, alert, &alert_rule::name);
+  if (rule != settings.alert_rules.end()) return first_rule + (rule - settings.alert_rules.begin());
+  const auto place = static_cast<std::size_t>(std::ranges::find(kind_names, alert) - kind_names.begin());
+  if (place >= first_rule) return std::nullopt;
+  const auto kind = static_cast<alert_kind>(place);
+  const auto gives_verdict = [](const std::string& fit) { return find_fit(fit)->has(role::verdict); };
+  if (kind == alert_kind::reversion && !(settings.reversion_alert && std::ranges::any_of(settings.fits, gives_verdict)))
+    return std::nullopt;
+  if ((kind == alert_kind::volatility || kind == alert_kind::thin) && !settings.volatility_alert) return std::nullopt;
+  return place;
+}
+
+std::vector<stored_series::standing_alert> alert_watch::standing() const {
+  std::vector<stored_series::standing_alert> alerts;
+  for (std::size_t place = 0; place < values_.size(); ++place) {
+    const alert each = describe(place, {});
+    if (each.on) alerts.push_back({std::string(each.name()), each.value, std::string(each.symbol), each.date});
+  }
+  return alerts;
+}
+
+void alert_watch::resume(std::span<const stored_series::standing_alert> alerts) {
+  const auto legs = series_->composite != nullptr ? std::span{series_->composite->legs} : std::span{&series_->name, 1};
+  for (const stored_series::standing_alert& each : alerts) {
+    const std::optional<std::size_t> place = find(*settings_, each.name);
+    if (!place) continue;
+    on_[*place] = true;
+    values_[*place] = each.value;
+    if (const auto leg = std::ranges::find(legs, each.symbol); leg != legs.end()) {
+      split_symbol_ = *leg;
+      split_date_ = each.date;
+    }
+  }
 }
 
 }  // namespace tickfit

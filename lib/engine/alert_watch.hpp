@@ -1,6 +1,7 @@
 #pragma once
 #include "engine/volatility_stage.hpp"
 #include "tickfit/engine/estimate.hpp"
+#include "tickfit/engine/snapshot.hpp"
 
 #include <bitset>
 
@@ -36,12 +37,20 @@ public:
 
   /// Tells again of each alert that is on.
   void restate(const occasion& now) const;
-  /// Turns all off, because the series is going.
-  void end(const occasion& now);
+  /// Turns them off, because the series is going. Those that a `successor` with these settings has too are left to it.
+  void end(const occasion& now, const series_settings* successor = nullptr);
+  /// Turns all off in silence.
+  void forget() noexcept { on_.reset(); }
+
+  [[nodiscard]] std::vector<stored_series::standing_alert> standing() const;
+  /// Turns on, in silence, those of these that it has.
+  void resume(std::span<const stored_series::standing_alert> alerts);
 
 private:
   static constexpr std::size_t first_rule = static_cast<std::size_t>(alert_kind::rule);
 
+  /// The place of an alert, if series with these settings have it.
+  [[nodiscard]] static std::optional<std::size_t> find(const series_settings& settings, std::string_view alert);
   void test_reversion(const estimate& fitted, const occasion& now);
   [[nodiscard]] bool is_on(alert_kind kind) const { return on_[static_cast<std::size_t>(kind)]; }
   void set(alert_kind kind, bool on, std::optional<double> value, const occasion& now) {
@@ -58,6 +67,7 @@ private:
   std::string_view split_symbol_;
   std::chrono::sys_days split_date_;
   bool retiring_ = false;
+  const series_info* series_;
   const series_settings* settings_;
   std::vector<std::optional<double>> values_;  // when each last changed
 };

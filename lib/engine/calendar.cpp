@@ -18,6 +18,10 @@ public:
 
 }  // namespace
 
+std::string trading_calendar::usual_week() const {
+  return std::to_string(reinterpret_cast<std::uintptr_t>(this));
+}
+
 trading_day trading_calendar::day_at_or_after(timestamp time) const {
   const trading_session session = session_at_or_after(time);
   const auto date = std::chrono::floor<std::chrono::days>(session.close);

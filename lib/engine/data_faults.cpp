@@ -50,6 +50,28 @@ bool data_faults::expire() noexcept {
   return std::erase_if(suspects_, [&](const suspect& each) { return has_left(each.sample); }) > 0 || clock_is_clear;
 }
 
+std::vector<stored_series::fault> data_faults::stored() const {
+  std::vector<stored_series::fault> faults;
+  faults.reserve(suspects_.size() + 1);
+  for (const suspect& each : suspects_)
+    faults.push_back({each.leg, each.time, each.sample == not_yet ? 0 : now_.samples - each.sample, each.is_step});
+  if (has_clock_jump()) faults.push_back({.time = {}, .samples_since = now_.samples - clock_jump_});
+  return faults;
+}
+
+void data_faults::resume(std::uint64_t samples, std::span<const stored_series::fault> faults) {
+  *this = data_faults(window_);
+  now_ = {.samples = samples, .used = samples};
+  for (const stored_series::fault& each : faults) {
+    const std::uint64_t sample = samples - std::min(each.samples_since, samples);
+    if (each.leg == stored_series::fault::of_clock) {
+      clock_jump_ = sample;
+    } else {
+      suspects_.push_back({each.leg, each.time, each.samples_since == 0 ? not_yet : sample, each.is_step});
+    }
+  }
+}
+
 flag_set data_faults::flags() const noexcept {
   constexpr std::uint64_t notable_one_in = 50;
   const std::uint64_t lost = now_.lost - tallies_.back().lost;

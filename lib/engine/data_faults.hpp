@@ -1,7 +1,8 @@
 #pragma once
 
 #include "tickfit/core/outcome.hpp"
-#include "tickfit/core/tick.hpp"
+#include "tickfit/core/state_archive.hpp"
+#include "tickfit/engine/snapshot.hpp"
 
 #include <array>
 #include <vector>
@@ -48,6 +49,11 @@ public:
   [[nodiscard]] bool is_newest(const suspect& one) const noexcept { return &one == &suspects_.back(); }
   [[nodiscard]] bool has_clock_jump() const noexcept { return clock_jump_ != not_yet; }
   [[nodiscard]] flag_set flags() const noexcept;
+
+  [[nodiscard]] std::vector<stored_series::fault> stored() const;
+  /// Starts again behind a window that has been refilled with this many samples.
+  void resume(std::uint64_t samples, std::span<const stored_series::fault> faults);
+  void exchange_state(state_archive& archive) { archive(now_, next_tally_, clock_jump_, suspects_, tallies_); }
 
 private:
   struct tally {

@@ -1,5 +1,6 @@
 #include "tickfit/engine/engine.hpp"
 
+#include "engine/series_shelf.hpp"
 #include "engine/symbol_stream.hpp"
 
 #include <algorithm>
@@ -30,11 +31,12 @@ const series_settings& first_user(const engine_settings& settings, std::string_v
 
 }  // namespace
 
-engine::engine(engine_settings settings, estimate_sink& sink) : sink_(&sink) {
+engine::engine(engine_settings settings, estimate_sink& sink) : sink_(&sink), shelf_(std::make_unique<series_shelf>()) {
   reconfigure(std::move(settings));
 }
 
-engine::engine(engine_settings settings, series_scheduler& scheduler) : scheduler_(&scheduler) {
+engine::engine(engine_settings settings, series_scheduler& scheduler)
+    : scheduler_(&scheduler), shelf_(std::make_unique<series_shelf>()) {
   reconfigure(std::move(settings));
 }
 
@@ -51,6 +53,8 @@ void engine::apply(const event& next) {
     break;
   case event::kind::settings: reconfigure(*next.settings); break;
   case event::kind::restart: restart(*next.settings); break;
+  case event::kind::resume: resume(); break;
+  case event::kind::samples: add_samples(*next.older); break;
   case event::kind::restored: restate(); break;
   case event::kind::end: finish(); break;
   }
@@ -152,15 +156,26 @@ void engine::restart(const engine_settings& settings) {
   symbols_ = symbol_table();
   streams_.clear();
   early_splits_.clear();
+  *shelf_ = {};
   counts_at_restart_ = counts_at_restart_.value_or(*counts_);
+  goes_on_exactly_ = false;
   reconfigure(settings);
 }
 
+void engine::resume() {
+  counts_at_restart_ = *counts_;
+  goes_on_exactly_ = true;
+  tell_all(action::keep_silent);
+}
+
 void engine::restate() {
+  // A history ends where the feed takes over. Without one, the feed just goes on.
+  const bool had_history = !goes_on_exactly_ || counts_->ticks > counts_at_restart_.value_or(*counts_).ticks;
+  goes_on_exactly_ = false;
   *counts_ = counts_at_restart_.value_or(*counts_);
   counts_at_restart_.reset();
   for (const auto& stream : streams_) {
-    if (!stream) continue;
+    if (!stream || !had_history) continue;
     stream->release_near();
     stream->expect_copies();
   }
@@ -207,7 +222,7 @@ symbol_id engine::open_stream(symbol_id id) {
   const series_settings& clock = has_series ? settings_->settings_for(name) : first_user(*settings_, name);
   streams_[id] =
       std::make_unique<symbol_stream>(std::shared_ptr<const series_settings>(settings_, &clock), *counts_, scheduler_);
-  if (has_series) streams_[id]->add_route(add_series(name, clock, nullptr));
+  if (has_series) streams_[id]->add_route(add_series(name, clock, nullptr, streams_[id].get()));
   if (const auto early = early_splits_.extract(name)) {
     for (const announced_split& each : early.mapped()) streams_[id]->announce(each);
   }
@@ -238,14 +253,17 @@ std::vector<std::string> engine::symbol_names() const {
   return names;
 }
 
-symbol_route engine::add_series(std::string_view name, const series_settings& settings,
-                                const composite_settings* legs) {
+symbol_route engine::add_series(const std::string& name, const series_settings& settings,
+                                const composite_settings* legs, symbol_stream* stream) {
   placed_series made;
+  std::optional<shelved_series> before;
   if (const auto kept = set_aside_.find(name); kept != set_aside_.end()) {
     made = std::move(set_aside_.extract(kept).mapped());
   } else {
+    if (settings.window && !shelf_->oldest_first().empty()) before = shelf_->take(name, sample_recipe(settings, legs));
     const std::shared_ptr<const series_settings> shared(settings_, &settings);
-    auto info = std::make_shared<const series_info>(std::string(name), series_made_, shared, legs);
+    auto info = std::make_shared<series_info>(name, series_made_, shared, legs);
+    info->origin = before ? before->origin.value_or(series_made_) : series_made_;
     ++series_made_;
     series_scheduler::placement place =
         scheduler_ != nullptr ? scheduler_->place(*info) : series_scheduler::placement{};
@@ -255,6 +273,8 @@ symbol_route engine::add_series(std::string_view name, const series_settings& se
   }
   const symbol_route to{made.owned.get(), made.worker};
   series_.emplace(to.target->info().index, std::move(made));
+  if (before) take_over(to, *before, reconfiguring_ && !counts_at_restart_);
+  if (before && stream != nullptr && !before->symbol_state.empty()) stream->carry_on_from(before->symbol_state);
   if (!settings.benchmark().empty()) unlinked_.push_back(to.target->info().index);
   return to;
 }
@@ -271,8 +291,9 @@ void engine::retire(std::string_view symbol) {
     for (const symbol_route& to : streams_[id]->routes()) {
       const symbol_id benchmark = symbols_.find(to.target->info().settings->benchmark());
       if (benchmark < streams_.size() && streams_[benchmark]) streams_[benchmark]->remove_follower(to.target);
-      remove(std::move(series_.extract(to.target->info().index).mapped()), action::retire);
+      shelve(std::move(series_.extract(to.target->info().index).mapped()), streams_[id].get(), departure::silent);
     }
+    shelf_->trim();
     keep_splits(*streams_[id], symbols_.names()[id]);
     streams_[id].reset();
     --active_symbols_;
@@ -281,23 +302,32 @@ void engine::retire(std::string_view symbol) {
   event_names_.reset();
 }
 
-/// Retires each series that the settings no longer make as it is. The others wait to be claimed by `add_series`.
-void engine::set_aside_unchanged() {
+/// Shelves each series that the settings no longer make as it is. The others wait to be claimed by `add_series`.
+void engine::set_aside_unchanged(const std::map<std::string, std::unique_ptr<symbol_stream>>& streams) {
+  bool replaces_any = false;
   for (auto& [index, each] : series_) {
     const series_info& made = each.owned->info();
-    const auto legs = std::ranges::find(settings_->composites, made.name, &composite_settings::name);
-    const bool unchanged = legs != settings_->composites.end()
-                               ? made.composite != nullptr && *made.composite == *legs
-                               : made.composite == nullptr &&
-                                     has_own_series(*settings_, symbols_.choice(), made.name) &&
-                                     *made.settings == settings_->settings_for(made.name);
-    if (unchanged) {
+    const auto found = std::ranges::find(settings_->composites, made.name, &composite_settings::name);
+    const composite_settings* const legs = found != settings_->composites.end() ? &*found : nullptr;
+    const series_settings& next = legs != nullptr ? legs->settings : settings_->settings_for(made.name);
+    const bool is_chosen = legs != nullptr || has_own_series(*settings_, symbols_.choice(), made.name);
+    const bool has_successor =
+        is_chosen && next.window && sample_recipe(next, legs) == sample_recipe(*made.settings, made.composite);
+    const bool is_same = legs != nullptr ? made.composite != nullptr && *made.composite == *legs
+                                         : made.composite == nullptr && is_chosen && *made.settings == next;
+    symbol_stream* const stream = made.composite == nullptr ? streams.at(made.name).get() : nullptr;
+    replaces_any = replaces_any || (is_chosen && !is_same);
+    if (is_same) {
       set_aside_.emplace(made.name, std::move(each));
+    } else if (has_successor) {
+      shelve(std::move(each), stream, departure::succeeded, &next);
     } else {
-      remove(std::move(each), action::retire);
+      shelve(std::move(each), stream, departure::unchosen);
     }
   }
   series_.clear();
+  // The last words of a series must come before the first of the next with its name, which may have another thread.
+  if (replaces_any && scheduler_ != nullptr) scheduler_->finish_posted();
 }
 
 void engine::keep_splits(const symbol_stream& going, const std::string& symbol) {
@@ -306,7 +336,7 @@ void engine::keep_splits(const symbol_stream& going, const std::string& symbol) 
 }
 
 void engine::add_composite(const composite_settings& made) {
-  symbol_route to = add_series(made.name, made.settings, &made);
+  symbol_route to = add_series(made.name, made.settings, &made, nullptr);
   std::vector<symbol_stream*> legs;
   for (const std::string& leg : made.legs) {
     const symbol_id id = symbol(leg);
@@ -334,20 +364,24 @@ void engine::reconfigure(engine_settings settings) {
   event_names_.reset();
 
   symbols_.choose(settings_->chosen_symbols(), SIZE_MAX);  // Legs get a number even if the table is full.
-  set_aside_unchanged();
+  set_aside_unchanged(former);
+  reconfiguring_ = true;
   for (const composite_settings& each : settings_->composites) add_composite(each);
   for (const std::string& leg : symbols_.choice().legs) static_cast<void>(symbols_.intern(leg));
   symbols_.choose(settings_->chosen_symbols(), settings_->max_symbols);
 
   // A series that is kept must not see time go back, so its symbols' gates go on where they were.
   for (const auto& [name, stream] : former) {
-    if (!set_aside_.contains(name) && !is_leg(name)) continue;
     const symbol_id id = symbol(name);
     if (id < streams_.size()) streams_[id]->carry_on_from(*stream);
   }
   // Those that are left are past a lowered `max_symbols`.
-  for (auto& [name, each] : set_aside_) remove(std::move(each), action::retire);
+  for (auto& [name, each] : set_aside_) shelve(std::move(each), former.at(name).get(), departure::unchosen);
   set_aside_.clear();
+  // One that is chosen again need not wait for a tick, which may be a day away.
+  for (const std::string& name : shelf_->unchosen_symbols()) static_cast<void>(symbol(name));
+  reconfiguring_ = false;
+  shelf_->trim();
 }
 
 }  // namespace tickfit

@@ -1,5 +1,6 @@
 #pragma once
 #include "engine/price_sampler.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <optional>
 #include <vector>
@@ -41,6 +42,10 @@ public:
   }
 
   void clear() noexcept;
+
+  void exchange_state(state_archive& archive) {
+    archive(legs_, prices_, open_keys_, open_prices_, closed_, emitted_, newest_, newest_time_);
+  }
 
 private:
   static constexpr std::int64_t no_key = INT64_MIN;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/core/tick.hpp"
 #include "tickfit/window/sample_ring.hpp"
 
@@ -43,6 +44,7 @@ public:
     awaited_.reset();
     next_ = timestamp::min();
   }
+  void exchange_state(state_archive& archive) { archive(prices_, times_, awaited_, next_); }
 
 private:
   [[nodiscard]] bool in_step() const noexcept {

@@ -37,6 +37,7 @@ public:
 
   /// Its samples are numbered from the window's first.
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
+  [[nodiscard]] const sample_ring& legs() const noexcept { return legs_; }
   [[nodiscard]] std::uint64_t samples() const noexcept { return legs_.head(); }
   [[nodiscard]] spread_facts facts() const noexcept { return {&tested_, &gross_value_}; }
 

@@ -1,5 +1,7 @@
 #include "tickfit/engine/sample_times.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <bit>
 
 namespace tickfit {
@@ -47,6 +49,23 @@ std::vector<sample_times::entry> sample_times::list(const sample_ring& ring) con
   }
   if (count_ > 0 && (count_ - 1) % stride != 0) listed.push_back({count_ - 1, newest_});
   return listed;
+}
+
+std::vector<timestamp> sample_times::newest(std::size_t count) const {
+  std::vector<timestamp> times(count);
+  const std::uint64_t first = count_ - count;
+  for (std::size_t i = 0; i < kept_.size(); ++i) {
+    const entry from = kept_[(oldest_ + i) % kept_.size()];
+    const std::uint64_t end = i + 1 < kept_.size() ? kept_[(oldest_ + i + 1) % kept_.size()].index : count_;
+    for (std::uint64_t index = i == 0 ? first : std::max(from.index, first); index < end; ++index)
+      times[index - first] = from.time + step_ * static_cast<duration::rep>(index - from.index);
+  }
+  if (count > 0) times.back() = newest_;
+  return times;
+}
+
+void sample_times::exchange_state(state_archive& archive) {
+  archive(newest_, count_, stride_, oldest_, kept_);
 }
 
 }  // namespace tickfit

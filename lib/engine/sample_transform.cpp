@@ -1,6 +1,9 @@
 #include "engine/sample_transform.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 #include <cmath>
+#include <random>
 #include <utility>
 
 namespace tickfit {
@@ -46,6 +49,27 @@ std::span<const double> sample_transform::differences(std::span<const double> le
 double sample_transform::difference(double level, double previous) const noexcept {
   const double change = (level - previous) / (kind_ == transform::velocity ? dt_ : 1);
   return std::clamp(kind_ == transform::absolute_return ? std::abs(change) : change, -max_magnitude, max_magnitude);
+}
+
+std::vector<double> sample_transform::levels_behind(std::span<const double> samples, double last_level) const {
+  const bool is_logarithm = takes_logarithm(kind_) && !spread_;
+  std::vector<double> levels(samples.begin(), samples.end());
+  if (takes_differences(kind_)) {
+    std::mt19937 signs;
+    double level = is_logarithm ? std::log(last_level) : last_level;
+    for (std::size_t place = samples.size(); place-- > 0;) {
+      levels[place] = level;
+      const double sign = kind_ == transform::absolute_return && signs() % 2 == 0 ? -1 : 1;
+      level -= sign * samples[place] * (kind_ == transform::velocity ? dt_ : 1);
+    }
+  }
+  for (double& level : levels)
+    level = std::clamp(is_logarithm ? std::exp(level) : level, -max_magnitude, max_magnitude);
+  return levels;
+}
+
+void sample_transform::exchange_state(state_archive& archive) {
+  archive(spread_, prices_, spread_level_, previous_, started_, break_pending_);
 }
 
 std::span<const double> sample_transform::preview_legs(std::span<const double> prices) noexcept {

@@ -51,6 +51,18 @@ public:
     return {.gross_value = spread_ ? &spread_->gross_value() : nullptr};
   }
 
+  /// The prices, or the levels of a spread, that samples of one dimension were made from, given the last. Absolute
+  /// returns give a path with moves of the right sizes.
+  [[nodiscard]] std::vector<double> levels_behind(std::span<const double> samples, double last_level) const;
+  /// Empty unless it is a spread whose weights are given.
+  [[nodiscard]] std::vector<double> given_weights() const {
+    return spread_ ? spread_->given_weights() : std::vector<double>{};
+  }
+  void set_given_weights(std::span<const double> weights) {
+    if (spread_) spread_->set_given_weights(weights);
+  }
+  void exchange_state(state_archive& archive);
+
 private:
   [[nodiscard]] double difference(double level, double previous) const noexcept;
   std::span<const double> transformed(std::span<const double> prices, sample_marks& marks) noexcept;

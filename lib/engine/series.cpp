@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 namespace tickfit {
 namespace {
@@ -15,6 +16,10 @@ struct deaf_sink final : estimate_sink {
   [[nodiscard]] bool wants(std::uint64_t /*seq*/) override { return false; }
 };
 
+std::unique_ptr<series_errand> errand_of(const series_task& task) noexcept {
+  return std::unique_ptr<series_errand>(std::bit_cast<series_errand*>(task.time));
+}
+
 std::size_t max_age_of(const series_info& made) noexcept {
   return made.composite != nullptr ? made.composite->max_age.value_or(made.settings->max_gap) : 0;
 }
@@ -25,9 +30,7 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     : sampler_(*info->settings), needs_positive_(takes_logarithm(info->settings->transform)), info_(std::move(info)),
       settings_(info_->settings.get()), schedule_(*settings_, info_->name), faults_(settings_->window), sink_(&sink),
       owned_sink_(std::move(owned_sink)), transform_(*settings_, info_->composite),
-      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window),
-      volatility_(volatility_stage::for_series(*info_)), link_(volatility_ ? volatility_->link() : nullptr),
-      alerts_(*info_) {
+      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window), alerts_(*info_) {
   const std::size_t legs = info_->composite != nullptr ? info_->composite->legs.size() : 1;
   if (settings_->by_session()) {
     sessions_ = std::make_unique<session_sampler>(*settings_, legs);
@@ -38,12 +41,18 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
     const session_filter filter(*settings_->hours);
     hours_ = std::make_unique<trading_hours>(trading_hours{filter, filter, filter});
   }
-  if (const std::optional<std::size_t> window = settings_->window)
-    fits_.emplace(*info_, *window, forecasts(), transform_.facts());
+  make_stages();
   keeps_legs_ = plain_spread::suits(*info_);
   if (const std::optional<duration> mark = settings_->mark; mark && fits_ && info_->dimension() == 1)
     marks_ = std::make_unique<mark_clock>(*mark, legs);
   plain_ = !sessions_ && !aligner_ && !marks_ && link_ == nullptr;
+}
+
+void series::make_stages() {
+  volatility_ = volatility_stage::for_series(*info_);
+  link_ = volatility_ ? volatility_->link() : nullptr;
+  if (const std::optional<std::size_t> window = settings_->window)
+    fits_.emplace(*info_, *window, forecasts(), transform_.facts());
 }
 
 void series::push_any(std::size_t leg, timestamp time, double price, timestamp known) {
@@ -124,17 +133,23 @@ void series::take(const price_sample& prices, timestamp until) {
     make_due_solve();
   sample_marks marks = prices.marks;
   if (hours_ && !sessions_ && !hours_->samples.admits(prices, marks)) return;
+  if (at_seam_ && !crosses_seam(prices.time, marks)) [[unlikely]]
+    return;
   const bool is_unrelated = until >= break_at_;
   if (is_unrelated) [[unlikely]] {
     marks.after_break = true;
     break_at_ = timestamp::max();
   }
-  const volatility_stage::sequel after{marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)};
+  take_in_hours(prices, marks, {marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)});
+}
+
+void series::take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after) {
   const bool has_level = !transform_.awaits_ratios();
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
-  if (volatility_ && has_level) volatility_->push(prices.time, transform_.level(prices.prices), after);
+  last_level_ = transform_.level(prices.prices);
+  if (volatility_ && has_level) volatility_->push(prices.time, last_level_, after);
   // A step with no sample is still solved while a hedge ratio warms up, so that the series is not silent.
-  if (sample.empty() && !transform_.awaits_ratios()) return;
+  if (sample.empty() && !transform_.awaits_ratios() && !keeps_legs_) return;
   marks.after_night = marks.after_break && any_step_ && prices.time >= as_of_ + shortest_night;
   as_of_ = prices.time;
   any_step_ = true;
@@ -310,13 +325,20 @@ void series::describe() {
 
 void series::keep_silent() noexcept {
   static deaf_sink deaf;
-  silenced_sink_ = sink_;
+  if (silenced_sink_ == nullptr) silenced_sink_ = sink_;
   sink_ = &deaf;
 }
 
 void series::restate() {
-  if (silenced_sink_ != nullptr) sink_ = silenced_sink_;
-  if (fits_ && any_step_) solve(*fits_, flag_set{flag::restored});
+  if (silenced_sink_ != nullptr) sink_ = std::exchange(silenced_sink_, nullptr);
+  tasks_ = std::max<std::int64_t>(tasks_, 0);  // The tasks that were left to skip have been lost.
+  if (fits_ && any_step_) {
+    // Marks are held against the last solve that fell due, if there is one to go back to.
+    std::string before;
+    if (marks_ && solved_as_of_ != timestamp{}) state_archive::saving_to(before)(fits_);
+    solve(*fits_, flag_set{flag::restored});
+    if (!before.empty()) state_archive::loading_from(before)(fits_);
+  }
   alerts_.restate(now());
 }
 
@@ -344,12 +366,27 @@ void series::finish() {
   solve(whole, flag_set{flag::closing});
 }
 
+series_snapshot series::hand_over(const series_settings* successor) {
+  alerts_.end(now(), successor);
+  series_snapshot saved = save(successor != nullptr ? extent::whole : extent::without_window);
+  saved.stored.has_gone = true;
+  alerts_.forget();
+  return saved;
+}
+
 void series::retire() {
   alerts_.end(now());
   sink_->retired(info_->name, info_->index);
 }
 
+series_task series_task::of(series& target, series_errand errand) {
+  const auto address = std::bit_cast<timestamp>(new series_errand(std::move(errand)));
+  return {.target = &target, .what = action::errand, .time = address};
+}
+
 void series_task::run() const {
+  if (what < action::count_afresh && !target->counts_task()) [[unlikely]]
+    return;
   const std::chrono::sys_days day{std::chrono::days{date}};
   switch (what) {
   case action::tick: target->push(leg, time, value, known); break;
@@ -364,6 +401,9 @@ void series_task::run() const {
   case action::break_at: target->break_at(time); break;
   case action::suspect_split: target->suspect_split(leg, time, known, day, value); break;
   case action::confirm_split: target->confirm_split(leg, time, value); break;
+  case action::count_afresh: target->skip_tasks(0); break;
+  case action::keep_silent: target->keep_silent(); break;
+  case action::errand: (*errand_of(*this))(*target); break;
   case action::restate: target->restate(); break;
   case action::describe: target->describe(); break;
   case action::begin_closing: target->begin_closing(); break;
@@ -379,6 +419,7 @@ const series_settings& series_task::settings() const noexcept {
 
 void series_task::abandon() const noexcept {
   if (what == action::retire || what == action::discard) delete target;
+  if (what == action::errand) errand_of(*this).reset();
 }
 
 }  // namespace tickfit

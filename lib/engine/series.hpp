@@ -24,6 +24,10 @@ public:
   [[nodiscard]] bool takes_logarithms() const noexcept { return needs_positive_; }
   [[nodiscard]] bool is_open(timestamp time) { return !hours_ || hours_->ticks.is_open(time); }
 
+  /// Call it before each task that follows from the events. False if a snapshot that it has loaded had done that one.
+  [[nodiscard]] bool counts_task() noexcept { return ++tasks_ > 0; }
+  void skip_tasks(std::int64_t count) noexcept { tasks_ = -count; }
+
   void push(std::size_t leg, timestamp time, double price, timestamp known) {
     faults_.count_tick();
     if (!plain_) [[unlikely]] {
@@ -63,6 +67,16 @@ public:
   /// Turns its alerts off, and tells its sink that it is going.
   void retire();
 
+  enum class extent : std::uint8_t { whole, without_window };
+  [[nodiscard]] series_snapshot save(extent how_much);
+  /// Saves it before it retires. The alerts that its `successor` has too, if there is one, stay on.
+  [[nodiscard]] series_snapshot hand_over(const series_settings* successor);
+  /// For a new series with the same recipe of samples. Each stage whose settings are the same goes on exactly, and the
+  /// others learn from the samples.
+  void load(const series_snapshot& saved);
+  /// Puts samples of the same recipe before its own, as far as its window has room.
+  void lengthen(const stored_series& older);
+
 private:
   /// Samples close after their ticks, so each has its own place in the calendar.
   struct trading_hours {
@@ -77,10 +91,13 @@ private:
     std::vector<sample_marks> marks;
   };
 
+  /// Makes the stages after the transform, but for the alerts.
+  void make_stages();
   void push_any(std::size_t leg, timestamp time, double price, timestamp known);
   void take_sessions();
   /// The sample has the prices up to `until`.
   void take(const price_sample& prices, timestamp until);
+  void take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after);
   /// A hedged spread keeps its legs even while it has no `sample` of its holding.
   void keep(std::span<const double> sample, sample_marks marks);
   void keep_legs(sample_marks marks);
@@ -99,12 +116,27 @@ private:
   [[nodiscard]] solve_result result_of(fit_set& fits) const noexcept;
   [[nodiscard]] alert_watch::occasion now() const noexcept { return {info_->name, known_, sink_}; }
 
+  [[nodiscard]] stored_series store();
+  void exchange_sampler(state_archive& archive);
+  void exchange_window(state_archive& archive);
+  /// Fills empty stages from stored samples. A hedge that it `keeps` is loaded afterwards.
+  void refill(const stored_series& stored, bool keeps_hedge);
+  void push_stored(const stored_series& stored, fit_set& fits);
+  void hedge_afresh(const stored_series& stored);
+  [[nodiscard]] std::size_t timed_track_width() const noexcept;
+  /// The next sample comes from a sampler that knows nothing of those up to `newest`.
+  void open_seam(timestamp newest) noexcept;
+  /// False if the sample is to be left out.
+  [[nodiscard]] bool crosses_seam(timestamp time, sample_marks& marks) noexcept;
+
   price_sampler sampler_;
   bool plain_ = true;  // one symbol, with no sessions, marks or benchmark
   bool needs_positive_;
   bool keeps_legs_ = false;  // for a `plain_spread`
   bool gap_pending_ = false;
   bool closing_ = false;
+  bool at_seam_ = false;
+  std::int64_t tasks_ = 0;
   timestamp known_ = timestamp::min();
   timestamp break_at_ = timestamp::max();
   std::unique_ptr<trading_hours> hours_;
@@ -122,14 +154,15 @@ private:
   sample_transform transform_;
   sample_times times_;
   std::unique_ptr<volatility_stage> volatility_;
-  benchmark_link* link_;         // that stage's, if it has one
-  std::optional<fit_set> fits_;  // empty if the window is all samples, which are then kept below
+  benchmark_link* link_ = nullptr;  // that stage's, if it has one
+  std::optional<fit_set> fits_;     // empty if the window is all samples, which are then kept below
   alert_watch alerts_;
   kept_samples all_;
   kept_samples all_legs_;
   bool any_step_ = false;
   std::uint64_t solves_ = 0;
   std::uint64_t adjustments_ = 0;
+  double last_level_ = 0;
   timestamp as_of_;
   timestamp solved_as_of_;
   timestamp told_as_of_ = timestamp::min();  // of the last solve that the sink took

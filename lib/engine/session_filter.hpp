@@ -1,5 +1,6 @@
 #pragma once
 #include "engine/price_sampler.hpp"
+#include "tickfit/core/state_archive.hpp"
 
 #include <utility>
 
@@ -28,6 +29,8 @@ public:
     marks.after_break = previous != timestamp::min() && (marks.after_break || previous != session_.open);
     return true;
   }
+
+  void exchange_state(state_archive& archive) { archive(sampled_session_); }
 
 private:
   const trading_calendar* calendar_;

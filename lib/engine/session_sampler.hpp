@@ -32,6 +32,7 @@ public:
   void clear() noexcept;
   /// Of the day that a leg's last price in trading hours belongs to.
   [[nodiscard]] timestamp day_open(std::size_t leg) const noexcept { return legs_[leg].day.open; }
+  void exchange_state(state_archive& archive) { archive(legs_, prices_, last_sample_, last_end_); }
 
 private:
   struct day_price {
@@ -45,6 +46,8 @@ private:
     std::optional<day_price> open = {};
     std::deque<day_price> closed = {};
     std::chrono::sys_days last_closed = std::chrono::sys_days::min();
+
+    void exchange_state(state_archive& archive) { archive(day, hours, open, closed, last_closed); }
   };
 
   static void close(leg_state& leg);

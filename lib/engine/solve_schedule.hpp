@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/engine/settings.hpp"
 
 namespace tickfit {
@@ -23,6 +24,7 @@ public:
   [[nodiscard]] std::optional<timestamp> day_end() const noexcept { return day_end_; }
   /// Earlier times may follow.
   void rewind() noexcept;
+  void exchange_state(state_archive& archive) { archive(due_, owed_after_, samples_to_go_, day_end_); }
 
 private:
   [[nodiscard]] bool reach(timestamp time);

@@ -46,6 +46,12 @@ double spread_combiner::value_of(std::span<const double> levels) const noexcept 
   return std::clamp(weighted_sum(levels) - offset_, -max_magnitude, max_magnitude);
 }
 
+void spread_combiner::set_given_weights(std::span<const double> weights) noexcept {
+  if (estimator_ || weights.size() != weights_.size() || std::ranges::equal(weights, weights_)) return;
+  std::ranges::copy(weights, weights_.begin());
+  update_ratios();
+}
+
 void spread_combiner::update_ratios() noexcept {
   reweighted_ = weighted_ && weights_.front() != 0;
   for (std::size_t i = 0; i < ratios_.size() && reweighted_; ++i) ratios_[i] = -weights_[i + 1] / weights_.front();

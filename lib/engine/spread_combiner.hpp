@@ -31,6 +31,9 @@ public:
   [[nodiscard]] linear_map adjust(std::size_t leg, const linear_map& change) noexcept;
 
   [[nodiscard]] bool has_weights() const noexcept { return weighted_; }
+  /// As splits have left them; empty if they are estimated.
+  [[nodiscard]] std::vector<double> given_weights() const { return estimator_ ? std::vector<double>{} : weights_; }
+  void set_given_weights(std::span<const double> weights) noexcept;
   /// Has no legs unless ratios have been estimated, or a split has changed the weights.
   [[nodiscard]] hedge_ratios hedge() const noexcept;
   /// At the last `combine`.

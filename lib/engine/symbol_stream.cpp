@@ -63,6 +63,18 @@ void symbol_stream::carry_on_from(const symbol_stream& other) {
   closed_until_ = other.closed_until_;
   last_stamp_ = other.last_stamp_;
   last_was_alone_ = other.last_was_alone_;
+  looks_daily_ = other.looks_daily_ && clock_->by_session();
+}
+
+void symbol_stream::carry_on_from(std::string_view state) {
+  symbol_stream former(clock_, *counts_, scheduler_);
+  state_archive::loading_from(state)(former);
+  carry_on_from(former);
+}
+
+void symbol_stream::exchange_state(state_archive& archive) {
+  archive(watch_, pending_, gate_, past_, shares_, unshown_since_, day_, closed_until_);
+  archive(last_stamp_, last_was_alone_, looks_daily_);
 }
 
 void symbol_stream::tell(series_task::action what, timestamp time, double value) {
@@ -254,9 +266,11 @@ void symbol_stream::suspect(const gated_tick& next, double ratio) {
   remember({next.time, date, ratio, next.is_daily, true});
   shares_ *= ratio;
   for (const symbol_route& to : routes_) {
-    send(to,
-         {nullptr, series_task::action::suspect_split, 0, static_cast<std::int32_t>(date.time_since_epoch().count()),
-          sampled_time(to, next), std::chrono::ceil<std::chrono::microseconds>(next.time), ratio});
+    send(to, {.what = series_task::action::suspect_split,
+              .date = static_cast<std::int32_t>(date.time_since_epoch().count()),
+              .time = sampled_time(to, next),
+              .known = std::chrono::ceil<std::chrono::microseconds>(next.time),
+              .value = ratio});
   }
 }
 

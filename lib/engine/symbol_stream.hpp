@@ -43,6 +43,9 @@ public:
   void expect_copies() noexcept { gate_.expect_copies(); }
   /// Takes over what the other knows of the symbol's past.
   void carry_on_from(const symbol_stream& other);
+  /// The same from the saved state of one, whose settings may have differed.
+  void carry_on_from(std::string_view state);
+  void exchange_state(state_archive& archive);
 
   void tell(series_task::action what, timestamp time = {}, double value = 0);
   void lose(std::uint32_t ticks) override { tell(series_task::action::count_lost, {}, ticks); }
@@ -89,10 +92,10 @@ private:
       // A tick outside hours still closes the session's last samples; those that it would make are dropped.
       if (!next.is_daily && !to.target->is_open(next.time)) ++counts_->closed;
       if (to.worker == series_scheduler::at_once && !next.is_daily) {
-        to.target->push(to.leg, next.time, next.price, known);
+        if (to.target->counts_task()) to.target->push(to.leg, next.time, next.price, known);
       } else {
         const auto what = next.is_daily ? series_task::action::daily_close : series_task::action::tick;
-        send(to, {nullptr, what, 0, next.date, next.time, known, next.price});
+        send(to, {.what = what, .date = next.date, .time = next.time, .known = known, .value = next.price});
       }
     }
   }

@@ -34,6 +34,13 @@ void time_gate::carry_on_from(const time_gate& other) {
   update_fast_path();
 }
 
+void time_gate::exchange_state(state_archive& archive) {
+  archive(ordinary_from_, newest_, leap_, least_gap_, accepted_, mean_gap_, gap_deviation_, gaps_learnt_, recent_);
+  archive(least_leap_, step_, max_gap_, closed_until_, held_, leaps_, abandoned_);
+  archive(delay_, delay_until_, sorting_, passed_);
+  archive(going_back_, run_is_resend_, run_lost_, undone_leap_, candidates_);
+}
+
 void time_gate::learn_gap(timestamp time) noexcept {
   constexpr std::uint32_t memory = 16;
   constexpr std::uint32_t first_gaps = 4;

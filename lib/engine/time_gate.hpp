@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tickfit/core/state_archive.hpp"
 #include "tickfit/engine/engine.hpp"
 
 #include <algorithm>
@@ -58,6 +59,8 @@ public:
   void finish(tick_counts& counts, gate_output& out);
   /// Takes over the other's state, and keeps its own settings.
   void carry_on_from(const time_gate& other);
+  /// Its settings are saved too.
+  void exchange_state(state_archive& archive);
 
   [[nodiscard]] timestamp newest() const noexcept { return newest_; }
   /// The time of the newest tick that it has not passed on yet.

@@ -1,5 +1,7 @@
 #include "engine/volatility_stage.hpp"
 
+#include "tickfit/core/state_archive.hpp"
+
 namespace tickfit {
 namespace {
 
@@ -65,6 +67,7 @@ volatility_forecaster::last_move volatility_stage::push_into(volatility_forecast
 }
 
 void volatility_stage::push(timestamp time, double price, sequel after) {
+  ++steps_;
   market_sample sample = in_calendar(time, price);
   sample.after_break = after.after_break;
   sample.is_unrelated = after.is_unrelated;
@@ -104,8 +107,9 @@ void volatility_stage::adjust(const linear_map& of_level) noexcept {
 void volatility_stage::settle_split(bool is_split) {
   if (is_split && if_split_) {
     forecaster_ = if_split_->forecaster;
-    std::uint64_t index = samples_ - if_split_->scales.size();
-    for (const double scale : if_split_->scales) keep(index++, scale);
+    const auto scales = std::span{if_split_->scales}.last(std::min<std::size_t>(if_split_->scales.size(), samples_));
+    std::uint64_t index = samples_ - scales.size();
+    for (const double scale : scales) keep(index++, scale);
   }
   if_split_.reset();
 }
@@ -117,6 +121,22 @@ step_scales::outlook volatility_stage::next() const noexcept {
     return {forecaster_.next_factor() * std::sqrt(mix_of_samples(forecaster_).next())};
   const bool is_in_prices = forecaster_.is_relative() && settings_->transform == transform::level;
   return {std::sqrt(forecaster_.next_variance()) * (is_in_prices ? forecaster_.last_price() : 1), of_night};
+}
+
+void volatility_stage::exchange_state(state_archive& archive) {
+  bool supposes_split = if_split_ != nullptr;
+  archive(forecaster_, alarm_, link_, last_scale_, steps_, supposes_split);
+  if (!supposes_split) {
+    if_split_.reset();
+    return;
+  }
+  if (!if_split_) if_split_ = std::make_unique<split_case>(split_case{forecaster_});
+  archive(if_split_->forecaster, if_split_->last_scale, if_split_->scales);
+}
+
+void volatility_stage::exchange_scales(state_archive& archive) {
+  step_scales::exchange_state(archive);
+  archive(samples_);
 }
 
 series_forecasts volatility_stage::for_fits() const noexcept {

@@ -46,6 +46,13 @@ public:
   [[nodiscard]] const volatility_alarm& alarm() const noexcept { return alarm_; }
   /// Null if the series has no benchmark.
   [[nodiscard]] benchmark_link* link() noexcept { return link_.get(); }
+  /// How many prices it has taken.
+  [[nodiscard]] std::uint64_t steps() const noexcept { return steps_; }
+
+  /// All but the scales of the window's samples, ...
+  void exchange_state(state_archive& archive);
+  /// ... which are numbered as those are.
+  void exchange_scales(state_archive& archive);
 
 private:
   /// How things would stand if the last move that may be a split were one.
@@ -75,6 +82,7 @@ private:
   timestamp asked_ = timestamp::max();  // `day_` is that of all times from this to its close
   trading_day day_{};
   double last_scale_ = 0;
+  std::uint64_t steps_ = 0;
   std::uint64_t samples_ = 0;
 };
 

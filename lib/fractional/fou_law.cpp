@@ -89,8 +89,9 @@ fou_vector fou_law::expected(double count) const noexcept {
   const values<fou_statistics> apart = decorrelation_at<fou_statistics>(lags * rate, hurst);
   const double stationary = variance();
   fou_vector means;
-  means << stationary * (8 * apart.head<max_octaves>() - 2 * apart.tail<max_octaves>()) + noise_gain * noise_variance,
-      stationary * (1 - mean_share(count)) + noise_variance;
+  means.head<max_octaves>() =
+      stationary * (8 * apart.head<max_octaves>() - 2 * apart.tail<max_octaves>()) + noise_gain * noise_variance;
+  means[max_octaves] = stationary * (1 - mean_share(count)) + noise_variance;
   return means;
 }
 

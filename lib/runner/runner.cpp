@@ -164,6 +164,8 @@ public:
     }
   }
 
+  void finish_posted() override { owner_->drain(); }
+
 private:
   /// Which solves can be shed shows only in a queue.
   void run_or_queue(const series_task& task) {
@@ -184,7 +186,7 @@ private:
 
   [[nodiscard]] std::uint32_t choose_worker(const series_info& made) {
     const runner_options& options = owner_->options_;
-    if (made.index % options.shares != options.share) return elsewhere;
+    if (made.origin % options.shares != options.share) return elsewhere;
     if (options.wake && std::ranges::any_of(made.fits, &fit_declaration::slow)) return slow_worker();
     if (workers_->ordinary == 0 && options.wake) return with_caller;
     if (workers_->ordinary == 0) return options.shares > 1 ? 0 : at_once;  // Only posted tasks get a position.
@@ -265,15 +267,28 @@ void runner::drain_until(steady_time deadline) {
 }
 
 void runner::wait_until_queued(std::size_t most, steady_time deadline) {
+  for (collect(); queued_ > most && options_.now() < deadline; collect()) wait_for_a_job();
+}
+
+void runner::drain_all_but_slow() {
+  const auto is_busy = [](const auto& each) { return !each->slow && each->queued() > 0; };
+  for (collect(); workers_->here.queued() > 0 || std::ranges::any_of(workers_->all, is_busy); collect())
+    wait_for_a_job();
+}
+
+void runner::wait_for_a_job() {
   constexpr std::chrono::milliseconds longest_wait{100};
-  for (collect(); queued_ > most && options_.now() < deadline; collect()) {
-    if (workers_->here.queued() == 0) {
-      std::unique_lock lock(workers_->signal.mutex);
-      workers_->signal.ended.wait_for(lock, longest_wait,
-                                      [this] { return std::ranges::any_of(workers_->all, &worker::job_ended); });
-    }
-    consumer_->while_waiting();
+  if (workers_->here.queued() == 0) {
+    std::unique_lock lock(workers_->signal.mutex);
+    workers_->signal.ended.wait_for(lock, longest_wait,
+                                    [this] { return std::ranges::any_of(workers_->all, &worker::job_ended); });
   }
+  consumer_->while_waiting();
+}
+
+void runner::set_muted(bool muted) noexcept {
+  muted_ = muted;
+  muted_until_ = position_;
 }
 
 void runner::collect(bool start_slow) {
@@ -309,13 +324,15 @@ void runner::deliver_live(bool start_slow) {
   }
   here.space.turn_ends.reset();
   here.space.out_of_time = false;
-  const auto deliver_all = [this](const result_batch& batch) {
-    for (const result_batch::entry& each : batch.entries) deliver(each.made, batch.text_of(each));
+  const auto deliver_all = [this](const result_batch& batch, bool is_slow) {
+    for (const result_batch::entry& each : batch.entries) {
+      if (!muted_ && !(is_slow && each.made.position <= muted_until_)) deliver(each.made, batch.text_of(each));
+    }
   };
-  deliver_all(workers_->own.results);
+  deliver_all(workers_->own.results, false);
   workers_->own.results.clear();
   for (const auto& each : workers_->all) {
-    for (; !each->finished.empty(); each->drop_finished_batch()) deliver_all(each->finished.front());
+    for (; !each->finished.empty(); each->drop_finished_batch()) deliver_all(each->finished.front(), each->slow);
     if (each->failure) std::rethrow_exception(each->failure);
   }
 }

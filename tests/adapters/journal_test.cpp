@@ -103,17 +103,17 @@ TEST_CASE("a warm start reaches back two windows of samples, however long the ni
   scratch_journal journal;
   engine_settings settings;
   settings.defaults.window = 250;
-  // Blocks of 100 one-second ticks, an hour apart. OLD stops early, and GONE is retired.
+  // Blocks of 100 one-second ticks, an hour apart. OLD stops early.
   for (int block = 0; block < 20; ++block) {
     journal_record record{{.names = names_of({"BUSY", block < 10 ? "OLD" : "BUSY"})}};
-    if (block == 0) record.names = names_of({"GONE", "GONE"});
     for (symbol_id i = 0; i < 200; ++i)
       record.ticks.push_back({timestamp{500'000h + block * 1h + i / 2 * 1s}, 1, i % 2});
     journal.writer->write(record, 0);
   }
-  journal.writer->write({{.what = kind::retirement, .names = names_of({"GONE"})}}, 0);
   const auto first_hour = [&] {
-    record_reader reader(journal.folder, find_warm_start(journal.folder, settings).value_or(journal_end), journal_end);
+    record_reader reader(journal.folder,
+                         find_warm_start({journal.folder, journal_end, [] {}}, settings).value_or(journal_end),
+                         journal_end);
     journal_record record;
     REQUIRE(reader.read(record));
     return (record.ticks.front().time.time_since_epoch() - 500'000h) / 1h;

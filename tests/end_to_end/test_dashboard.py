@@ -100,7 +100,7 @@ def test_a_burst_of_many_series_loses_no_latest_estimate_and_comes_in_pages(bus)
     assert any(answers)
 
 
-def test_the_stream_tells_of_series_that_come_and_go_and_a_reload_starts_a_history_afresh(bus):
+def test_the_stream_tells_of_series_that_come_and_go_and_a_reload_gives_the_new_fits_at_once(bus):
     feed, config = free_endpoint(), bus.folder / "daemon.toml"
     config.write_text('fit = "ou"\nevery = 1\n')
     daemon = bus.daemon("--feed", feed, "-c", config, *ANY_PORT)
@@ -116,8 +116,8 @@ def test_the_stream_tells_of_series_that_come_and_go_and_a_reload_starts_a_histo
         assert next(event["gone"] for event in events if event["gone"]) == ["A"]
     for second in (4, 5):
         publisher.send(json_tick("A", time=START + second, price=second))
-    page = wait_for(lambda: api(daemon, "series", series="A"))
-    assert ([fit["name"] for fit in page["fits"]], page["solves"]["last"]) == (["density", "hurst"], [4])
+    page = wait_for(lambda: (page := api(daemon, "series", series="A")) and 4 in page["solves"]["last"] and page)
+    assert ([fit["name"] for fit in page["fits"]], page["solves"]["last"]) == (["density", "hurst"], [2, 3, 4])
 
 
 def test_a_report_thins_a_long_history_evenly(simulated, tmp_path):

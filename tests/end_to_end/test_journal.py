@@ -80,7 +80,7 @@ def test_a_replay_gives_the_bytes_that_were_published(bus, tmp_path):
     lines, notes = replayed(tmp_path / "journal")
     assert lines[: len(published)] == published
     assert sorted(lines[len(published) :]) == sorted(set(again))
-    assert all("gap" in json.loads(line)["flags"] for line in again[-5:])
+    assert not any("gap" in json.loads(line)["flags"] for line in again if b'"series":"A"' in line)
     assert "statistically" not in notes
     assert "3,870 ticks" in notes
 
@@ -121,7 +121,7 @@ def test_a_second_daemon_cannot_take_the_folder(bus, tmp_path):
 
 def end_of(journal):
     """The newest segment and its size."""
-    newest = max(journal.iterdir())
+    newest = max(journal.glob("*.tfj"))
     return newest.name, newest.stat().st_size
 
 
@@ -135,7 +135,7 @@ def test_old_segments_go_and_damage_is_reported(bus, tmp_path):
         wait_for(lambda before=before: end_of(journal) > before)
     run.reader.status(lambda status: status["ticks"] == 15_000)
     run.stop()
-    segments = sorted(journal.iterdir())
+    segments = sorted(journal.glob("*.tfj"))
     assert segments[0].name != "0000000001.tfj"
     assert sum(each.stat().st_size for each in segments[:-1]) <= 65536
     lines, notes = replayed(journal)
@@ -157,7 +157,7 @@ def test_a_full_disk_raises_an_alarm_while_estimation_goes_on(bus, tmp_path):
     run = Run(bus, *FLAGS, "--http", 0)
     run.send("A", range(3000))
     wait_for(lambda: ticks_in(tmp_path / "journal").get("A") == 3000)
-    (segment,) = (tmp_path / "journal").iterdir()
+    (segment,) = (tmp_path / "journal").glob("*.tfj")
     unlimited = resource.RLIM_INFINITY
     resource.prlimit(run.daemon.process.pid, resource.RLIMIT_FSIZE, (segment.stat().st_size + 20, unlimited))
     run.send("A", range(3000, 3500))
@@ -198,9 +198,10 @@ def test_after_each_kill_the_daemon_goes_on_as_a_replay_of_its_journal_does(bus,
     load = Load(publisher)
     load.start()
     lives = []
+    often = ["--checkpoint-every", "10ms"]  # so that some kills fall within one
     try:
         for _ in range(KILLS):
-            daemon = bus.daemon("--feed", feed, "--journal", tmp_path / "journal", *FLAGS, "--every", 100)
+            daemon = bus.daemon("--feed", feed, "--journal", tmp_path / "journal", *FLAGS, "--every", 100, *often)
             subscriber = bus.subscriber(daemon.endpoint, "est.ou.")
             heard = []
             while len(heard) < 12:

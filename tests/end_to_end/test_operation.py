@@ -49,7 +49,7 @@ def test_threads_give_each_series_the_bytes_of_a_replay(bus, tmp_path, threads):
 
 
 @pytest.mark.threaded
-def test_a_reload_keeps_the_windows_of_unchanged_series(bus, tmp_path):
+def test_a_reload_keeps_windows_and_a_bad_one_changes_nothing(bus, tmp_path):
     config = tmp_path / "daemon.toml"
     config.write_text('fit = "ou"\nevery = 10\nsymbols = ["A", "B", "C"]\n')
     feed = free_endpoint()
@@ -70,7 +70,7 @@ def test_a_reload_keeps_the_windows_of_unchanged_series(bus, tmp_path):
     send_walks(publisher, "ABD", range(302, 352))
     status = reader.status(lambda status: status["ticks"] == 1056)
     assert (status["series"], status["reloads"], status["refused_reloads"]) == (3, 1, 3)
-    assert {each["series"]: each["n"] for each in reader.estimates()} == {"A": 351, "B": 49, "C": 301, "D": 49}
+    assert {each["series"]: each["n"] for each in reader.estimates()} == {"A": 351, "B": 351, "C": 301, "D": 49}
     daemon.finish(signal.SIGTERM)
 
 

@@ -52,7 +52,7 @@ TEST_CASE("reversion is told once on and once off, whether or not solves are she
   CHECK(shedding.times == all.times);
 }
 
-TEST_CASE("a series that is retired or set up afresh turns its alerts off, and an unchanged one keeps them") {
+TEST_CASE("a series that is retired or sampled afresh turns its alerts off, and one with a new window keeps them") {
   engine_settings settings;
   alert_recorder sink;
   engine estimator(settings, sink);
@@ -67,8 +67,10 @@ TEST_CASE("a series that is retired or set up afresh turns its alerts off, and a
   sink.changes.clear();
   estimator.retire("A");
   settings.rules = {{"B", settings.defaults}};
-  settings.rules.front().settings.window = 500;
+  settings.rules.front().settings.transform = transform::log;
+  settings.defaults.window = 500;
   estimator.reconfigure(settings);
-  CHECK(sink.changes == std::vector<std::string>(2, "reversion off"));
-  CHECK(estimator.symbol_names() == std::vector<std::string>{"C"});
+  CHECK(sink.changes ==
+        std::vector<std::string>{"reversion off", "reversion off", "reversion on"});  // C restates its own.
+  CHECK(estimator.symbol_names() == std::vector<std::string>{"B", "C"});
 }

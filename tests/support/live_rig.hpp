@@ -30,13 +30,15 @@ private:
 class live_rig {
 public:
   /// `config` is TOML. The clock must outlive it.
-  live_rig(std::string_view config, simulated_clock& clock)
+  live_rig(std::string_view config, simulated_clock& clock,
+           segment_writer::disk_write disk = segment_writer::write_to_disk)
       : feed(context, zmq::socket_type::xpub),
-        service(settings_of(config), nullptr, context, web, [] {}, clock), clock_(&clock) {
+        service(settings_of(config, std::move(disk)), nullptr, context, web, [] {}, clock), clock_(&clock) {
     feed.set(zmq::sockopt::sndhwm, 0);
     feed.set(zmq::sockopt::linger, 0);
     feed.bind("inproc://feed");
     reader = subscribe("");
+    service.service_output();  // It takes the subscription, since a heartbeat may publish.
     heartbeat();
     for (zmq::message_t subscription; try_receive(feed, subscription);) {
     }
@@ -115,9 +117,10 @@ public:
   zmq::socket_t reader;  ///< of everything
 
 private:
-  static live_settings settings_of(std::string_view config) {
+  static live_settings settings_of(std::string_view config, segment_writer::disk_write disk) {
     live_settings settings = live_settings::resolve(config_of(config));
     for (link_security* const link : settings.links()) link->in_process = true;
+    settings.disk = std::move(disk);
     return settings;
   }
 

@@ -10,6 +10,7 @@
 namespace tickfit {
 
 struct engine_settings;
+struct stored_series;
 
 using name_list = std::shared_ptr<const std::vector<std::string>>;
 
@@ -21,6 +22,8 @@ struct event {
     retirement,  ///< of the symbols in `names`
     settings,    ///< `settings` replace those in force
     restart,     ///< the engine begins afresh with `settings`, and says nothing until `restored`
+    resume,      ///< the engine goes on as it is after a restart, and says nothing until `restored`
+    samples,     ///< `older` go before those that their series has, as far as its window has room
     restored,    ///< the warm-up after a restart is over, and each series restates its estimates
     end,         ///< of the input
   };
@@ -30,6 +33,7 @@ struct event {
   /// Events that share one list spare the engine from looking its names up again.
   name_list names = {};
   std::shared_ptr<const engine_settings> settings = {};
+  std::shared_ptr<const stored_series> older = {};
 };
 
 class event_source {

@@ -3,6 +3,7 @@
 #include "tickfit/core/tick.hpp"
 
 #include <memory>
+#include <string>
 
 namespace tickfit {
 
@@ -34,6 +35,9 @@ public:
   /// A date with no trading has the whole of its day.
   [[nodiscard]] virtual trading_day day_on(std::chrono::sys_days date) const;
   [[nodiscard]] virtual bool same_as(const trading_calendar& other) const { return this == &other; }
+  /// Its zone and usual hours, without holidays, in any words. Samples are kept through a change of calendar if this
+  /// stays the same. By default it differs between any two objects.
+  [[nodiscard]] virtual std::string usual_week() const;
 };
 
 /// Trades round the clock, in days of UTC.

@@ -4,11 +4,13 @@
 #include "tickfit/core/symbol_table.hpp"
 #include "tickfit/engine/scheduler.hpp"
 #include "tickfit/engine/settings.hpp"
+#include "tickfit/engine/snapshot.hpp"
 
 #include <map>
 
 namespace tickfit {
 
+class series_shelf;
 class symbol_stream;
 struct announced_split;
 struct symbol_route;
@@ -58,10 +60,12 @@ public:
   void push(const tick& one) { push({&one, 1}); }
   /// Notes that ticks of unknown symbols were lost; estimates are flagged while their windows span this.
   void mark_gap();
-  /// Forgets a symbol and its own series, which frees its number. Legs stay.
+  /// Ends a symbol's own series, and frees its number. Legs stay. Should it come back, it has its window again, unless
+  /// 16 million samples of other series have gone since.
   void retire(std::string_view symbol);
-  /// Series whose settings are unchanged keep their windows, and the others start afresh. A symbol keeps its number
-  /// while it is chosen. Throws std::invalid_argument, and changes nothing, if a setting is impossible.
+  /// A series keeps its samples unless the new settings would give other ones, and each of its stages keeps its state
+  /// unless its own settings change. A changed series restates its estimates. A symbol keeps its number while it is
+  /// chosen. Throws std::invalid_argument, and changes nothing, if a setting is impossible.
   void reconfigure(engine_settings settings);
   /// Each series with a sample gives an estimate now, flagged `restored`, with the `seq` of its last solve,
   /// and tells again of its alerts that are on.
@@ -79,11 +83,26 @@ public:
   /// Shows a series to its sink's `described`, if it exists and has a window. No estimate is changed by this.
   void describe(std::size_t series_index);
 
+  /// Saves all but the insides of its series. Events may go on while those are saved, in any order, provided that they
+  /// are only ticks and gaps.
+  [[nodiscard]] engine_snapshot begin_snapshot();
+  [[nodiscard]] pending_snapshot save_series(std::size_t series_index);
+  /// For an engine that has just been restarted with the same settings, in the same build. After each series is loaded
+  /// too, it must get the events since the snapshot began. Each throws std::runtime_error if the state does not fit.
+  void load(const engine_snapshot& saved);
+  void load_series(series_snapshot saved);
+  void load_shelved(shelved_series gone, series_snapshot saved);
+  /// Gives the symbols of another table, which must choose the same ones, the numbers that they have there.
+  void adopt_numbers(const symbol_table& numbered);
+
   /// The ticks of a restart's warm-up are left out, once it is over.
   [[nodiscard]] tick_counts counts() const noexcept { return *counts_; }
+  void reset_counts() noexcept { *counts_ = {}; }
   [[nodiscard]] std::size_t series_count() const noexcept { return series_.size(); }
   /// Those that a series uses, sorted.
   [[nodiscard]] std::vector<std::string> symbol_names() const;
+  /// Of the series that have gone, and whose windows it still has.
+  [[nodiscard]] std::vector<std::string> shelved_names() const;
 
 private:
   /// A series, and the worker that runs its tasks.
@@ -92,6 +111,8 @@ private:
     std::uint32_t worker = 0;
   };
 
+  enum class departure : std::uint8_t { silent, unchosen, succeeded };
+
   void push(const tick& next, symbol_id id);
   void push_named(const event& next);
   /// For a split or a clock tick.
@@ -99,18 +120,30 @@ private:
   void tell(series& target, std::uint32_t worker, series_task::action what);
   void tell_all(series_task::action what);
   void restart(const engine_settings& settings);
+  void resume();
 
   /// Returns `id` once its ticks have a series to go to, and otherwise the stand-in that they count as.
   symbol_id activate(symbol_id id);
-  symbol_route add_series(std::string_view name, const series_settings& settings, const composite_settings* legs);
+  /// `stream` is that of a symbol's own series.
+  symbol_route add_series(const std::string& name, const series_settings& settings, const composite_settings* legs,
+                          symbol_stream* stream);
   void remove(placed_series gone, series_task::action how);
-  void set_aside_unchanged();
+  void set_aside_unchanged(const std::map<std::string, std::unique_ptr<symbol_stream>>& streams);
   [[nodiscard]] symbol_id open_stream(symbol_id id);
   void link_benchmarks();
   [[nodiscard]] bool is_leg(std::string_view symbol) const noexcept;
   void add_composite(const composite_settings& made);
   /// Keeps the splits that a stream has yet to apply for the one that will take its place.
   void keep_splits(const symbol_stream& going, const std::string& symbol);
+
+  void send_errand(series& target, std::uint32_t worker, series_errand job);
+  template <class Save> pending_snapshot ask_for_snapshot(const placed_series& saved, Save save);
+  /// Retires a series, and keeps its window. `stream` is that of a symbol's own.
+  void shelve(placed_series gone, symbol_stream* stream, departure why, const series_settings* successor = nullptr);
+  void take_over(const symbol_route& to, const shelved_series& before, bool restates);
+  void add_samples(const stored_series& older);
+  /// Null if there is no such series.
+  [[nodiscard]] const symbol_route* route_to(std::string_view name) const;
 
   estimate_sink* sink_ = nullptr;  // one of these two
   series_scheduler* scheduler_ = nullptr;
@@ -124,9 +157,12 @@ private:
   std::map<std::size_t, placed_series> series_;                  // by index
   std::vector<std::size_t> unlinked_;                            // those that do not yet hear from their benchmark
   std::map<std::string, placed_series, std::less<>> set_aside_;  // only while it is reconfigured
+  bool reconfiguring_ = false;
+  std::unique_ptr<series_shelf> shelf_;
   std::size_t series_made_ = 0;
   std::unique_ptr<tick_counts> counts_ = std::make_unique<tick_counts>();  // The streams point at it.
   std::optional<tick_counts> counts_at_restart_;                           // only during a warm-up
+  bool goes_on_exactly_ = false;                                           // that warm-up began with `resume`
 };
 
 }  // namespace tickfit

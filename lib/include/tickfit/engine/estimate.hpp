@@ -20,7 +20,8 @@ struct series_info : std::enable_shared_from_this<series_info> {
   [[nodiscard]] std::size_t dimension() const noexcept { return composite != nullptr ? composite->dimension() : 1; }
 
   std::string name;
-  std::size_t index = 0;  ///< 0, 1, ... in order of making
+  std::size_t index = 0;   ///< 0, 1, ... in order of making
+  std::size_t origin = 0;  ///< the index of the first of the series whose window it has taken over, or else its own
   std::shared_ptr<const series_settings> settings;
   const composite_settings* composite = nullptr;
   std::vector<const fit_declaration*> fits;

@@ -7,6 +7,8 @@
 
 namespace tickfit {
 
+class state_archive;
+
 /// When a series' samples were taken, for drawing them. On a clock it keeps the time after each break, and
 /// without one the time of each sample that `list` can give. With a window it allocates only on construction.
 class sample_times {
@@ -34,6 +36,10 @@ public:
   /// The window's samples, oldest first: all, or about `most_listed` evenly spaced and then the newest.
   /// On a clock, those before the last `most_breaks` breaks are left out.
   [[nodiscard]] std::vector<entry> list(const sample_ring& ring) const;
+  /// The times of the newest `count` samples, oldest first. Those that it has not kept are only near the true ones.
+  [[nodiscard]] std::vector<timestamp> newest(std::size_t count) const;
+
+  void exchange_state(state_archive& archive);
 
 private:
   void keep(entry next);

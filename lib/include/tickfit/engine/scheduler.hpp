@@ -2,11 +2,15 @@
 
 #include "tickfit/engine/estimate.hpp"
 
+#include <functional>
 #include <memory>
 
 namespace tickfit {
 
 class series;
+
+/// Rare work that needs more than a task holds.
+using series_errand = std::function<void(series&)>;
 
 /// One step of one series' work, which may be done on another thread.
 struct series_task {
@@ -23,8 +27,12 @@ struct series_task {
     break_at,
     suspect_split,
     confirm_split,
+    // Those above follow from the events alone, and a series counts them.
+    count_afresh,
+    keep_silent,
     restate,
     describe,
+    errand,
     begin_closing,
     finish,
     retire,   ///< ends its alerts, says that it is gone, and destroys it
@@ -37,6 +45,9 @@ struct series_task {
   timestamp time = {};
   timestamp known = {};  ///< when the tick became known, which is later than its time if the gate held it
   double value = 0;      ///< a price, a ratio or a count
+
+  /// The task owns the errand, whose address it keeps in the place of a time, so that all other tasks stay small.
+  [[nodiscard]] static series_task of(series& target, series_errand errand);
 
   // Each task must be either run or abandoned, exactly once.
   void run() const;
@@ -60,6 +71,8 @@ public:
   virtual ~series_scheduler() = default;
   [[nodiscard]] virtual placement place(const series_info& made) = 0;
   virtual void post(std::uint32_t worker, const series_task& task) = 0;
+  /// Returns when all tasks that were posted are done.
+  virtual void finish_posted() = 0;
 };
 
 }  // namespace tickfit

@@ -8,17 +8,19 @@
 
 namespace tickfit {
 
+struct drift_input_values {
+  drift_noise noise;
+  double hurst_se = 0;
+  double log_step_sigma_se = 0;  ///< of the logarithm of sigma dt^H
+};
+
 class state_archive;
 
 /// The H and sigma behind a drift fit. Each change costs a new table, so those that are estimated are rounded,
 /// are reviewed only at fixed sample counts, and move only by more than their standard error.
 class drift_inputs {
 public:
-  struct values {
-    drift_noise noise;
-    double hurst_se = 0;
-    double log_step_sigma_se = 0;  ///< of the logarithm of sigma dt^H
-  };
+  using values = drift_input_values;
 
   drift_inputs(const window_options& window, std::optional<double> hurst, std::optional<double> sigma);
 

@@ -77,6 +77,10 @@ public:
   void drain();
   /// The same, but it gives up at the deadline.
   void drain_until(steady_time deadline);
+  /// The same, but for live series with a slow fit.
+  void drain_all_but_slow();
+  /// The results of live work that is posted meanwhile are thrown away. All but slow work must be done when it ends.
+  void set_muted(bool muted) noexcept;
   /// Applies to the work that starts from now on.
   void set_policy(solve_policy policy) noexcept;
 
@@ -100,6 +104,7 @@ private:
   };
 
   void apply_round(std::span<const event> events, std::optional<double> progress);
+  void wait_for_a_job();
   void wait_until_queued(std::size_t most, steady_time deadline = steady_time::max());
   void deliver_live(bool start_slow);
   void deliver_in_order(std::uint64_t turn);
@@ -111,6 +116,8 @@ private:
   solve_policy policy_ = solve_policy::lossless;
   std::uint64_t position_ = 0;  // of the last step of work posted
   std::size_t queued_ = 0;
+  bool muted_ = false;
+  std::uint64_t muted_until_ = 0;  // a position
   std::deque<round_end> round_ends_;
   std::vector<std::unique_ptr<variant_scheduler>> schedulers_;
   std::vector<engine> engines_;
