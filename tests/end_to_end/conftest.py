@@ -1,5 +1,8 @@
+import csv
+
 import pytest
-from harness import Bus, tickfit
+from browser import HOSTILE, RATES, open_chromium
+from harness import START, Bus, tickfit
 
 
 @pytest.fixture
@@ -14,4 +17,34 @@ def simulated(tmp_path_factory):
     """6,000 one-second ticks with a half-life of 13.9 s."""
     path = tmp_path_factory.mktemp("simulated") / "ou.csv"
     tickfit("simulate", "ou", "--ticks", 6000, "--kappa", 0.05, "--price-step", 0.001, "-o", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with open_chromium() as opened:
+        yield opened
+
+
+@pytest.fixture
+def browser(bus, chromium):
+    """It leaves the page before the daemon ends, and fails the test on anything in the console."""
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.errors() == []
+
+
+@pytest.fixture(scope="session")
+def market(tmp_path_factory):
+    """Three reverting symbols, a random walk, a flat one, and the hostile names, which are still warming."""
+    rows = []
+    models = {name: ("ou", "--kappa", kappa) for name, kappa in RATES.items()} | {"WALK": ("random-walk",)}
+    for seed, (name, model) in enumerate(models.items()):
+        lines = tickfit("simulate", *model, "--ticks", 4002, "--seed", seed, "--price-step", 0.001).stdout.splitlines()
+        rows += [(START + second, name, line.split(",")[2]) for second, line in enumerate(lines[1:])]
+    rows += [(START + second, "FLAT", 7) for second in range(3500, 4002)]
+    rows += [(START + second, name, second % 7) for name in HOSTILE for second in range(3890, 4002)]
+    path = tmp_path_factory.mktemp("market") / "market.csv"
+    with path.open("w") as file:
+        csv.writer(file).writerows([("time", "symbol", "price"), *sorted(rows)])
     return path

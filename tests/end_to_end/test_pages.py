@@ -1,123 +1,20 @@
 """The dashboard and the report, in headless Chromium."""
 
-import contextlib
 import csv
 import io
 import json
-import os
-import shutil
 import signal
 import urllib.request
 from urllib.parse import urlsplit
 
 import pytest
-from harness import PATIENCE, START, free_endpoint, replay, tickfit, wait_for
-from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
+from browser import HOSTILE, RATES, prices_of, serve, shows
+from harness import PATIENCE, START, replay, tickfit, wait_for
 
 pytestmark = pytest.mark.browser
 
-HOSTILE = ["<img src=x onerror=alert(1)>", "=1+1", 'a"b', "../x", "</script><!--", "a+b &#%41", "__proto__"]
-RATES = {"FAST": 0.1, "MID": 0.05, "SLOW": 0.03}
 FITS = ("--fit", "density,transition,ou,hurst,memory", "--every", 100)
 CURVES = ["Density of the level", "Transition density", "Next sample", "Drift", "Diffusion", "Roughness"]
-
-
-class Browser:
-    def __init__(self, driver):
-        self.driver = driver
-
-    def run(self, script, *args):
-        return self.driver.execute_script(script, *args)
-
-    def texts(self, selector):
-        return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
-
-    def click(self, selector, text):
-        script = """const [selector, text] = arguments;
-            const found = [...document.querySelectorAll(selector)].find(e => e.textContent.startsWith(text));
-            found?.scrollIntoView({block: "center"});
-            return found;"""
-
-        def clicked():
-            with contextlib.suppress(StaleElementReferenceException):  # an update may redraw it first
-                wait_for(lambda: self.run(script, selector, text)).click()
-                return True
-
-        wait_for(clicked)
-
-    def names(self):
-        return self.texts(".series-table td.series")
-
-    def column(self, name, part=".value"):
-        return dict(zip(self.names(), self.texts(f"td.{name} {part}"), strict=True))
-
-    def drawn(self, title):
-        """The heights of each line of a chart, once it is there."""
-        script = """const titles = [...document.querySelectorAll("figure:not(.empty) h3")];
-            const canvas = titles.find(e => e.textContent == arguments[0])?.closest("figure").querySelector("canvas");
-            const lines = canvas && Chart.getChart(canvas).data.datasets;
-            return lines?.map(line => line.data.map(point => point.y).filter(Number.isFinite));"""
-        return wait_for(lambda: self.run(script, title))
-
-    def errors(self):
-        return [entry["message"] for entry in self.driver.get_log("browser")]
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = ["disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"]
-    for flag in ["headless", "disable-gpu", "no-first-run", "window-size=1400,1000", *quiet]:
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield Browser(driver)
-
-
-@pytest.fixture
-def browser(bus, chromium):
-    """It leaves the page before the daemon ends, and fails the test on anything in the console."""
-    yield chromium
-    chromium.driver.get("about:blank")
-    assert chromium.errors() == []
-
-
-@pytest.fixture(scope="module")
-def market(tmp_path_factory):
-    """Three reverting symbols, a random walk, a flat one, and the hostile names, which are still warming."""
-    rows = []
-    models = {name: ("ou", "--kappa", kappa) for name, kappa in RATES.items()} | {"WALK": ("random-walk",)}
-    for seed, (name, model) in enumerate(models.items()):
-        lines = tickfit("simulate", *model, "--ticks", 4002, "--seed", seed, "--price-step", 0.001).stdout.splitlines()
-        rows += [(START + second, name, line.split(",")[2]) for second, line in enumerate(lines[1:])]
-    rows += [(START + second, "FLAT", 7) for second in range(3500, 4002)]
-    rows += [(START + second, name, second % 7) for name in HOSTILE for second in range(3890, 4002)]
-    path = tmp_path_factory.mktemp("market") / "market.csv"
-    with path.open("w") as file:
-        csv.writer(file).writerows([("time", "symbol", "price"), *sorted(rows)])
-    return path
-
-
-def serve(bus, path, *flags, http="127.0.0.1:*"):
-    """A daemon that has had the whole file, and its last estimates as the bus gave them."""
-    feed = free_endpoint()
-    daemon = bus.daemon("--feed", feed, "--http", http, *flags)
-    reader = bus.reader(daemon)
-    bus.start("publish", path, "--bind", feed, "--speed", "max").finish()
-    reader.status(lambda status: status["ticks"] == len(path.read_text().splitlines()) - 1)
-    return daemon, {(each["series"], each["fit"]): each for each in reader.estimates()}
-
-
-def shows(text, number):
-    """Whether the text is the number, rounded to the digits that it has, and has at least two."""
-    digits = text.split()[0].replace("−", "-")
-    error = 10 ** -len(digits.partition(".")[2]) / 2
-    return abs(float(digits) - number) <= 1.001 * error and error <= max(abs(number), 1) / 10
 
 
 def check_overview(browser, estimates):
@@ -178,10 +75,6 @@ def check_series_pages(browser, estimates, prices):
         browser.drawn("Samples")
         assert browser.texts("h1") == [name]
         assert browser.texts("img") == []
-
-
-def prices_of(market, name):
-    return [float(price) for _, symbol, price in csv.reader(market.open()) if symbol == name]
 
 
 def test_the_dashboard_shows_what_is_on_the_bus(bus, browser, market):
