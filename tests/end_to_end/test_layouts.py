@@ -121,7 +121,7 @@ def test_every_layout_is_tested_and_in_the_manual():
     names = {line.split()[0] for line in tickfit("layouts").stdout.splitlines()}
     refused = {"databento-other", "tardis-updates"}
     assert names == {*SPECIMENS, "dwx", *refused, *(layout for _, layout, _ in RECOGNISED if layout)}
-    manual = (ROOT / "docs/layouts.md").read_text()
+    manual = (ROOT / "docs/files.md").read_text()
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

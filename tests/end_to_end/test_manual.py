@@ -76,7 +76,7 @@ def test_the_commands_run(page, folder, bus):
                 missed = "--max-p99" in words and done.returncode == 1 and "latency_us" in done.stdout
                 assert done.returncode == 0 or missed, done.stderr
                 assert not re.search("no series|nothing came", done.stderr)
-        for snippet in blocks(page, "python") if page.name == "security.md" else []:
+        for snippet in [block for block in blocks(page, "python") if "curve_serverkey" in block]:
             reader = bus.socket(zmq.SUB)
             exec(snippet, {"bus": reader})
             reader.subscribe("")

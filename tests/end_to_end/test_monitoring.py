@@ -65,7 +65,7 @@ def test_promtool_accepts_the_metrics_whatever_the_names(bus, tmp_path_factory):
     assert all(line.startswith(("# ", "tickfit_")) for line in page.splitlines())
     assert r'/a\"b\\c} 1\\x0aforged 1"}' in page
     for name in re.findall(r"# TYPE tickfit_(\w+)", page):
-        assert f"`{name}`" in (ROOT / "docs/monitoring.md").read_text()
+        assert f"`{name}`" in (ROOT / "docs/operations.md").read_text()
 
 
 def test_health_names_a_stale_feed_until_it_returns(bus):

@@ -57,4 +57,4 @@ def test_two_daemons_give_the_bytes_of_one(bus, proxy, tmp_path, wire, flag, sha
 
 
 def test_the_manual_shows_the_proxy():
-    assert (ROOT / "examples/proxy.py").read_text() in (ROOT / "docs/monitoring.md").read_text()
+    assert (ROOT / "examples/proxy.py").read_text() in (ROOT / "docs/operations.md").read_text()

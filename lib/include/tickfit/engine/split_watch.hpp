@@ -7,7 +7,7 @@
 namespace tickfit {
 
 /// Notices overnight moves of one symbol that have the size of a split. Prices alone cannot tell one from a crash, so
-/// it only names them. docs/splits.md gives the rule.
+/// it only names them. docs/series.md gives the rule.
 class split_watch {
 public:
   /// Takes the next price. If it looks like the first after a split, returns the likeliest ratio: 4 for four-for-one.

@@ -50,7 +50,7 @@ struct decay_curve {
 
 /// Estimates the decay of dependence from the copulas of lagged pairs, and says whether it is long memory.
 /// A sample costs nothing; a solve ranks the window afresh in O(window), or O(window log window) in the
-/// paper's form. See `windowed` for the calls, and docs/memory.md for the method. Solves share scratch
+/// paper's form. See `windowed` for the calls, and docs/models.md for the method. Solves share scratch
 /// space, so two may not run at once.
 class memory_estimator {
 public:
