@@ -3,6 +3,7 @@
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/messages.hpp"
 #include "adapters/settings/series_config.hpp"
+#include "adapters/settings/trading_hours.hpp"
 
 #include <ranges>
 
@@ -72,6 +73,18 @@ void write_fits(json_writer& json, const solve_record& solve, const solve_histor
   }
 }
 
+/// The members that say how a series' times read.
+void write_clock(json_writer& json, const solve_record& solve) {
+  // Rows with no time are stamped a second apart from 1970, and no market has intraday prices from those years.
+  constexpr timestamp made_up_until{std::chrono::years{3}};
+  const series_settings& settings = *solve.settings;
+  const bool at_midnight = solve.as_of == std::chrono::floor<std::chrono::days>(solve.as_of);
+  const bool dated = settings.by_session() || (!settings.step && settings.bars && at_midnight);
+  if (const std::string_view zone = zone_of(settings.calendar()); zone != "UTC") json.member("zone", zone);
+  if (dated) json.member("dated", true);
+  if (!dated && solve.as_of >= timestamp{} && solve.as_of < made_up_until) json.member("made_up", true);
+}
+
 }  // namespace
 
 void write_row(json_writer& json, const shown_series& series) {
@@ -84,6 +97,7 @@ void write_row(json_writer& json, const shown_series& series) {
     json.key("alerts").values(series.latest->active_kinds(solve.info->name));
     json.member("fit", leading.fit->name);
     json.member("as_of", solve.as_of);
+    write_clock(json, solve);
     json.member("status", name(leading.status));
     if (leading.verdict != verdict::none) json.member("verdict", name(leading.verdict));
     json.member("n", leading.n);

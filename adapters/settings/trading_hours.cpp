@@ -1,4 +1,6 @@
 // The calendar that `hours`, `days`, `holidays` and `hours_zone` describe.
+#include "adapters/settings/trading_hours.hpp"
+
 #include "adapters/settings/keys.hpp"
 #include "adapters/text/calendar_text.hpp"
 #include "adapters/text/strings.hpp"
@@ -63,6 +65,8 @@ public:
     return like != nullptr && zone_name_ == like->zone_name_ && usual_ == like->usual_ &&
            weekdays_ == like->weekdays_ && special_ == like->special_;
   }
+
+  [[nodiscard]] std::string_view zone_name() const noexcept { return zone_name_; }
 
   /// Stored windows are found by this text.
   [[nodiscard]] std::string usual_week() const override {
@@ -131,6 +135,11 @@ std::bitset<7> resolve_days(const setting_list& config) {
 }
 
 }  // namespace
+
+std::string_view zone_of(const trading_calendar& calendar) noexcept {
+  const auto* const weekly = dynamic_cast<const weekly_calendar*>(&calendar);
+  return weekly != nullptr ? weekly->zone_name() : "UTC";
+}
 
 void key_parts::read_hours(const setting_list& config, const input_traits&, series_settings& settings) {
   const setting* const hours = config.find(keys().hours);

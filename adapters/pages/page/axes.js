@@ -1,5 +1,6 @@
 /** Where an axis begins and ends, and where its ticks fall. */
-import { DAY, MINUTE, rounded } from "./format.js";
+import { DAY, MINUTE, fromWall, rounded, toWall } from "./format.js";
+import { clockOfPage } from "./zones.js";
 
 /** @typedef {{value: number, label: string}} Tick */
 
@@ -88,7 +89,12 @@ function timeTicks(min, max, most) {
 /** @param {Axis} axis @param {number} min @param {number} max @param {number} most @returns {Tick[]} */
 export function ticksOf(axis, min, max, most) {
   if (axis.labels) return axis.labels.map((label, value) => ({ value, label }));
-  if (axis.time) return timeTicks(min, max, most);
+  if (axis.time && clockOfPage().made_up) {
+    const step = roundStep((max - min) / most);
+    return multiples(min, max, step).map((value) => ({ value, label: rounded(value / 1000, step / 1000) }));
+  }
+  if (axis.time)
+    return timeTicks(toWall(min), toWall(max), most).map(({ value, label }) => ({ value: fromWall(value), label }));
   if (axis.log) {
     const decades = Math.log10(max / min);
     const powers = multiples(Math.floor(Math.log10(min)), Math.log10(max), Math.ceil(decades / most));

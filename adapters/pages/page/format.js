@@ -1,4 +1,5 @@
-/** Numbers, units and times as text. All times are UTC. */
+/** Numbers, units and times as text. Times are in the chosen zone, so text with a time is made again on `redraw`. */
+import { clockOfPage, zoneFor } from "./zones.js";
 
 export const NONE = "–";
 export const MINUTE = 60_000;
@@ -34,12 +35,16 @@ export const sampleText = (value) =>
 
 /** The value and its interval, to the digits that the interval leaves meaningful. @param {Quantity} quantity @param {number} [scale] */
 export function quantityText({ value, low, high }, scale = 1) {
-  const reach = Math.min(value - (low ?? Number.NEGATIVE_INFINITY), (high ?? Number.POSITIVE_INFINITY) - value);
   if (low === undefined && high === undefined && Number.isInteger(value / scale))
     return { value: rounded(value / scale, 1), interval: "" };
-  const resolution = reach > 0 && reach < Number.POSITIVE_INFINITY ? reach / 4 : Math.abs(value) / 100;
+  const size = Math.abs(value);
+  const reaches = [value - (low ?? value), (high ?? value) - value].filter((reach) => reach > 0);
+  const [near, far] = [Math.min(...reaches), Math.max(...reaches)];
+  // An end that all but touches the value, as a bound of 0 does, earns neither number more digits.
+  const resolution =
+    reaches.length === 0 ? size / 100 : Math.max(near / 4, Math.min(far / 400, size / 100), size / 1e9);
   /** @param {number} number */
-  const text = (number) => rounded(number / scale, resolution / scale);
+  const text = (number) => rounded(number / scale, Math.max(resolution, Math.abs(number - value) / 400) / scale);
   const interval =
     low !== undefined && high !== undefined
       ? `${text(low)} to ${text(high)}`
@@ -80,8 +85,47 @@ export function unitText(declared, { transform, row }) {
 export const suffixOf = (declared, page) =>
   ["", "X", "R", "R²"].includes(declared) ? "" : ` ${unitText(declared.replace(/^1/, ""), page)}`;
 
-/** "2026-01-01 09:30:00", or the date alone at midnight. @param {number | string} time */
-export function timeText(time) {
-  const text = new Date(time).toISOString();
-  return text.endsWith("T00:00:00.000Z") ? text.slice(0, 10) : text.slice(0, 19).replace("T", " ");
+/** @param {number | string} time */
+const millisecondsOf = (time) => new Date(time).getTime();
+
+/** A daily series gives each date as midnight UTC, which no zone may move. @param {number} time @param {Clock} clock */
+const isDate = (time, clock) => Boolean(clock.dated) && time % DAY === 0;
+
+/** "2026-01-01 09:30:00", or the date alone if it is one. @param {number | string} time @param {Clock} [clock] */
+export function timeText(time, clock = clockOfPage()) {
+  const at = millisecondsOf(time);
+  if (clock.made_up) return `second ${withCommas(Math.floor(at / 1000))}`;
+  if (isDate(at, clock)) return new Date(at).toISOString().slice(0, 10);
+  return new Date(at + zoneFor(clock).offsetAt(at)).toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** As `timeText`, with the zone's name. @param {number | string} time @param {Clock} [clock] */
+export function zonedText(time, clock = clockOfPage()) {
+  const text = timeText(time, clock);
+  if (clock.made_up) return `${text} of made-up time`;
+  return isDate(millisecondsOf(time), clock) ? text : `${text} ${zoneFor(clock).name}`;
+}
+
+/** For a list of several series: the zone is named where it is not the page's. @param {number | string} time @param {Clock} clock */
+export const listedTime = (time, clock) =>
+  zoneFor(clock) === zoneFor() ? timeText(time, clock) : zonedText(time, clock);
+
+/** Says what the page's times are in. */
+export const timesNote = () =>
+  clockOfPage().made_up ? "The input has no dates, so times are made up." : `Times are in ${zoneFor().name}.`;
+
+/** The title of an axis of time. */
+export function timeTitle() {
+  const { made_up, dated } = clockOfPage();
+  if (made_up) return "made-up time (s), as the input has no dates";
+  return dated ? "date" : `time (${zoneFor().name})`;
+}
+
+/** What the chosen zone's clocks read at a time, as if that were UTC. For laying out an axis. @param {number} time */
+export const toWall = (time) => (clockOfPage().dated ? time : time + zoneFor().offsetAt(time));
+
+/** The inverse of `toWall`. @param {number} wall */
+export function fromWall(wall) {
+  const guess = 2 * wall - toWall(wall);
+  return wall - (toWall(guess) - guess);
 }

@@ -2,10 +2,11 @@ import { changeItems } from "./changes.js";
 import { curveFigures } from "./curve_plots.js";
 import { Choice, button, card, el, link, refill, tile } from "./dom.js";
 import { Figures } from "./figure.js";
-import { counted, sentence, significant, timeText } from "./format.js";
+import { counted, sentence, significant, zonedText } from "./format.js";
 import { readingsFor } from "./readings.js";
 import { alertBadges, badge, caveats, stateOf, stateOfRow } from "./state.js";
 import { historyFigure, historySpan, pathFigure, samplesFigure } from "./time_plots.js";
+import { useClock } from "./zones.js";
 
 /** @type {Record<string, number>} */
 const RANGES = { "Whole window": Number.POSITIVE_INFINITY, "Last 300": 300 };
@@ -72,11 +73,12 @@ export class SeriesView {
     if (!this.#shown || !this.element.isConnected) return;
     const { page, context } = this.#shown;
     const { row } = page;
+    useClock(row);
     const state = stateOfRow(row, context);
     const note = el(
       "p",
       "note",
-      `As of ${timeText(row.as_of)} UTC.`,
+      `As of ${zonedText(row.as_of)}.`,
       state.why && ` ${state.why}.`,
       hedgeText(page.fits[0].estimate),
     );

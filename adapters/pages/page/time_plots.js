@@ -1,10 +1,15 @@
 /** The figures that run along time: the samples, and each parameter's history. */
 import { quantile, robustRange, sortedNumbers } from "./axes.js";
-import { counted, quantityText, sentence, suffixOf, timeText, unitText, withCommas } from "./format.js";
+import { counted, quantityText, sentence, suffixOf, timeText, timeTitle, unitText, withCommas } from "./format.js";
 import { reversionFit } from "./models.js";
 
 /** @type {Axis} */
-const TIME = { title: "time (UTC)", time: true };
+const TIME = {
+  get title() {
+    return timeTitle();
+  },
+  time: true,
+};
 const COLOURS = ["accent", "model", "good", "odd", "bad", "warn", "ink", "muted"];
 const ALERT_COLOURS = new Map(Object.entries({ reversion: "good", volatility: "bad", thin: "muted" }));
 

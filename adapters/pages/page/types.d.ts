@@ -29,7 +29,17 @@ interface Estimate extends Outcome {
   hedge?: { ratios: Record<string, number>; low?: Record<string, number>; high?: Record<string, number> };
 }
 
-interface Row extends Outcome {
+/** How a series' times read. */
+interface Clock {
+  /** The market's, unless that is UTC. */
+  zone?: string;
+  /** Its samples are of dates, each given as midnight UTC. */
+  dated?: boolean;
+  /** Its input had no dates, so its times count from 1970. */
+  made_up?: boolean;
+}
+
+interface Row extends Outcome, Clock {
   series: string;
   last: number | null;
   received?: number;
