@@ -64,6 +64,7 @@ series_view::series_view(const solve_result& solve) : samples(std::max<std::size
   for (const auto& [number, time] : has_samples ? solve.times->list(ring) : std::vector<sample_times::entry>{}) {
     const std::uint64_t index = number - (solve.samples - ring.head());
     if (!times.empty() && *ring.runs(index) < index - previous) after_breaks.push_back(times.size());
+    if (times.size() == 1) stride = index - previous;
     previous = index;
     times.push_back(time);
     for (std::size_t c = 0; c < samples.size(); ++c) samples[c].push_back(*ring.values(index, c));

@@ -6,10 +6,10 @@ namespace {
 
 constexpr auto density_bindings = std::to_array<parameter_binding<density_estimate>>({
     {"q01", &density_estimate::q01, "X", "1% quantile of the level"},
-    {"q05", &density_estimate::q05, "X", "5% quantile"},
-    {"q50", &density_estimate::q50, "X", "median"},
-    {"q95", &density_estimate::q95, "X", "95% quantile"},
-    {"q99", &density_estimate::q99, "X", "99% quantile"},
+    {"q05", &density_estimate::q05, "X", "5% quantile of the level"},
+    {"q50", &density_estimate::q50, "X", "median of the level"},
+    {"q95", &density_estimate::q95, "X", "95% quantile of the level"},
+    {"q99", &density_estimate::q99, "X", "99% quantile of the level"},
     {"percentile", &density_estimate::percentile, "%", "where the newest sample stands"},
     {"bandwidth", &density_estimate::bandwidth, "X", "standard deviation of the kernel", false},
     {"overflow", &density_estimate::overflow, "", "share of samples off the grid", false},
@@ -42,6 +42,7 @@ std::unique_ptr<fit> make_density(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_density() {
+  constexpr std::string_view off_the_grid = "it lies among the samples that are off the grid";
   return {.name = "density",
           .summary = "the kernel density of the level",
           .options = {{"bandwidth", "a rule, or a fixed width in the series' unit", rules, number_range::positive}},
@@ -49,7 +50,10 @@ fit_declaration declare_density() {
           .curves = {"density"},
           .by_default = true,
           .parameters = declare_parameters<density_bindings>,
-          .make = make_density};
+          .make = make_density,
+          .meanings = {{"noisy", "over a tenth of the samples have a stale leg, which widens the tails, so only the "
+                                 "median has an interval"}},
+          .absences = {{"q01", off_the_grid}, {"q05", off_the_grid}, {"q95", off_the_grid}, {"q99", off_the_grid}}};
 }
 
 }  // namespace tickfit

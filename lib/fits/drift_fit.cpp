@@ -106,8 +106,10 @@ std::vector<parameter_declaration> drift_parameters(const fit_context& context) 
   add_each("_information", "the information about it in a unit of time", false);
   declared.push_back({"hurst", "", "the Hurst index that was simulated", false});
   for (std::size_t c = 1; c <= context.window.dimension; ++c) {
-    declared.push_back({context.window.dimension == 1 ? "sigma" : "sigma_" + std::to_string(c), "X/T^H",
-                        "the noise that was simulated", false});
+    declared.push_back(
+        {context.window.dimension == 1 ? "sigma" : "sigma_" + std::to_string(c), "X/T^H",
+         context.window.dimension == 1 ? "the noise that was simulated" : "the noise that was simulated for leg i",
+         false});
   }
   declared.push_back({"misfit", "", "squared Hellinger distance left", false});
   return declared;
@@ -123,23 +125,35 @@ void check(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_drift() {
-  return {.name = "drift",
-          .summary = "any drift formula under fractional noise, fitted by its stationary law",
-          .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
-                      {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
-                      {"distance", "between the laws", distances},
-                      {"hurst", "of the noise", estimated, number_range::positive},
-                      {"sigma", "the noise's size", estimated, number_range::positive}},
-          .headline = {},
-          .min_dimension = 1,
-          .max_dimension = 2,
-          .parameters = drift_parameters,
-          .make = [](const fit_context& context) -> std::unique_ptr<fit> {
-            return std::make_unique<drift_fit>(context.window, drift_options_of(context));
-          },
-          .check = check,
-          .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
-          .slow = true};
+  return {
+      .name = "drift",
+      .summary = "any drift formula under fractional noise, fitted by its stationary law",
+      .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
+                  {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
+                  {"distance", "between the laws", distances},
+                  {"hurst", "of the noise", estimated, number_range::positive},
+                  {"sigma", "the noise's size", estimated, number_range::positive}},
+      .headline = {},
+      .min_dimension = 1,
+      .max_dimension = 2,
+      .parameters = drift_parameters,
+      .make = [](const fit_context& context) -> std::unique_ptr<fit> {
+        return std::make_unique<drift_fit>(context.window, drift_options_of(context));
+      },
+      .check = check,
+      .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
+      .slow = true,
+      .model = "dX = ({drift.formula}) dt + sigma dB, where B is fractional Brownian motion",
+      .meanings =
+          {{"short_window",
+            "the window is under 20 relaxation times long, so it has seen too little of the stationary law"},
+           {"unresolved", "four in five samples are equal, or H and sigma cannot be estimated; try a longer --step"},
+           {"outside_domain",
+            "no law within drift.bounds is near the window's; check the formula's level and the bounds"},
+           {"not_stationary", "every simulated path diverged under this H and sigma"},
+           {"misfit", "the formula's law is too far from the window's, so do not trust the intervals"},
+           {"at_bound",
+            "a parameter is at an end of drift.bounds, or next to values that diverge, so it has no interval"}}};
 }
 
 }  // namespace tickfit

@@ -26,16 +26,24 @@ std::unique_ptr<fit> make_fou(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_fou() {
-  return {.name = "fou",
-          .summary = "mean reversion under fractional noise",
-          .options = {{"method", "how the parameters are found", fou_methods},
-                      {"hurst", "a known exponent, for ergodic and likelihood", unknown_word, number_range::positive},
-                      {"sigma", "a known scale, for ergodic", unknown_word, number_range::positive},
-                      {"mean", "a known mean, for ergodic and likelihood", unknown_word, number_range::any}},
-          .headline = {"half_life", "kappa", "mean", "hurst", "sigma"},
-          .roles = {role::half_life, role::roughness},
-          .parameters = declare_parameters<fou_bindings>,
-          .make = make_fou};
+  return {
+      .name = "fou",
+      .summary = "mean reversion under fractional noise",
+      .options = {{"method", "how the parameters are found", fou_methods},
+                  {"hurst", "a known exponent, for ergodic and likelihood", unknown_word, number_range::positive},
+                  {"sigma", "a known scale, for ergodic", unknown_word, number_range::positive},
+                  {"mean", "a known mean, for ergodic and likelihood", unknown_word, number_range::any}},
+      .headline = {"half_life", "kappa", "mean", "hurst", "sigma"},
+      .roles = {role::half_life, role::roughness},
+      .parameters = declare_parameters<fou_bindings>,
+      .make = make_fou,
+      .model = "dX = kappa (mean − X) dt + sigma dB, where B is fractional Brownian motion",
+      .meanings = {{"no_evidence",
+                    "the window may be under 7.5 relaxation times long, so there is no half-life or mean"},
+                   {"noisy", "quote noise or bad prints inflate this method's kappa; try fou.method=joint"},
+                   {"at_bound", "H is at an end of its range, or kappa is at its least, one over the window"}},
+      .only_reverting = {"half_life", "mean"},
+      .absences = {{"mean", "fou.mean gives it"}, {"hurst", "fou.hurst gives it"}, {"sigma", "fou.sigma gives it"}}};
 }
 
 }  // namespace tickfit

@@ -47,15 +47,22 @@ std::unique_ptr<fit> make_hurst(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_hurst() {
-  return {.name = "hurst",
-          .summary = "roughness, from quadratic variations",
-          .options = {{"method", "which variations are fitted, and how", hurst_methods},
-                      {"lags", "the regression's longest lag", usual_lags, number_range::positive}},
-          .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
-          .roles = {role::roughness},
-          .curves = {"scaling"},
-          .parameters = declare_parameters<hurst_bindings>,
-          .make = make_hurst};
+  constexpr std::string_view default_only = "only hurst.method=noise-aware gives it";
+  return {
+      .name = "hurst",
+      .summary = "roughness, from quadratic variations",
+      .options = {{"method", "which variations are fitted, and how", hurst_methods},
+                  {"lags", "the regression's longest lag", usual_lags, number_range::positive}},
+      .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
+      .roles = {role::roughness},
+      .curves = {"scaling"},
+      .parameters = declare_parameters<hurst_bindings>,
+      .make = make_hurst,
+      .model = "X = sigma B, where B is fractional Brownian motion",
+      .meanings = {{"too_fast", "its moves do not grow with their length, like white noise; give levels, not returns"},
+                   {"misfit", "the model is rejected at the 1% level; reversion within 64 steps does that, so try fou"},
+                   {"noisy", "lasting bounce may have lowered H, so its interval reaches further up"}},
+      .absences = {{"noise", default_only}, {"masked", default_only}}};
 }
 
 }  // namespace tickfit

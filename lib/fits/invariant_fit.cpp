@@ -36,10 +36,34 @@ public:
   }
 };
 
+std::string_view invariant_meaning(std::string_view name) {
+  // The first whose subject begins the name applies.
+  static constexpr auto meanings = std::to_array<remark>({
+      {"mean_", "mean of leg i under the invariant law"},
+      {"mean", "mean of the invariant law"},
+      {"variance_", "variance of leg i under the invariant law"},
+      {"variance", "variance of the invariant law"},
+      {"covariance", "covariance of the two legs under the invariant law"},
+      {"kappa_over_sigma2", "rate of reversion over the squared noise"},
+      {"kappa_", "rate of reversion of leg i, given invariant.sigma"},
+      {"kappa", "rate of reversion, given invariant.sigma"},
+      {"a_", "constant part of the drift of leg i"},
+      {"b_1_2", "pull of leg j on leg i, taken to equal that of leg i on leg j"},
+      {"b_", "pull of leg i on itself"},
+      {"feller", "2 kappa mean / sigma²; above 1, zero is never reached"},
+      {"p0_", "squared noise at the mean, over kappa"},
+      {"p1_", "slope of the squared noise at the mean, over kappa"},
+      {"lambda_", "how fast the squared noise grows with distance, over kappa"},
+  });
+  const auto* const found =
+      std::ranges::find_if(meanings, [name](const remark& each) { return name.starts_with(each.subject); });
+  return found != meanings.end() ? found->text : "of the invariant law";
+}
+
 std::vector<parameter_declaration> invariant_parameters(const fit_context& context) {
   std::vector<parameter_declaration> declared;
   for (const auto& each : model_of(context)->reported())
-    declared.push_back({each.name, each.unit, "of the invariant law"});
+    declared.push_back({each.name, each.unit, invariant_meaning(each.name)});
   declared.push_back({"misfit", "", "squared Hellinger distance left", false});
   return declared;
 }
@@ -63,7 +87,10 @@ fit_declaration declare_invariant() {
           .min_dimension = 1,
           .max_dimension = 2,
           .parameters = invariant_parameters,
-          .make = make_invariant};
+          .make = make_invariant,
+          .meanings = {
+              {"outside_domain", "the samples go below zero, which this invariant.model cannot"},
+              {"unresolved", "no density of the model could be fitted; the price may change too rarely at this step"}}};
 }
 
 }  // namespace tickfit

@@ -7,19 +7,24 @@ namespace {
 /// Calls visit(stem, row, column, unit, meaning, value) for each parameter. Rows and columns count from 1; 0 is none.
 template <class Visit> void for_each_parameter(const linear_estimate& estimate, std::size_t dimension, Visit visit) {
   visit("kappa", 0, 0, "1/T", "rate of the fastest-reverting combination", estimate.kappa);
-  visit("half_life", 0, 0, "T", "its half-life", estimate.half_life);
+  visit("half_life", 0, 0, "T", "half-life of the fastest-reverting combination", estimate.half_life);
   for (std::size_t i = 0; i < dimension; ++i)
-    visit("weight", i + 1, 0, "", "a leg's weight in it", estimate.weights[i]);
+    visit("weight", i + 1, 0, "", "weight of leg i in the fastest-reverting combination", estimate.weights[i]);
   for (std::size_t i = 0; i < dimension; ++i)
-    visit("mean", i + 1, 0, "X", "level that a leg reverts to", estimate.mean[i]);
+    visit("mean", i + 1, 0, "X", "level that leg i reverts to", estimate.mean[i]);
   for (std::size_t i = 0; i < dimension; ++i) {
-    for (std::size_t j = 0; j < dimension; ++j)
-      visit("drift", i + 1, j + 1, "1/T", "pull of the second leg on the first", estimate.drift[i][j]);
+    for (std::size_t j = 0; j < dimension; ++j) {
+      const std::string_view meaning = i == j ? "pull of leg i on itself; below zero, it is drawn back"
+                                              : "pull of leg j on leg i; above zero, leg i rises while leg j is high";
+      visit("drift", i + 1, j + 1, "1/T", meaning, estimate.drift[i][j]);
+    }
   }
   for (std::size_t i = 0; i < dimension; ++i) {
-    for (std::size_t j = i; j < dimension; ++j)
-      visit("noise", i + 1, j + 1, "X²/T", "covariance of two legs' noise without jumps; no measure of risk",
-            estimate.noise[i][j]);
+    for (std::size_t j = i; j < dimension; ++j) {
+      const std::string_view meaning = i == j ? "variance of the noise of leg i, without jumps; no measure of risk"
+                                              : "covariance of the noise of leg i and leg j, without jumps";
+      visit("noise", i + 1, j + 1, "X²/T", meaning, estimate.noise[i][j]);
+    }
   }
 }
 
@@ -70,7 +75,13 @@ fit_declaration declare_linear() {
           .parameters = linear_parameters,
           .make = [](const fit_context& context) -> std::unique_ptr<fit> {
             return std::make_unique<linear_fit>(context.window);
-          }};
+          },
+          .model = "dX = drift (X − mean) dt + noise, where X is the vector of the legs",
+          .meanings = {{"no_evidence", "no combination of the legs is shown to revert at the 5% level"},
+                       {"unresolved",
+                        "a leg changes too rarely at this step, or the legs move as one; try a longer --step"}},
+          .only_reverting = {"half_life", "weight"},
+          .absences = {{"mean", "the legs have means only if every combination of them reverts"}}};
 }
 
 }  // namespace tickfit

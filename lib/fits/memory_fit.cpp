@@ -74,7 +74,9 @@ fit_declaration declare_memory() {
           .headline = {},
           .curves = {"decay"},
           .parameters = memory_parameters,
-          .make = make_memory};
+          .make = make_memory,
+          .meanings = {{"unresolved", "the window has too few distinct values, or too few samples between its breaks"},
+                       {"stale_samples", "many samples are equal, which hides dependence; try a longer --step"}}};
 }
 
 }  // namespace tickfit

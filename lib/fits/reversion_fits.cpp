@@ -45,7 +45,7 @@ constexpr auto pearson_bindings = with_reversion(std::to_array<parameter_binding
     {"sigma", &pearson_estimate::sigma, "X/√T", "the noise at the window's mean level"},
     {"lambda", &pearson_estimate::lambda, "1/T", "how fast the squared noise grows with distance"},
     {"p0", &pearson_estimate::p0, "X²/T", "the squared noise at the mean"},
-    {"p1", &pearson_estimate::p1, "X/T", "its slope there"},
+    {"p1", &pearson_estimate::p1, "X/T", "the slope of the squared noise at the mean"},
     {"alpha", &pearson_estimate::alpha, "X/√T", "the least noise"},
     {"centre", &pearson_estimate::centre, "X", "the level at which the noise is least"},
 }));
@@ -98,6 +98,9 @@ template <class Estimator, const auto& Bindings> std::unique_ptr<fit> make_poole
 }  // namespace
 
 fit_declaration declare_ou() {
+  constexpr std::string_view needs_robust_fit =
+      "the robust fit has no answer; it needs 250 samples, and reversion slower than a step";
+  constexpr std::string_view needs_cycle = "there is no sigma, or ou.cost is so high that a cycle would never end";
   return {.name = "ou",
           .summary = "mean reversion, by a robust Ornstein-Uhlenbeck fit",
           .options = {{.name = "cost",
@@ -111,7 +114,17 @@ fit_declaration declare_ou() {
           .by_default = true,
           .parameters = declare_ou_parameters,
           .make = make_ou,
-          .z_of = ou_z_of};
+          .z_of = ou_z_of,
+          .model = "dX = kappa (mean − X) dt + sigma dW",
+          .only_reverting = {"half_life", "mean", "z", "entry_low", "entry_high", "cycle", "entry_ratio"},
+          .absences = {{"sigma", needs_robust_fit},
+                       {"z", needs_robust_fit},
+                       {"lag", needs_robust_fit},
+                       {"misfit", needs_robust_fit},
+                       {"entry_low", needs_cycle},
+                       {"entry_high", needs_cycle},
+                       {"cycle", needs_cycle},
+                       {"entry_ratio", needs_cycle}}};
 }
 
 fit_declaration declare_cir() {
@@ -121,17 +134,25 @@ fit_declaration declare_cir() {
           .headline = {"half_life", "kappa", "mean", "sigma", "feller", "misfit"},
           .roles = {role::verdict, role::half_life},
           .parameters = declare_parameters<cir_bindings>,
-          .make = make_pooled<cir_estimator, cir_bindings>};
+          .make = make_pooled<cir_estimator, cir_bindings>,
+          .model = "dX = kappa (mean − X) dt + sigma √X dW",
+          .meanings = {{"outside_domain", "the series goes below zero, which this model cannot"}},
+          .only_reverting = {"half_life", "mean", "feller"}};
 }
 
 fit_declaration declare_pearson() {
+  constexpr std::string_view needs_lambda = "the noise has a least value only if lambda is clearly above 0";
   return {.name = "pearson",
           .summary = "mean reversion with squared noise that is quadratic in the level",
           .options = {},
           .headline = {"half_life", "kappa", "mean", "sigma", "lambda", "centre", "misfit"},
           .roles = {role::verdict, role::half_life},
           .parameters = declare_parameters<pearson_bindings>,
-          .make = make_pooled<pearson_estimator, pearson_bindings>};
+          .make = make_pooled<pearson_estimator, pearson_bindings>,
+          .model = "dX = kappa (mean − X) dt + √(alpha² + lambda (X − centre)²) dW",
+          .meanings = {{"outside_domain", "lambda is clearly above 2 kappa, so the model has no finite variance"}},
+          .only_reverting = {"half_life", "mean", "p0", "p1"},
+          .absences = {{"alpha", needs_lambda}, {"centre", needs_lambda}}};
 }
 
 }  // namespace tickfit

@@ -27,7 +27,7 @@ std::optional<trade_levels> trade_levels::of(const fit_context& context) {
 std::span<const parameter_declaration> trade_levels::declared() {
   static const std::array<parameter_declaration, 4> all{{
       {"entry_low", "X", "level to buy at, given the cost", false},
-      {"entry_high", "X", "level to sell at", false},
+      {"entry_high", "X", "level to sell at, given the cost", false},
       {"cycle", "T", "expected time from one purchase to the next", false},
       {"entry_ratio", "", "where the newest sample stands: -1 at entry_low, and 1 at entry_high", false},
   }};

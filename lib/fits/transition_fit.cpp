@@ -8,10 +8,10 @@ namespace {
 
 constexpr auto transition_bindings = std::to_array<parameter_binding<transition_estimate>>({
     {"q01", &transition_estimate::q01, "X", "1% quantile of the next sample"},
-    {"q05", &transition_estimate::q05, "X", "5% quantile"},
-    {"q50", &transition_estimate::q50, "X", "median"},
-    {"q95", &transition_estimate::q95, "X", "95% quantile"},
-    {"q99", &transition_estimate::q99, "X", "99% quantile"},
+    {"q05", &transition_estimate::q05, "X", "5% quantile of the next sample"},
+    {"q50", &transition_estimate::q50, "X", "median of the next sample"},
+    {"q95", &transition_estimate::q95, "X", "95% quantile of the next sample"},
+    {"q99", &transition_estimate::q99, "X", "99% quantile of the next sample"},
     {"no_move", &transition_estimate::no_move, "", "chance that the next sample equals this one"},
     {"surprise", &transition_estimate::surprise, "", "forecast chance of a move below the last one"},
 });
@@ -134,7 +134,10 @@ fit_declaration declare_transition() {
           .curves = {"next", "coefficients", "map"},
           .by_default = true,
           .parameters = declare_parameters<transition_bindings>,
-          .make = make_transition};
+          .make = make_transition,
+          .absences = {{"no_move", "it is left out before a night, and by transition.method=paper"},
+                       {"surprise", "it is left out after a break, and by transition.method=paper"},
+                       {"coefficients", "transition.method=paper does not give it"}}};
 }
 
 }  // namespace tickfit

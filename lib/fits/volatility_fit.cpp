@@ -9,12 +9,13 @@ constexpr auto volatility_bindings = std::to_array<parameter_binding<volatility_
     {"annual", &volatility_estimate::annual, "R", "the next trading day's volatility, over a year"},
     {"next", &volatility_estimate::next, "R", "volatility over the horizon"},
     {"q01", &volatility_estimate::q01, "R", "1% quantile of the return over the horizon", false},
-    {"q05", &volatility_estimate::q05, "R", "5% quantile", false},
-    {"q95", &volatility_estimate::q95, "R", "95% quantile", false},
-    {"q99", &volatility_estimate::q99, "R", "99% quantile", false},
-    {"shortfall", &volatility_estimate::shortfall, "R", "mean of the worst 2.5% of those returns", false},
+    {"q05", &volatility_estimate::q05, "R", "5% quantile of the return over the horizon", false},
+    {"q95", &volatility_estimate::q95, "R", "95% quantile of the return over the horizon", false},
+    {"q99", &volatility_estimate::q99, "R", "99% quantile of the return over the horizon", false},
+    {"shortfall", &volatility_estimate::shortfall, "R", "mean of the worst 2.5% of returns over the horizon", false},
     {"session_variance", &volatility_estimate::session_variance, "R²", "realised variance of the session so far"},
-    {"session_jumps", &volatility_estimate::session_jumps, "R²", "the part of it that is jumps", false},
+    {"session_jumps", &volatility_estimate::session_jumps, "R²", "the part of the session's variance that is jumps",
+     false},
     {"relative", &volatility_estimate::relative, "", "1 if returns are log returns, 0 if they are changes", false},
 });
 
@@ -66,14 +67,16 @@ private:
 std::vector<parameter_declaration> volatility_parameters(const fit_context& context) {
   std::vector<parameter_declaration> declared = declare_parameters<volatility_bindings>(context);
   if (context.option("volatility.benchmark").empty()) return declared;
-  declared.push_back({"beta", "", "the return that goes with a unit of the benchmark's"});
-  declared.push_back({"correlation", "", "of the returns with the benchmark's"});
+  declared.push_back({"beta", "", "the move that goes with a unit of return on the benchmark"});
+  declared.push_back({"correlation", "", "correlation of its moves with those of the benchmark"});
   return declared;
 }
 
 }  // namespace
 
 fit_declaration declare_volatility() {
+  constexpr std::string_view needs_session = "it needs returns from within the present session, which daily data lack";
+  constexpr std::string_view needs_benchmark = "too few steps have a price of the benchmark too";
   return {
       .name = "volatility",
       .summary = "a forecast of volatility, and the quantiles and shortfall of the next return",
@@ -91,7 +94,16 @@ fit_declaration declare_volatility() {
       .parameters = volatility_parameters,
       .make = [](const fit_context& context) -> std::unique_ptr<fit> {
         return std::make_unique<volatility_fit>(context.forecasts);
-      }};
+      },
+      .meanings = {{"flat", "the price has not moved"},
+                   {"noisy", "neighbouring steps cancel, as under bounce; that counts only once in a longer forecast"}},
+      .absences = {
+          {"annual", "the length of a day is not known; for rows with no times, give --unit day or --unit year"},
+          {"session_variance", needs_session},
+          {"session_jumps", needs_session},
+          {"beta", needs_benchmark},
+          {"correlation", needs_benchmark},
+          {"profile", "it is learnt from whole days of samples on a clock, and none has ended yet"}}};
 }
 
 }  // namespace tickfit

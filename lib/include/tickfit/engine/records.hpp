@@ -45,6 +45,7 @@ struct series_view {
   explicit series_view(const solve_result& solve);
 
   std::size_t window_size = 0;
+  std::size_t stride = 1;  ///< steps from one listed sample to the next, but for the newest
   std::vector<timestamp> times;
   std::vector<std::vector<double>> samples;  ///< by coordinate
   std::vector<std::size_t> after_breaks;     ///< places in `times`

@@ -19,8 +19,15 @@ struct parameter_declaration {
   std::string name;
   /// In terms of X, the series' unit, T, the unit of time, and R, that of a return; empty for a pure number.
   std::string_view unit;
+  /// In that of a group's `name_2_1`, "leg i" and "leg j" stand for the second leg and the first.
   std::string_view meaning;
   bool has_interval = true;
+};
+
+/// What a fit has to say of one of its words, parameters or curves.
+struct remark {
+  std::string_view subject;
+  std::string_view text;
 };
 
 enum class number_range : std::uint8_t { none, positive, any };
@@ -138,6 +145,14 @@ struct fit_declaration {
   /// If there is one: the `z` that a solve with these parameters gives to another level.
   std::optional<double> (*z_of)(std::span<const parameter> parameters, double level) = nullptr;
   bool slow = false;  ///< a solve may take seconds, and allocate
+
+  /// Its equation, in the names of its parameters. "{fit.option}" stands for that option's text.
+  std::string_view model = {};
+  /// Its statuses, verdicts and flags that mean something else than they do for other fits.
+  std::vector<remark> meanings = {};
+  // In these two, `name` also stands for a group's `name_1`, `name_2` and so on.
+  std::vector<std::string_view> only_reverting = {};  ///< the parameters that need that verdict
+  std::vector<remark> absences = {};  ///< why else a parameter or a curve is left out, when the status is `ok`
 
   [[nodiscard]] bool takes(std::size_t dimension) const noexcept {
     return dimension >= min_dimension && dimension <= max_dimension;
