@@ -5,15 +5,14 @@
 
 namespace tickfit {
 
-/// The statuses, verdicts and flags that need explaining, for the terminal's tables and the pages alike.
+/// The usual meanings of statuses, verdicts and flags. `meaning_of` fits them to an estimate.
 inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"STALE", "no tick has come lately, so the estimate is old"},
     {"warming", "fits begin at 250 samples, but volatility, and ou on bars, at 60"},
     {"flat", "every sample in the window is the same"},
     {"unresolved", "the price changes too rarely at this step; try a longer --step"},
     {"too_fast", "it reverts within one step; try a shorter --step"},
-    {"outside_domain", "the series does what the model cannot: cir goes below zero, pearson has no variance, or a "
-                       "drift has no stationary law"},
+    {"outside_domain", "the series does what the model cannot"},
     {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
     {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},

@@ -2,6 +2,8 @@
 
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/messages.hpp"
+#include "adapters/output/reasons.hpp"
+#include "adapters/pages/series_facts.hpp"
 #include "adapters/settings/series_config.hpp"
 #include "adapters/settings/trading_hours.hpp"
 
@@ -34,6 +36,7 @@ void write_alert_list(json_writer& json, const Alerts& alerts, std::size_t most,
 
 void write_samples(json_writer& json, const series_view& view) {
   json.member("window", view.window_size);
+  json.member("stride", view.stride);
   json.key("time").array(view.times, [&](timestamp time) { json.value(milliseconds_of(time)); });
   json.key("values").array(view.samples, [&](const auto& values) { write_drawn(json, values); });
   json.key("breaks").values(view.after_breaks);
@@ -57,6 +60,7 @@ void write_fits(json_writer& json, const solve_record& solve, const solve_histor
       json.key("headline").values(fitted.fit->headline);
       json.key("roles").array(fitted.fit->roles, [&](role each) { json.value(name(each)); });
       json.key("curve_names").values(fitted.fit->curves);
+      write_fit_facts(json, solve, fitted, view.curves[i]);
       write_one_estimate(json.key("estimate"), solve, fitted);
       json.key("curves").object([&] { write_drawn_curves(json, view.curves[i]); });
       history.write_states(json.key("states"), i);
@@ -64,11 +68,22 @@ void write_fits(json_writer& json, const solve_record& solve, const solve_histor
         json.object([&] {
           json.member("name", each.name);
           json.member("unit", each.unit);
-          json.member("meaning", each.meaning);
+          json.member("meaning", caption_of(each, solve));
           history.write_parameter(json.key("history"), parameter_place);
         });
         ++parameter_place;
       });
+    });
+  }
+}
+
+void write_ratios(json_writer& json, const solve_record& solve, const solve_history& history) {
+  std::size_t place = 0;
+  for (const estimate& each : solve.estimates) place += each.parameters.size();
+  for (std::size_t i = 0; i < ratio_count(solve); ++i) {
+    json.object([&] {
+      json.member("leg", solve.info->composite->legs[i + 1]);
+      history.write_parameter(json.key("history"), place + i);
     });
   }
 }
@@ -100,6 +115,7 @@ void write_row(json_writer& json, const shown_series& series) {
     write_clock(json, solve);
     json.member("status", name(leading.status));
     if (leading.verdict != verdict::none) json.member("verdict", name(leading.verdict));
+    json.member("why", meaning_of(state_word(leading), solve, leading));
     json.member("n", leading.n);
     json.member("unit", solve.unit);
     write_flags(json.key("flags"), leading.flags);
@@ -121,9 +137,11 @@ void write_page(json_writer& json, const shown_series& series, const solve_histo
     write_row(json.key("row"), series);
     json.member("transform", transform_names[static_cast<std::size_t>(solve.settings->transform)]);
     json.member("dt", solve.settings->step_length());
+    json.key("about").object([&] { write_series_facts(json, solve); });
     json.key("samples").object([&] { write_samples(json, view); });
     history.write_times(json.key("solves"));
     json.key("fits").array([&] { write_fits(json, solve, history, view); });
+    json.key("ratios").array([&] { write_ratios(json, solve, history); });
     write_alert_list(json.key("alerts"), series.latest->recent_alerts(), most_alerts, solve.series);
   });
 }

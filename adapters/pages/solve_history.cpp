@@ -1,5 +1,7 @@
 #include "adapters/pages/solve_history.hpp"
 
+#include "adapters/pages/series_facts.hpp"
+
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -77,7 +79,7 @@ std::size_t solve_history::most_solves(const history_limits& limits) const noexc
 }
 
 void solve_history::add(const solve_result& solve, const history_limits& limits) {
-  std::size_t parameters = 0;
+  std::size_t parameters = ratio_count(solve);
   for (const estimate& each : solve.estimates) parameters += each.parameters.size();
   if (solve.estimates.size() != fits_ || parameters != parameters_) *this = {};
   fits_ = solve.estimates.size();
@@ -101,6 +103,7 @@ void solve_history::add(const solve_result& solve, const history_limits& limits)
     states_.push_back({each.status, each.verdict, each.flags});
     for (const parameter& number : each.parameters) cells_.push_back(cell::of(number));
   }
+  for (std::size_t i = 0; i < ratio_count(solve); ++i) cells_.push_back(cell::of(ratio_of(solve, i)));
 }
 
 void solve_history::shrink(const history_limits& limits) {

@@ -32,7 +32,7 @@ public:
   /// Writes each change of one fit's state: [{"at":place,"state":"...","flags":[...]},...].
   void write_states(json_writer& json, std::size_t fit) const;
   /// Writes {"value":[...],"low":[...],"high":[...]}, less the arrays that would hold only nulls.
-  /// Parameters are numbered through all the fits.
+  /// Parameters are numbered through all the fits, and then the hedge ratios.
   void write_parameter(json_writer& json, std::size_t place) const;
 
 private:

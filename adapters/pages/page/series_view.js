@@ -2,8 +2,11 @@ import { changeItems } from "./changes.js";
 import { curveFigures } from "./curve_plots.js";
 import { Choice, button, card, el, link, refill, tile } from "./dom.js";
 import { Figures } from "./figure.js";
-import { counted, sentence, significant, zonedText } from "./format.js";
+import { NONE, counted, sentence, zonedText } from "./format.js";
 import { readingsFor } from "./readings.js";
+import { riskFigures } from "./risk_plots.js";
+import { aboutFit, aboutSeries, absences, betaReading, whyNoHistory, whyNoReading } from "./series_facts.js";
+import { ratioFigures } from "./spread_plots.js";
 import { alertBadges, badge, caveats, stateOf, stateOfRow } from "./state.js";
 import { historyFigure, historySpan, pathFigure, samplesFigure } from "./time_plots.js";
 import { useClock } from "./zones.js";
@@ -12,10 +15,18 @@ import { useClock } from "./zones.js";
 const RANGES = { "Whole window": Number.POSITIVE_INFINITY, "Last 300": 300 };
 const USUAL_PARAMETERS = 6;
 
-/** @param {Estimate} estimate */
-function hedgeText({ hedge }) {
-  const legs = Object.entries(hedge?.ratios ?? {}).map(([leg, ratio]) => `${significant(ratio, 4)} ${leg}`);
-  return legs.length > 0 && ` Hedged with ${legs.join(", ")}.`;
+/** The parameters behind each tile, by the name of its reading. @type {Record<string, string[]>} */
+const SOURCES = { "half-life": ["half_life"], z: ["z"], volatility: ["annual", "realized_vol"], beta: ["beta"] };
+
+/** A tile with no number says why. @param {SeriesPage} page @param {Context} context */
+function tilesOf(page, context) {
+  const own = readingsFor([page.row]).map(({ name, title, text }) => ({ name, title, ...text(page.row, context) }));
+  // A group has no one level, and so no distance from a mean or volatility.
+  const readings =
+    page.about.kind === "group" ? own.filter(({ name, value }) => value !== NONE || name === "half-life") : own;
+  return [...readings, ...betaReading(page)].map(({ name, title, value = NONE, note }) =>
+    tile(title, value, value === NONE && name in SOURCES ? whyNoReading(page, SOURCES[name]) : note),
+  );
 }
 
 /** The page of one series. */
@@ -24,6 +35,7 @@ export class SeriesView {
   #tiles = el("div", "tiles");
   #range = new Choice(() => this.draw());
   #samples = new Figures("tall");
+  #outlook = new Figures("curves");
   #curves = new Figures("curves");
   #fit = new Choice(() => this.draw());
   #fitState = el("div", "fit-state");
@@ -39,6 +51,7 @@ export class SeriesView {
     "stack",
     this.#tiles,
     el("div", "with-range", this.#samples.element, this.#range.element),
+    this.#outlook.element,
     el("div", "toolbar section-title", el("h2", "", "Why did it move?"), this.#fit.element),
     this.#fitState,
     el(
@@ -75,33 +88,38 @@ export class SeriesView {
     const { row } = page;
     useClock(row);
     const state = stateOfRow(row, context);
-    const note = el(
-      "p",
-      "note",
-      `As of ${zonedText(row.as_of)}.`,
-      state.why && ` ${state.why}.`,
-      hedgeText(page.fits[0].estimate),
-    );
-    refill(this.#head, el("h1", "", row.series), badge(state), ...alertBadges(row), note);
-    const readings = readingsFor([row]).map(({ title, text }) => ({ title, ...text(row, context) }));
-    refill(this.#tiles, ...readings.map(({ title, value, note }) => tile(title, value, note)));
+    const note = el("p", "note", `As of ${zonedText(row.as_of)}.`, state.why && ` ${state.why}.`);
+    refill(this.#head, el("h1", "", row.series), badge(state), ...alertBadges(row), note, ...aboutSeries(page));
+    refill(this.#tiles, ...tilesOf(page, context));
 
     this.#range.offer(Object.keys(RANGES));
     this.#samples.show([samplesFigure(page, RANGES[this.#range.chosen])]);
-    this.#drawHistories(page, context.glossary);
-    const curves = curveFigures(page, context.glossary);
+    const outlook = [...ratioFigures(page), ...riskFigures(page)];
+    this.#outlook.element.hidden = outlook.length === 0;
+    this.#outlook.show(outlook);
+
+    this.#fit.offer([...new Set([row.fit, ...page.fits.map(({ name }) => name)])]);
+    const fit = page.fits.find(({ name }) => name === this.#fit.chosen) ?? page.fits[0];
+    this.#drawHistories(page, fit, { ...context.glossary, ...fit.glossary });
+    const curves = curveFigures(page, fit);
     this.#curvesTitle.hidden = curves.length === 0;
     this.#curves.show(curves);
   }
 
-  /** @param {SeriesPage} page @param {Glossary} glossary */
-  #drawHistories(page, glossary) {
-    this.#fit.offer([...new Set([page.row.fit, ...page.fits.map(({ name }) => name)])]);
-    const fit = page.fits.find(({ name }) => name === this.#fit.chosen) ?? page.fits[0];
+  /** @param {SeriesPage} page @param {Fit} fit @param {Glossary} glossary */
+  #drawHistories(page, fit, glossary) {
     const state = stateOf(fit.estimate, glossary);
     const span = historySpan(page);
-    const words = [sentence(fit.summary), state.why, span && `History from ${span}`].filter(Boolean).join(". ");
-    refill(this.#fitState, el("p", "note", badge(state), `${words}.`), caveats(fit.estimate, glossary));
+    const words = [sentence(fit.summary), state.why, whyNoHistory(page) ?? `History from ${span}`]
+      .filter(Boolean)
+      .join(". ");
+    refill(
+      this.#fitState,
+      el("p", "note", badge(state), `${words}.`),
+      ...aboutFit(fit),
+      caveats(fit.estimate, glossary),
+      absences(fit),
+    );
 
     const known = fit.parameters.filter(({ history }) => history.value);
     const headline = fit.headline.flatMap((name) => known.filter((parameter) => parameter.name === name));

@@ -6,9 +6,9 @@ import { sentence, withCommas } from "./format.js";
 export const spoken = (word) => word.replaceAll("_", " ");
 
 /** The tone is a class of style.css. @param {Outcome} outcome @param {Glossary} glossary */
-export function stateOf({ status, verdict, n }, glossary) {
+export function stateOf({ status, verdict, n, why: own }, glossary) {
   const word = verdict ?? status;
-  const why = sentence(glossary[word] ?? "");
+  const why = sentence(own ?? glossary[word] ?? "");
   if (status === "warming") return { word, tone: "warming", why: `${why}; it has ${withCommas(n)}` };
   if (status !== "ok") return { word, tone: "unanswered", why };
   return { word, tone: word === "reverting" ? "reverting" : "plain", why };

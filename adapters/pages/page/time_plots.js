@@ -1,7 +1,7 @@
 /** The figures that run along time: the samples, and each parameter's history. */
 import { quantile, robustRange, sortedNumbers } from "./axes.js";
 import { counted, quantityText, sentence, suffixOf, timeText, timeTitle, unitText, withCommas } from "./format.js";
-import { reversionFit } from "./models.js";
+import { levelLayers, reversionFit } from "./models.js";
 
 /** @type {Axis} */
 const TIME = {
@@ -77,7 +77,8 @@ export function samplesFigure(page, most) {
   }));
 
   const mean = historyOf(reversionFit(page), "mean");
-  if (mean)
+  layers.unshift(...levelLayers(page, x));
+  if (mean && page.about.kind !== "hedged_spread")
     layers.unshift({
       label: "fitted mean",
       colour: "model",

@@ -22,6 +22,8 @@ interface Outcome {
   unit: string;
   flags: string[];
   legs?: string[];
+  /** What its state means for this fit and this data. */
+  why?: string;
 }
 
 interface Estimate extends Outcome {
@@ -82,17 +84,39 @@ interface Fit {
   headline: string[];
   roles: string[];
   curve_names: string[];
+  model: string;
+  options: Record<string, string | undefined>;
+  why: string;
+  /** The words that mean something else here than in the page's glossary. */
+  glossary: Glossary;
+  /** Why each parameter and curve that is absent is so. */
+  absent: Record<string, string | undefined>;
   estimate: Estimate;
   curves: Record<string, Record<string, number[]> | undefined>;
   states: { at: number; state: string; flags: string[] }[];
   parameters: Parameter[];
 }
 
+interface SeriesFacts {
+  kind: "symbol" | "spread" | "hedged_spread" | "group";
+  legs?: string[];
+  weights?: number[];
+  settings: string;
+  /** Absent if it holds all samples. */
+  window?: number;
+  samples: number;
+  bars: boolean;
+  benchmark?: string;
+  horizon?: { steps?: number; days?: number };
+}
+
 interface SeriesPage {
   row: Row;
+  about: SeriesFacts;
+  ratios: { leg: string; history: Parameter["history"] }[];
   transform: string;
   dt: number;
-  samples: { window: number; time: number[]; values: number[][]; breaks: number[] };
+  samples: { window: number; stride: number; time: number[]; values: number[][]; breaks: number[] };
   solves: { stride: number; time: number[]; last: Column };
   fits: Fit[];
   alerts: Alert[];
