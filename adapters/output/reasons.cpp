@@ -81,7 +81,7 @@ std::string why_absent(std::string_view subject, const solve_result& solve, cons
   const auto is_subject = [subject](std::string_view name) { return goes_by(subject, name); };
   const fit_declaration& fit = *fitted.fit;
   const bool needs_reversion = std::ranges::any_of(fit.only_reverting, is_subject);
-  if (needs_reversion && fitted.verdict == verdict::no_evidence) return "it is given only while reversion is shown";
+  if (needs_reversion && fitted.verdict == verdict::no_evidence) return "given only while reversion is shown";
   if (const auto found = std::ranges::find_if(fit.absences, is_subject, &remark::subject); found != fit.absences.end())
     return std::string(found->text);
   const bool lacks_verdict = fit.has(role::verdict) && fitted.verdict == verdict::none;

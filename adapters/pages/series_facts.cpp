@@ -3,6 +3,7 @@
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/reasons.hpp"
 #include "adapters/settings/series_config.hpp"
+#include "adapters/settings/trading_hours.hpp"
 #include "adapters/text/strings.hpp"
 #include "tickfit/volatility/volatility_forecaster.hpp"
 
@@ -55,7 +56,9 @@ void write_series_facts(json_writer& json, const solve_result& solve) {
   json.member("kind", kind_of_series(legs));
   if (legs != nullptr) json.key("legs").values(legs->legs);
   if (legs != nullptr && legs->kind == composite::spread) json.key("weights").values(legs->weights);
-  json.member("settings", as_flags(settings));
+  json.member("settings", as_flags(settings) + (settings.hours ? hours_as_flags(*settings.hours) : ""));
+  if (legs != nullptr) json.member("max_age", legs->max_age);
+  if (ratio_count(solve) > 0) json.member("hedge_window", solve.info->composite->hedge_window);
   json.member("window", settings.window);
   json.member("samples", solve.samples);
   json.member("bars", settings.bars);

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <bitset>
+#include <fmt/format.h>
 #include <map>
 
 namespace tickfit {
@@ -26,6 +27,15 @@ struct opening {
 using special_days = std::map<sys_days, std::vector<opening>>;
 
 constexpr opening all_day{0s, 24h - 1ns};
+constexpr auto weekday_names = std::to_array<std::string_view>({"mon", "tue", "wed", "thu", "fri", "sat", "sun"});
+constexpr unsigned monday_to_friday = 0b11111;
+
+/// "09:30", with seconds if it has any.
+std::string wall_clock_text(duration since_midnight) {
+  const std::chrono::hh_mm_ss time{std::chrono::ceil<std::chrono::seconds>(since_midnight + 24h) % 24h};
+  const std::string text = fmt::format("{:02}:{:02}", time.hours().count(), time.minutes().count());
+  return time.seconds() == 0s ? text : fmt::format("{}:{:02}", text, time.seconds().count());
+}
 
 class weekly_calendar final : public trading_calendar {
 public:
@@ -67,6 +77,18 @@ public:
   }
 
   [[nodiscard]] std::string_view zone_name() const noexcept { return zone_name_; }
+
+  [[nodiscard]] std::string as_flags() const {
+    std::string hours;
+    for (const opening& each : usual_)
+      hours +=
+          fmt::format("{}{}-{}", hours.empty() ? "" : ",", wall_clock_text(each.open), wall_clock_text(each.close));
+    std::string days;
+    for (std::size_t day = 0; day < weekday_names.size(); ++day) {
+      if (weekdays_[day]) days += fmt::format("{}{}", days.empty() ? " --days " : ",", weekday_names[day]);
+    }
+    return fmt::format(" --hours {} --hours-zone {}{}", hours, zone_name_, weekdays_ == monday_to_friday ? "" : days);
+  }
 
   /// Stored windows are found by this text.
   [[nodiscard]] std::string usual_week() const override {
@@ -119,15 +141,15 @@ void add_opening(const setting& item, std::string_view text, std::vector<opening
 }
 
 std::bitset<7> resolve_days(const setting_list& config) {
-  static constexpr auto names = std::to_array<std::string_view>({"mon", "tue", "wed", "thu", "fri", "sat", "sun"});
-  constexpr unsigned monday_to_friday = 0b11111;
   if (!config.has(keys().days)) return monday_to_friday;
   std::bitset<7> days;
   for (const setting& item : config.items(keys().days)) {
-    const auto day_in = [&item](std::string_view text) { return item.part(lower_case(trimmed(text))).choice(names); };
+    const auto day_in = [&item](std::string_view text) {
+      return item.part(lower_case(trimmed(text))).choice(weekday_names);
+    };
     const std::string_view text = item.value;
     const std::size_t last = day_in(text.substr(text.find('-') + 1));
-    for (std::size_t day = day_in(text.substr(0, text.find('-'))); day != last; day = (day + 1) % names.size())
+    for (std::size_t day = day_in(text.substr(0, text.find('-'))); day != last; day = (day + 1) % weekday_names.size())
       days.set(day);
     days.set(last);
   }
@@ -139,6 +161,11 @@ std::bitset<7> resolve_days(const setting_list& config) {
 std::string_view zone_of(const trading_calendar& calendar) noexcept {
   const auto* const weekly = dynamic_cast<const weekly_calendar*>(&calendar);
   return weekly != nullptr ? weekly->zone_name() : "UTC";
+}
+
+std::string hours_as_flags(const trading_calendar& calendar) {
+  const auto* const weekly = dynamic_cast<const weekly_calendar*>(&calendar);
+  return weekly != nullptr ? weekly->as_flags() : "";
 }
 
 void key_parts::read_hours(const setting_list& config, const input_traits&, series_settings& settings) {

@@ -76,7 +76,10 @@ fit_declaration declare_memory() {
           .parameters = memory_parameters,
           .make = make_memory,
           .meanings = {{"unresolved", "the window has too few distinct values, or too few samples between its breaks"},
-                       {"stale_samples", "many samples are equal, which hides dependence; try a longer --step"}}};
+                       {"stale_samples", "many samples are equal, which hides dependence; try a longer --step"},
+                       {"noisy", "noise or bad prints lie over the signal, so the interval is wider"}},
+          .absences = {{"ar", "the chosen model has no AR term beside d"},
+                       {"signal", "the chosen model has no noise beside d"}}};
 }
 
 }  // namespace tickfit

@@ -6,8 +6,10 @@ namespace tickfit {
 namespace {
 
 constexpr auto volatility_bindings = std::to_array<parameter_binding<volatility_estimate>>({
-    {"annual", &volatility_estimate::annual, "R", "the next trading day's volatility, over a year"},
-    {"next", &volatility_estimate::next, "R", "volatility over the horizon"},
+    {"annual", &volatility_estimate::annual, "R",
+     "the next trading day's volatility, over a year, with the range that the realised one should fall in"},
+    {"next", &volatility_estimate::next, "R",
+     "volatility over the horizon, with the range that the realised one should fall in"},
     {"q01", &volatility_estimate::q01, "R", "1% quantile of the return over the horizon", false},
     {"q05", &volatility_estimate::q05, "R", "5% quantile of the return over the horizon", false},
     {"q95", &volatility_estimate::q95, "R", "95% quantile of the return over the horizon", false},

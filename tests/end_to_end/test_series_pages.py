@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 import random
 import re
@@ -41,7 +42,8 @@ def lines_of(browser, title):
 
 def by_title(browser, outer, title, part):
     script = """const [outer, title, part] = arguments;
-        return [...document.querySelectorAll(outer)].map(e => [title, part].map(s => e.querySelector(s)?.textContent));"""
+        const texts = e => [title, part].map(selector => e.querySelector(selector)?.textContent);
+        return [...document.querySelectorAll(outer)].map(texts);"""
     return dict(browser.run(script, outer, title, part))
 
 
@@ -106,7 +108,7 @@ def test_the_fractional_drift_line_is_the_mean_step_of_a_simulation(browser, tmp
     flags = ("--hurst", hurst, "--kappa", 0.02, "--sigma", 0.1, "--price-step", 0.0001, "--ticks", 40_000)
     tickfit("simulate", "fou", *flags, "-o", path)
     prices = [float(row["price"]) for row in csv.DictReader(path.open())]
-    steps = [after - before for before, after in zip(prices, prices[1:], strict=False)]
+    steps = [after - before for before, after in itertools.pairwise(prices)]
     measured = statistics.linear_regression(prices[:-1], steps).slope
     assert not 0.3 < measured / -0.02 < 3, "kappa itself would be far off"
     open_report(browser, path, "SIM", "--fit", "fou,transition", "--window", "all")
@@ -132,7 +134,7 @@ def test_volatility_is_held_against_what_happened(browser, tmp_path):
 
     judged = [
         (100 * float(now["volatility_next"]), 100 * math.log(float(then["last"]) / float(now["last"])), now)
-        for now, then in zip(table, table[1:], strict=False)
+        for now, then in itertools.pairwise(table)
         if now["volatility_next"] and now["as_of"][:10] == then["as_of"][:10] and now["as_of"] != then["as_of"]
     ]
     forecast, realised = browser.drawn("Volatility: forecast and realised")
@@ -145,6 +147,7 @@ def test_volatility_is_held_against_what_happened(browser, tmp_path):
     profile = lines_of(browser, "Volatility by time of day")[0]
     assert max(profile, key=lambda point: point[1])[0] == 9.5
     assert shows(by_title(browser, ".tile", ".label", ".value")["Beta to INDEX"], float(table[-1]["volatility_beta"]))
+    assert "--hours 09:30-16:00 --hours-zone America/New_York" in browser.texts(".series-head .settings")[0]
     assert "INDEX" in captions(browser)["beta"]
 
 
@@ -161,7 +164,7 @@ def test_a_missing_number_has_its_own_reason(browser, tmp_path):
     assert browser.texts(".remarks") == ["The window of 1,000 samples is not full: the data has only 300."]
     browser.click("a", "← All series")
     browser.click("td a", "WALK")
-    wait_for(lambda: tile_notes(browser).get("z-score") == "It is given only while reversion is shown")
+    wait_for(lambda: tile_notes(browser).get("z-score") == "Given only while reversion is shown")
 
     open_report(browser, path, "WALK", "--bars", "--window", 100)
     assert tile_notes(browser)["Half-life"] == "A window of under 250 bars gets no verdict"

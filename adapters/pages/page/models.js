@@ -22,8 +22,8 @@ export function reversionFit({ fits, row }) {
 }
 
 const LEVELS = [
-  { name: "entry_high", label: "sell at", colour: "bad" },
-  { name: "entry_low", label: "buy at", colour: "good" },
+  { name: "entry_high", label: "latest level to sell at", colour: "bad" },
+  { name: "entry_low", label: "latest level to buy at", colour: "good" },
 ];
 
 /**

@@ -99,7 +99,7 @@ function forecastFigures(page, fit) {
   const { days } = page.about.horizon ?? {};
   const horizon = days === undefined ? counted(steps, "step") : counted(days, "trading day");
   const title = `${relative ? "%" : "change"} over ${horizon}`;
-  const hedged = page.about.kind === "hedged_spread" ? " What happened is in today's ratios." : "";
+  const hedged = page.about.kind === "hedged_spread" ? " What happened is in the latest ratios." : "";
   const count = Math.max(RETURNS_IN_A_MEASURE, Math.round(steps / page.samples.stride));
   const realised = judged.map(({ sample }) => scaled(rootMeanSquare(returns, sample, count)));
   /** @type {FigureSpec} */
@@ -128,7 +128,7 @@ function returnsFigure({ x, y, low, high }, title, caveat) {
   return {
     title: RETURNS,
     value: `${withCommas(outside.filter(Boolean).length)} of ${withCommas(x.length)} outside`,
-    note: `The return that followed each solve of the window that the history keeps. About 2% should fall outside the band.${caveat}`,
+    note: `The return after each solve in the window, of those that the history keeps. About 2% should fall outside the band.${caveat}`,
     plot: {
       x: timeAxis(),
       y: { title },

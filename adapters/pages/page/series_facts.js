@@ -54,10 +54,13 @@ function definition(page) {
 }
 
 /** @param {SeriesPage} page */
-function ratiosText({ about, fits }) {
+function ratiosText({ about, fits, transform }) {
   const { hedge } = fits[0].estimate;
   if (about.kind !== "hedged_spread") return hedge && "A split has changed the weights that were given.";
-  return hedge ? "The ratios are estimated, and change with the window." : "The ratios have no estimate yet.";
+  if (!hedge) return "The ratios have no estimate now.";
+  if (transform in SAMPLES_OF_A_SPREAD)
+    return "The ratios are estimated, and each sample is in those that were known before it.";
+  return "Each solve estimates its own ratios, so the levels of two solves cannot be compared. The samples are all in the latest ratios.";
 }
 
 /** @param {SeriesPage} page */
@@ -68,13 +71,19 @@ function windowText({ about: { window, samples }, row }) {
   return `The window of ${withCommas(window)} samples is not full: ${had} ${withCommas(samples)}.`;
 }
 
+/** The flags, and the keys of a spread's table that have none. @param {SeriesFacts} about */
+function settingsText({ settings, max_age, hedge_window, window }) {
+  const age = max_age === undefined ? "" : `, max_age = ${max_age}`;
+  return `${settings}${age}${hedge_window === undefined || hedge_window === window ? "" : `, hedge_window = ${hedge_window}`}`;
+}
+
 /** The series' definition and settings. @param {SeriesPage} page */
 export function aboutSeries(page) {
   const notes = [ratiosText(page), windowText(page)].filter(Boolean).join(" ");
   return [
     el("p", "definition", definition(page)),
     notes !== "" && el("p", "note remarks", notes),
-    el("p", "note", "Settings: ", el("code", "settings", page.about.settings)),
+    el("p", "note", "Settings: ", el("code", "settings", settingsText(page.about))),
   ];
 }
 

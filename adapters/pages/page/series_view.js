@@ -35,7 +35,8 @@ export class SeriesView {
   #tiles = el("div", "tiles");
   #range = new Choice(() => this.draw());
   #samples = new Figures("tall");
-  #outlook = new Figures("curves");
+  #ratios = new Figures("curves");
+  #risk = new Figures("curves");
   #curves = new Figures("curves");
   #fit = new Choice(() => this.draw());
   #fitState = el("div", "fit-state");
@@ -51,7 +52,8 @@ export class SeriesView {
     "stack",
     this.#tiles,
     el("div", "with-range", this.#samples.element, this.#range.element),
-    this.#outlook.element,
+    this.#ratios.element,
+    this.#risk.element,
     el("div", "toolbar section-title", el("h2", "", "Why did it move?"), this.#fit.element),
     this.#fitState,
     el(
@@ -94,9 +96,8 @@ export class SeriesView {
 
     this.#range.offer(Object.keys(RANGES));
     this.#samples.show([samplesFigure(page, RANGES[this.#range.chosen])]);
-    const outlook = [...ratioFigures(page), ...riskFigures(page)];
-    this.#outlook.element.hidden = outlook.length === 0;
-    this.#outlook.show(outlook);
+    this.#ratios.show(ratioFigures(page));
+    this.#risk.show(riskFigures(page));
 
     this.#fit.offer([...new Set([row.fit, ...page.fits.map(({ name }) => name)])]);
     const fit = page.fits.find(({ name }) => name === this.#fit.chosen) ?? page.fits[0];

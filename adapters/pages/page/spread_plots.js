@@ -11,7 +11,7 @@ export function ratioFigures(page) {
     const now = hedge && { value: hedge.ratios[leg], low: hedge.low?.[leg], high: hedge.high?.[leg] };
     const interval =
       now && quantityText(now).interval ? "" : ". It has an interval only while the legs' test finds reversion";
-    const meaning = `how much of ${leg} is sold against one unit of ${page.about.legs?.[0]}${interval}`;
+    const meaning = `the weight by which ${leg} is subtracted from ${page.about.legs?.[0]}${interval}`;
     const asFit = { ...fit, estimate: { ...fit.estimate, params: { [name]: now } } };
     return historyFigure(page, asFit, { name, unit: "", meaning, history });
   });

@@ -102,6 +102,8 @@ interface SeriesFacts {
   legs?: string[];
   weights?: number[];
   settings: string;
+  max_age?: number;
+  hedge_window?: number;
   /** Absent if it holds all samples. */
   window?: number;
   samples: number;
