@@ -14,7 +14,7 @@ namespace tickfit {
 struct status_summary {
   std::string totals;
   std::string http_url;
-  std::vector<std::string> stale_symbols;
+  double uptime_seconds = 0;
   std::vector<std::string> warnings;  ///< a line each; they change only when the daemon's state does
 };
 
@@ -24,6 +24,9 @@ struct status_summary {
 
 /// A solve with that one estimate. Null if the payload is none, or is of a fit that this build does not know.
 [[nodiscard]] latest_state::shared_solve read_estimate(std::string_view payload);
+
+/// The series' printable name, and its mark, whose own `series` is empty. Empty if the payload is no mark.
+[[nodiscard]] std::optional<std::pair<std::string, mark>> read_mark(std::string_view payload);
 
 /// Empty if the payload is no alert.
 [[nodiscard]] std::optional<alert_row> read_alert(std::string_view payload);

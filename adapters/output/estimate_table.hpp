@@ -2,19 +2,41 @@
 
 #include "adapters/output/latest_state.hpp"
 
+#include <set>
+
 /// Estimates and alerts as tables for a person to read.
 namespace tickfit {
 
-/// A table for each fit. If they would take more than `max_lines`, intervals are left out, and then series. The series
-/// in `stale` are shown as stale in place of their state.
+/// What a table may take of a terminal.
+struct table_room {
+  std::size_t lines = SIZE_MAX;
+  std::size_t width = 80;
+};
+
+/// What a daemon has said beside its estimates, by the series' printable names.
+struct live_facts {
+  std::set<std::string> stale;
+  std::map<std::string, mark> marks;
+};
+
+/// A few series get a table for each fit. Many get a line each, the most stretched first, and so do a few whose tables
+/// have too many lines for the room, even without intervals. The last series are left out if that is still too many.
 [[nodiscard]] std::string estimates_as_table(std::span<const latest_state::shared_solve> solves,
-                                             std::span<const std::string> stale = {}, std::size_t max_lines = SIZE_MAX);
+                                             const live_facts& live = {}, const table_room& room = {});
 
-/// An alert's time, series, kind, state and text.
-using alert_row = std::vector<std::string>;
+/// An alert as it is shown.
+struct alert_row {
+  std::string time;
+  std::string series;
+  std::string kind;
+  bool on = false;
+  std::string text;
 
-/// `rows` are the newest of `count` alerts. Empty if there are none.
-[[nodiscard]] std::string alerts_as_table(const std::vector<alert_row>& rows, std::uint64_t count);
+  [[nodiscard]] std::vector<std::string> cells() const { return {time, series, kind, on ? "on" : "off", text}; }
+};
+
+/// `alerts` are the newest of `count`. Empty if there are none.
+[[nodiscard]] std::string alerts_as_table(std::span<const alert_row> alerts, std::uint64_t count);
 
 /// The estimates and the recent alerts.
 [[nodiscard]] std::string as_table(const latest_state& latest);

@@ -16,7 +16,7 @@ inline constexpr auto glossary = std::to_array<std::pair<std::string_view, std::
     {"not_stationary", "the window shows no reversion, so its density is no invariant law"},
     {"modes_overlap", "another combination reverts about as fast, so the weights are one choice of many"},
     {"no_evidence", "reversion is not shown at the 5% level, so there is no half-life or mean"},
-    {"restored", "the daemon restarted, and rebuilt this from its journal"},
+    {"restored", "the daemon rebuilt this at its start, from its journal or a history"},
     {"gap", "ticks were lost within the window"},
     {"possible_split", "an overnight move has the size of a split; `inspect` lists it, and --actions settles it"},
     {"clock_jump", "the window has ticks whose times were wrong"},

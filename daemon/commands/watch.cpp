@@ -25,7 +25,7 @@ using steady = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t stop_requested = 0;
 
-void subscribe(zmq::socket_t& socket, const invocation& call) {
+void subscribe(zmq::socket_t& socket, const invocation& call, bool with_marks) {
   std::vector<std::string> fits = resolve_fits(call.settings, keys().watch.fit);
   if (fits.empty()) {
     for (const fit_declaration& fit : all_fits()) fits.emplace_back(fit.name);
@@ -35,6 +35,14 @@ void subscribe(zmq::socket_t& socket, const invocation& call) {
     for (const std::string& series : call.arguments) {
       std::string topic;
       append_estimate_topic(topic, fit, series);
+      socket.set(zmq::sockopt::subscribe, topic);
+    }
+  }
+  if (with_marks) {
+    if (call.arguments.empty()) socket.set(zmq::sockopt::subscribe, topics::mark);
+    for (const std::string& series : call.arguments) {
+      std::string topic;
+      append_mark_topic(topic, series);
       socket.set(zmq::sockopt::subscribe, topic);
     }
   }
@@ -75,6 +83,8 @@ public:
       take_status(payload);
     } else if (frame.starts_with(topics::alert)) {
       take_alert(frame.substr(0, frame.find(' ')), payload);
+    } else if (frame.starts_with(topics::mark)) {
+      if (const auto marked = read_mark(payload)) live_.marks[marked->first] = marked->second;
     } else if (as_table_) {
       if (auto solve = read_estimate(payload))
         solves_[std::string(frame.substr(0, frame.find(' ')))] = std::move(solve);
@@ -91,7 +101,7 @@ public:
     if (!as_table_) note(silence_warning);
   }
 
-  [[nodiscard]] std::string text(std::size_t max_lines) const {
+  [[nodiscard]] std::string text(table_room room) const {
     constexpr std::size_t most_warnings = 4;
     std::string_view headline = silent_ ? silence_warning : health_.totals;
     if (headline.empty()) headline = "waiting for the daemon";
@@ -100,13 +110,13 @@ public:
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
     constexpr std::size_t fewest_with_alerts = 24;
-    const std::string alerts = max_lines >= fewest_with_alerts ? alerts_as_table(alerts_, alert_count_) : "";
+    const std::string alerts = room.lines >= fewest_with_alerts ? alerts_as_table(alerts_, alert_count_) : "";
     text += '\n';
-    const auto other_lines = static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
+    if (room.lines != SIZE_MAX) room.lines -= static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
     std::vector<latest_state::shared_solve> solves;
     solves.reserve(solves_.size());
     for (const auto& [topic, solve] : solves_) solves.push_back(solve);
-    return text + estimates_as_table(solves, health_.stale_symbols, max_lines - other_lines) + alerts;
+    return text + estimates_as_table(solves, live_, room) + alerts;
   }
 
 private:
@@ -117,12 +127,25 @@ private:
     std::string buffer;
     const std::string_view series = percent_unescaped(topic.substr(topic.find('.', topics::alert.size()) + 1), buffer);
     if (!watched_.empty() && std::ranges::count(watched_, series) == 0) return;
-    const std::optional<alert_row> row = repeats_.is_repeat(topic, payload) ? std::nullopt : read_alert(payload);
+    const std::optional<alert_row> row = read_alert(payload);
     if (!row) return;
-    if (!as_table_) note(fmt::format("alert: {}", fmt::join(*row, "  ")));
+    if (row->kind == name(alert_kind::stale)) take_staleness(row->series, row->on);
+    if (repeats_.is_repeat(topic, payload)) return;
+    if (!as_table_) note(fmt::format("alert: {}", fmt::join(row->cells(), "  ")));
     ++alert_count_;
     alerts_.push_back(*row);
     if (alerts_.size() > alerts_shown) alerts_.erase(alerts_.begin());
+  }
+
+  /// A status names only some stale symbols, and no spread, so the alerts are followed instead.
+  void take_staleness(const std::string& series, bool on) {
+    if (on) {
+      live_.stale.insert(series);
+      newly_stale_.insert(series);
+    } else {
+      live_.stale.erase(series);
+      newly_stale_.erase(series);
+    }
   }
 
   void take_status(std::string_view payload) {
@@ -133,6 +156,9 @@ private:
       std::ranges::for_each(now->warnings, note);
       if (now->warnings.empty()) note("all is well again");
     }
+    // A daemon that has restarted repeats the alerts that are still on, and never ends the others.
+    if (now->uptime_seconds < health_.uptime_seconds) live_ = {.stale = newly_stale_, .marks = {}};
+    newly_stale_.clear();
     health_ = *std::move(now);
     last_status_ = steady::now();
   }
@@ -141,6 +167,8 @@ private:
   std::vector<std::string> watched_;
   bool as_table_;
   std::map<std::string, latest_state::shared_solve> solves_;  // by topic
+  live_facts live_;
+  std::set<std::string> newly_stale_;  // since the last status
   std::vector<alert_row> alerts_;
   std::uint64_t alert_count_ = 0;
   repeat_filter repeats_;
@@ -156,7 +184,7 @@ void draw(const live_view& view, output_file& out) {
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen);
   std::size_t rows_left = std::max<std::size_t>(screen.ws_row, fewest_rows) - 1;
   out.buffer() += "\033[H\033[?7l";
-  for (const char c : view.text(rows_left)) {
+  for (const char c : view.text({rows_left, screen.ws_col > 0 ? screen.ws_col : table_room{}.width})) {
     if (c == '\n') out.buffer() += "\033[K";
     out.buffer() += c;
     if (c == '\n' && --rows_left == 0) break;
@@ -179,7 +207,7 @@ void watch_command(const invocation& call) {
 
   zmq::context_t context;
   zmq::socket_t socket = make_receiver(context, zmq::socket_type::sub);
-  subscribe(socket, call);
+  subscribe(socket, call, as_table);
   link_monitor link(context, socket);
   if (!connect(socket, endpoint, security)) note(endpoint + ": the name has no address; still looking");
   for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, [](int) { stop_requested = 1; }));
@@ -202,7 +230,7 @@ void watch_command(const invocation& call) {
       next_draw = steady::now() + redraw_interval;
     }
   }
-  if (as_table && !terminal) out.buffer() += view.text(SIZE_MAX);
+  if (as_table && !terminal) out.buffer() += view.text({});
   out.commit();
   if (!heard) note("nothing came from " + endpoint);
 }

@@ -1,4 +1,8 @@
 import csv
+import os
+import pty
+import termios
+import tty
 
 import pytest
 from browser import HOSTILE, RATES, open_chromium
@@ -10,6 +14,17 @@ def bus(tmp_path):
     made = Bus(tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture
+def terminal():
+    """The end that a command draws on, and a function that returns the next of what it drew."""
+    screen, drawn_on = pty.openpty()
+    tty.setraw(drawn_on)
+    termios.tcsetwinsize(drawn_on, (24, 80))
+    with open(screen, "rb", buffering=0) as reader, open(drawn_on, "wb") as writer:
+        os.set_blocking(screen, False)
+        yield writer, lambda: reader.read() or b""
 
 
 @pytest.fixture(scope="session")

@@ -3,14 +3,11 @@
 import contextlib
 import json
 import os
-import pty
 import re
 import shutil
 import signal
 import socket
 import subprocess
-import termios
-import tty
 from urllib.parse import urlsplit
 
 import pytest
@@ -148,17 +145,6 @@ def test_a_taken_port_is_an_error_only_if_it_was_asked_for(bus):
         second = bus.start(*own)
         second.logged(r"127.0.0.1:5557.*going on without HTTP[\s\S]*estimates on")
     second.finish(signal.SIGTERM)
-
-
-@pytest.fixture
-def terminal():
-    """The end that a command draws on, and a function that returns the next of what it drew."""
-    screen, drawn_on = pty.openpty()
-    tty.setraw(drawn_on)
-    termios.tcsetwinsize(drawn_on, (40, 120))
-    with open(screen, "rb", buffering=0) as reader, open(drawn_on, "wb") as writer:
-        os.set_blocking(screen, False)
-        yield writer, lambda: reader.read() or b""
 
 
 def test_watch_hides_repeats_and_tells_of_stale_series_and_a_silent_daemon(bus, tmp_path, terminal):
