@@ -2,14 +2,23 @@
 
 import re
 import shlex
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import zmq
 from harness import PATIENCE, ROOT, TICKFIT, Reader, free_endpoint, tickfit
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = [ROOT / "README.md", *sorted((ROOT / "docs/guides").glob("*.md"))]  # These show their commands' output.
+PAGES = [*TUTORIALS, *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT)).removeprefix("docs/")
+
+
 # These build or install the product. scripts/test-install runs them, but for enabling the service.
 INSTALLERS = ("scripts/", "cmake ", "pip ", "sudo ")
 SHORTER = {
@@ -37,6 +46,13 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
+def save_configs(page):
+    """Saves each config whose first line is a comment with its file's name."""
+    for config in blocks(page, "toml"):
+        if named := re.match(r"# (\w+\.toml)\n", config):
+            Path(named[1]).write_text(config)
+
+
 def commands_of(page):
     """Each port is swapped for a free one on loopback."""
     text = "".join(blocks(page, "sh")).replace("\\\n", "").replace("/var/tmp/", "")
@@ -58,14 +74,25 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=name_of)
 def test_the_commands_run(page, folder, bus):
     others = []
+    printed = ""
+    daemon = None
+    save_configs(page)
     try:
         for program, *words in commands_of(page):
-            words = [word for word in words if word != "&"]
+            in_background = words[-1] == "&"
+            words = words[:-1] if in_background else words
             if program == "python3":
                 others.append(subprocess.Popen([sys.executable, *words]))
+                assert in_background or others[-1].wait(PATIENCE) == 0
+            elif program == "cmp":
+                assert Path(words[0]).read_bytes() == Path(words[1]).read_bytes()
+            elif words[0] == "watch" and "--connect" not in words:
+                table = tickfit(*words, *SHORTER["watch"], "--connect", daemon.endpoint, "--format", "table").stdout
+                assert re.search(r"^series +state", table, re.MULTILINE)
+                daemon.finish(signal.SIGINT)
             elif program != "tickfit":
                 pytest.fail(f"nothing runs {program}")
             elif words[0] == "run" and "--check" not in words:
@@ -75,7 +102,10 @@ def test_the_commands_run(page, folder, bus):
                 done = subprocess.run(command, capture_output=True, text=True, timeout=5 * PATIENCE, check=False)
                 missed = "--max-p99" in words and done.returncode == 1 and "latency_us" in done.stdout
                 assert done.returncode == 0 or missed, done.stderr
-                assert not re.search("no series|nothing came", done.stderr)
+                assert page in TUTORIALS or not re.search("no series|nothing came", done.stderr)
+                printed += done.stdout
+        shown = "".join(blocks(page, "text")) if page in TUTORIALS else ""
+        assert set(shown.splitlines()) - {"..."} <= set(printed.splitlines()), printed
         for snippet in [block for block in blocks(page, "python") if "curve_serverkey" in block]:
             reader = bus.socket(zmq.SUB)
             exec(snippet, {"bus": reader})
@@ -100,7 +130,7 @@ def test_the_configs_are_taken(config, folder):
         assert "4,000 ticks" in tickfit("replay", "ticks.csv", "-c", "given.toml").stderr
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
