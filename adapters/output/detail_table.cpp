@@ -1,6 +1,6 @@
 #include "adapters/output/detail_table.hpp"
 
-#include "adapters/output/glossary.hpp"
+#include "adapters/output/reasons.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -58,14 +58,16 @@ std::string unit_text(std::string_view declared, const std::string& time_unit) {
   return text;
 }
 
-/// A line for each word of the glossary that is in use, with the series that it is said of.
-std::string explain(const std::map<std::string, std::vector<std::string_view>>& users_of) {
+/// The series that each word is said of, by the word and what it means for them.
+using word_users = std::map<std::pair<std::string, std::string>, std::vector<std::string_view>>;
+
+/// A line for each meaning in use, with the series that it is said of.
+std::string explain(const word_users& users_of) {
+  constexpr std::size_t most_named = 4;
   std::string text;
-  for (const auto& [word, meaning] : glossary) {
-    constexpr std::size_t most_named = 4;
-    const auto users = users_of.find(std::string(word));
-    if (users == users_of.end()) continue;
-    const auto& names = users->second;
+  for (const auto& [said, names] : users_of) {
+    const auto& [word, meaning] = said;
+    if (meaning.empty()) continue;
     const std::string which = names.size() > most_named ? fmt::format(" ({} series)", names.size())
                                                         : fmt::format(" ({})", fmt::join(names, ", "));
     text += fmt::format("  {}{}: {}\n", word, names.empty() ? "" : which, meaning);
@@ -150,15 +152,18 @@ std::string detail_table(const fit_declaration& fit, std::span<const listed_seri
   const std::size_t left_out = entries.size() - std::min(most_series, entries.size());
   entries.resize(entries.size() - left_out);
 
-  std::map<std::string, std::vector<std::string_view>> users_of;  // each word, and the series that show it
+  word_users users_of;
   std::string notes;
   timestamp newest = timestamp::min();
   for (const table_entry& entry : entries) {
     const std::string& shown = entry.series->name;
     if (detail != table_detail::one_line)
       notes += hedge_note(entry) + legs_note(shown, *entry.solve) + mark_note(entry);
-    users_of.try_emplace(entry.series->state(*entry.fitted));
-    entry.fitted->flags.for_each([&](flag raised) { users_of[std::string(name(raised))].push_back(shown); });
+    const auto said = [&entry](std::string_view word) {
+      return std::pair{std::string(word), meaning_of(word, *entry.solve, *entry.fitted)};
+    };
+    users_of.try_emplace(said(entry.series->state(*entry.fitted)));
+    entry.fitted->flags.for_each([&](flag raised) { users_of[said(name(raised))].push_back(shown); });
     newest = std::max(newest, entry.solve->as_of);
   }
 

@@ -1,6 +1,6 @@
 #include "adapters/output/ranked_table.hpp"
 
-#include "adapters/output/glossary.hpp"
+#include "adapters/output/reasons.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -107,34 +107,30 @@ public:
   explicit footnotes(timestamp newest) : newest_(newest) {}
 
   [[nodiscard]] std::string letters_of(const listed_series& series) {
-    flag_set flags = series.marked != nullptr ? series.marked->flags : flag_set{};
+    std::set<char> letters;
+    const auto add = [&](flag_set flags, const listed_estimate& of) {
+      flags.for_each([&](flag raised) {
+        if (raised != flag::closing)
+          letters.insert(letter_of(name(raised), meaning_of(name(raised), *of.solve, *of.fitted)));
+      });
+    };
+    if (series.marked != nullptr) add(series.marked->flags, leading_estimate(series));
     for (const listed_estimate& each : series.estimates) {
-      if (is_in_ranked_table(series, *each.fitted->fit)) flags |= each.fitted->flags;
+      if (is_in_ranked_table(series, *each.fitted->fit)) add(each.fitted->flags, each);
     }
-    std::string letters;
-    flags.for_each([&](flag raised) {
-      if (raised != flag::closing) letters += letter_of(name(raised));
-    });
-    if (leading_estimate(series).solve->as_of + std::chrono::days{1} <= newest_) letters += letter_of(behind);
-    std::ranges::sort(letters);
-    return letters;
+    if (leading_estimate(series).solve->as_of + std::chrono::days{1} <= newest_)
+      letters.insert(letter_of(behind, behind_meaning));
+    return {letters.begin(), letters.end()};
   }
 
   [[nodiscard]] std::string legend(bool explained) const {
     std::vector<std::string> entries;
     entries.reserve(words_.size());
-    for (const std::string_view word : words_) {
-      const std::string_view meaning = word == behind ? behind_meaning : meaning_of(word);
+    for (const auto& [word, meaning] : words_) {
       entries.push_back(fmt::format("{} {}", alphabet[entries.size()], word));
       if (explained && !meaning.empty()) entries.back().append(": ").append(meaning);
     }
     return entries.empty() ? "" : fmt::format("  {}\n", fmt::join(entries, explained ? "\n  " : ", "));
-  }
-
-  /// Empty if the glossary has none.
-  [[nodiscard]] static std::string_view meaning_of(std::string_view word) {
-    const auto* const found = std::ranges::find(glossary, word, &decltype(glossary)::value_type::first);
-    return found == glossary.end() ? "" : found->second;
   }
 
 private:
@@ -143,14 +139,17 @@ private:
   static constexpr std::string_view behind_meaning = "its newest sample is a day or more before the table's time";
   static_assert(flag_count < alphabet.size());
 
-  char letter_of(std::string_view word) {
-    const auto place = static_cast<std::size_t>(std::ranges::find(words_, word) - words_.begin());
-    if (place == words_.size()) words_.push_back(word);
+  /// A word has a letter for each of its meanings.
+  char letter_of(std::string_view word, std::string_view meaning) {
+    const std::pair said{word, std::string(meaning)};
+    const auto place = static_cast<std::size_t>(std::ranges::find(words_, said) - words_.begin());
+    if (place == alphabet.size()) return '?';
+    if (place == words_.size()) words_.push_back(said);
     return alphabet[place];
   }
 
   timestamp newest_;
-  std::vector<std::string_view> words_;
+  std::vector<std::pair<std::string_view, std::string>> words_;  // each with its meaning
 };
 
 /// Leaves out the columns that no series has a value for, and those more spare than `spare`.
@@ -181,10 +180,13 @@ std::string key_to_lines(std::span<const listed_series> series, bool explained) 
   if (any_from(stretch::source::mark)) text += "  * z is of the latest mark\n";
   if (any_from(stretch::source::window)) text += "  ( ) there is no z, so this is window_z, from the window's mean\n";
   if (!explained) return text;
-  std::set<std::string> states;
-  for (const listed_series& each : series) states.insert(each.state(*leading_estimate(each).fitted));
-  for (const std::string& state : states) {
-    const std::string_view meaning = footnotes::meaning_of(state);
+  std::set<std::pair<std::string, std::string>> states;
+  for (const listed_series& each : series) {
+    const listed_estimate leading = leading_estimate(each);
+    const std::string state = each.state(*leading.fitted);
+    states.emplace(state, meaning_of(state, *leading.solve, *leading.fitted));
+  }
+  for (const auto& [state, meaning] : states) {
     if (!meaning.empty()) text += fmt::format("  {}: {}\n", state, meaning);
   }
   return text;

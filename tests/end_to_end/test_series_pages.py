@@ -151,6 +151,17 @@ def test_volatility_is_held_against_what_happened(browser, tmp_path):
     assert "INDEX" in captions(browser)["beta"]
 
 
+def test_a_trading_day_of_a_market_that_shuts_only_for_weekends_has_24_hours(browser, tmp_path):
+    draw, monday = random.Random(4), 1767571200
+    hours = [hour for hour in range(4 * 168) if hour % 168 < 120]
+    levels = list(itertools.accumulate(draw.gauss(0, 0.001) for _ in hours))
+    rows = [(monday + 3600 * hour, "FX", math.exp(level)) for hour, level in zip(hours, levels, strict=True)]
+    flags = ("--fit", "volatility", "--set", "volatility.horizon=1d", "--step", "1h", "--bars")
+    open_report(browser, write_prices(tmp_path / "hours.csv", rows), "FX", *flags)
+    outside, inside, *_ = lines_of(browser, "Returns against their forecast")
+    assert max(outside + inside)[1] == pytest.approx(100 * (levels[-1] - levels[-25]), abs=0.001)
+
+
 def test_a_missing_number_has_its_own_reason(browser, tmp_path):
     draw, rows, walk = random.Random(3), [], 100.0
     for day in range(300):
@@ -180,4 +191,6 @@ def test_drift_shows_its_formula_and_its_own_short_window(browser, tmp_path):
     (row,) = open_report(browser, path, "SIM", "--fit", "drift", "--window", "all", *flags)
     assert "short_window" in row["drift_flags"]
     assert browser.texts(".model")[0].startswith("dX = (-theta*x) dt + sigma dB")
+    printed = tickfit("replay", path, "--fit", "drift", "--window", "all", *flags, "--format", "table").stdout
+    assert "short_window (SIM): the window is under 20 relaxation times" in printed
     assert any("short window: the window is under 20 relaxation times" in each for each in browser.texts(".caveats li"))

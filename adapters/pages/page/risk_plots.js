@@ -18,7 +18,8 @@ function horizonSteps({ about: { horizon }, samples: { time, stride } }) {
   if (usual > (DAY * 5) / 6) return horizon.days;
   const nights = gaps.flatMap((gap, i) => (gap >= Math.max(SHORTEST_NIGHT, 2 * usual) ? i : []));
   const sessions = nights.slice(1).map((night, i) => night - nights[i]);
-  const inADay = sessions.length > 0 ? quantile(sortedNumbers([sessions]), 0.5) : DAY / usual;
+  // A market that shuts only for the weekend has several days between two breaks.
+  const inADay = Math.min(quantile(sortedNumbers([sessions]), 0.5) ?? Number.POSITIVE_INFINITY, DAY / usual);
   return Math.round(horizon.days * inADay * stride);
 }
 
@@ -117,7 +118,9 @@ function forecastFigures(page, fit) {
   };
   if (page.samples.stride > 1) return [volatility];
   const happened = judged.map(({ sample }) => scaled(returns[sample]));
-  return [volatility, returnsFigure({ x, y: happened, low: forecast("q01"), high: forecast("q99") }, title, hedged)];
+  const overlap = judged.some(({ sample }, i) => i > 0 && sample - judged[i - 1].sample < steps);
+  const caveats = `${overlap ? " Neighbouring returns overlap, so misses come in runs." : ""}${hedged}`;
+  return [volatility, returnsFigure({ x, y: happened, low: forecast("q01"), high: forecast("q99") }, title, caveats)];
 }
 
 /** @param {{x: number[], y: Column, low: Column, high: Column}} judged @param {string} title @param {string} caveat @returns {FigureSpec} */

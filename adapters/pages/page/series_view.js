@@ -46,7 +46,7 @@ export class SeriesView {
     this.draw();
   });
   #changes = el("ul", "events");
-  #curvesTitle = el("h2", "section-title", "The window's densities and curves");
+  #curvesTitle = el("h2", "section-title", "Densities and curves");
   #body = el(
     "div",
     "stack",
