@@ -5,8 +5,10 @@
 #include "adapters/output/reasons.hpp"
 #include "adapters/pages/series_facts.hpp"
 #include "adapters/settings/series_config.hpp"
+#include "adapters/settings/time_unit.hpp"
 #include "adapters/settings/trading_hours.hpp"
 
+#include <cmath>
 #include <ranges>
 
 namespace tickfit {
@@ -100,6 +102,41 @@ void write_clock(json_writer& json, const solve_record& solve) {
   if (!dated && solve.as_of >= timestamp{} && solve.as_of < made_up_until) json.member("made_up", true);
 }
 
+/// The window's volatility over a year, as a share of the price where the series is one.
+void write_realized_annual(json_writer& json, const solve_record& solve, const quantity& volatility,
+                           const unit_size& unit) {
+  const series_settings& settings = *solve.settings;
+  if (takes_differences(settings.transform)) return;
+  const bool is_symbol = solve.info->composite == nullptr;
+  const bool is_price = is_symbol && settings.transform == transform::level && solve.last.value_or(0) > 0;
+  const double scale = std::sqrt(unit.per_year) / (is_price ? solve.last.value_or(1) : 1);
+  json.key("realized_annual").object([&] {
+    json.member("value", scale * volatility.value);
+    if (volatility.low) json.member("low", scale * *volatility.low);
+    if (volatility.high) json.member("high", scale * *volatility.high);
+    json.member("relative", is_price || (is_symbol && settings.transform == transform::log));
+    const bool is_intraday = settings.step && *settings.step < session_step;
+    if (!settings.hours && unit.per_year > 1) json.member("assumed", is_intraday ? "day" : "year");
+  });
+}
+
+/// For each alert that is on and has a direction, whether its quantity went "up" or "down".
+void write_directions(json_writer& json, std::span<const std::string_view> kinds, const series_settings& settings) {
+  for (const std::string_view kind : kinds) {
+    const auto rule = std::ranges::find(settings.alert_rules, kind, &alert_rule::name);
+    if (rule != settings.alert_rules.end() && !rule->absolute) json.member(kind, rule->above ? "up" : "down");
+    if (kind == name(alert_kind::volatility)) json.member(kind, "up");
+  }
+}
+
+void write_present(json_writer& json, const mark& present) {
+  json.key("mark").object([&] {
+    json.member("time", present.time);
+    json.member("last", present.last);
+    json.member("z", present.z);
+  });
+}
+
 }  // namespace
 
 void write_row(json_writer& json, const shown_series& series) {
@@ -109,7 +146,10 @@ void write_row(json_writer& json, const shown_series& series) {
     json.member("series", solve.series);
     json.member("last", solve.last.value_or(NAN));
     if (series.received) json.member("received", milliseconds_of(*series.received));
-    json.key("alerts").values(series.latest->active_kinds(solve.info->name));
+    if (series.present != nullptr && series.present->seq >= solve.seq) write_present(json, *series.present);
+    const std::vector<std::string_view> kinds = series.latest->active_kinds(solve.info->name);
+    json.key("alerts").values(kinds);
+    if (!kinds.empty()) json.key("directions").object([&] { write_directions(json, kinds, *solve.settings); });
     json.member("fit", leading.fit->name);
     json.member("as_of", solve.as_of);
     write_clock(json, solve);
@@ -121,6 +161,10 @@ void write_row(json_writer& json, const shown_series& series) {
     write_flags(json.key("flags"), leading.flags);
     if (!solve.legs.empty()) json.key("legs").values(solve.legs);
     for (const std::string_view name : {"half_life", "z", "realized_vol"}) write_parameter(json, leading, name);
+    if (const std::optional<unit_size> unit = size_of_unit(*solve.settings)) {
+      json.member("unit_seconds", unit->seconds);
+      if (const parameter volatility = leading["realized_vol"]) write_realized_annual(json, solve, *volatility, *unit);
+    }
     if (const auto risk = best_for(role::risk, solve.info->fits)) {
       for (const std::string_view name : {"annual", "relative"}) write_parameter(json, solve.estimates[*risk], name);
       if (solve.estimates[*risk].flags.has(flag::day_assumed)) json.member("day_assumed", true);

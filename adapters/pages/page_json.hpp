@@ -11,6 +11,7 @@ struct shown_series {
   const solve_record* solve;
   const latest_state* latest;              ///< for its alerts
   std::optional<timestamp> received = {};  ///< by the wall clock, if it is live
+  const mark* present = nullptr;           ///< its newest mark, if it has had one
 };
 
 /// Its line of the overview.

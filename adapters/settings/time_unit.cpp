@@ -1,4 +1,6 @@
 // The unit of time that `dt` and `unit` describe.
+#include "adapters/settings/time_unit.hpp"
+
 #include "adapters/settings/series_config.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -44,17 +46,16 @@ trading_time trading_time_of(const series_settings& settings, const input_traits
   return usual;
 }
 
-/// The length of one step in a unit that has a known name.
-std::optional<double> step_in(std::string_view unit, const series_settings& settings, const trading_time& trading) {
+/// A length of trading in a unit that has a known name.
+std::optional<double> length_in(std::string_view unit, seconds length, const trading_time& trading) {
   constexpr double months_per_year = 12;
-  const seconds step = settings.by_session() ? trading.session : seconds{settings.step.value_or(duration::zero())};
-  const double sessions = step / trading.session;
+  const double sessions = length / trading.session;
   const std::string word = lower_case(unit);
   const auto is = [&word](std::string_view name) { return word == name || word == std::string(name) + 's'; };
-  if (word == "ms") return step / std::chrono::milliseconds{1};
-  if (word == "s" || is("sec") || is("second")) return step.count();
-  if (is("min") || is("minute")) return step / std::chrono::minutes{1};
-  if (word == "h" || is("hour")) return step / std::chrono::hours{1};
+  if (word == "ms") return length / std::chrono::milliseconds{1};
+  if (word == "s" || is("sec") || is("second")) return length.count();
+  if (is("min") || is("minute")) return length / std::chrono::minutes{1};
+  if (word == "h" || is("hour")) return length / std::chrono::hours{1};
   if (word == "d" || is("day") || is("session")) return sessions;
   if (is("week")) return sessions / trading.sessions_per_week;
   if (is("month")) return sessions / trading.sessions_per_year() * months_per_year;
@@ -63,6 +64,21 @@ std::optional<double> step_in(std::string_view unit, const series_settings& sett
 }
 
 }  // namespace
+
+std::optional<unit_size> size_of_unit(const series_settings& settings) {
+  // The dashboard asks for every series each second, and most share their hours.
+  thread_local shared_calendar known_hours;
+  thread_local trading_time trading;
+  if (settings.hours.get() != known_hours.get()) {
+    trading = trading_time_of(settings, {});
+    known_hours = settings.hours;
+  }
+  const std::optional<double> second = length_in(settings.time_unit(), seconds{1}, {});
+  const std::optional<double> year =
+      length_in(settings.time_unit(), trading.session * trading.sessions_per_year(), trading);
+  if (!second || !year) return std::nullopt;
+  return unit_size{1 / *second, *year};
+}
 
 void key_parts::read_dt(const setting_list& config, const input_traits& input, series_settings& settings) {
   const setting* const dt = config.find(keys().dt);
@@ -77,7 +93,9 @@ void key_parts::read_dt(const setting_list& config, const input_traits& input, s
   settings.unit = unit->value;
   if (dt != nullptr || !settings.step) return;
   read_hours(config, input, settings);
-  const std::optional<double> length = step_in(unit->value, settings, trading_time_of(settings, input));
+  const trading_time trading = trading_time_of(settings, input);
+  const seconds step = settings.by_session() ? trading.session : seconds{settings.step.value_or(duration::zero())};
+  const std::optional<double> length = length_in(unit->value, step, trading);
   if (!length) unit->refuse("must be ms, s, minute, hour, day, week, month or year, or come with --dt");
   settings.dt = length.value_or(1);
 }

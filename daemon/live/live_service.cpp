@@ -54,6 +54,7 @@ live_service::live_service(live_settings settings, event_source* history, zmq::c
       engine_(&runner_.first_engine()), merger_(which_are_bound(settings_.feeds)),
       health_(*engine_, settings_, publisher_, clock), checkpoints_(*engine_, journal_, clock, wake),
       filler_(std::move(wake)) {
+  publisher_.arrival_of_restored = [this](const solve_record& solve) { return health_.last_arrival(solve); };
   early_->symbols = engine_->symbols();
   for (const feed_input& input : settings_.feeds)
     feeds_.push_back(std::make_unique<live_feed>(context, input, early_->symbols, started_));
@@ -81,7 +82,7 @@ void live_service::start(event_source* history) {
     feed->decoder.use_symbols(engine_->symbols());
     if (feed->recording.is_on()) follow_recording(*feed, "begins");
   }
-  health_.begin(warming.silences(last_heard_.value_or(started_at_)));
+  health_.begin(warming.silences(last_heard_.value_or(started_at_)), last_heard_.has_value());
   choose_policy(clock_->steady());
   engine_->apply({event::kind::restored});
   engine_->reset_counts();

@@ -8,7 +8,7 @@
 namespace tickfit {
 namespace {
 
-/// A solve may not take this last part of the dashboard's queue, since only solves can be made up for later.
+/// A solve or a mark may not take this last part of the dashboard's queue, since only those can be made up for later.
 constexpr std::size_t room_kept_for_others = 8192;
 
 /// Appends the payload that `write_members` gives.
@@ -70,6 +70,7 @@ void publisher::take(const result& made, std::string_view text) {
     append_mark_topic(message, made.mark->series);
     append_payload(message, false, [&](json_writer& json) { write_mark(json, *made.mark); });
     socket.send(message);
+    if (!web_->http_url.empty()) newest_marks_[made.series->index] = {made, clock_->wall()};
     return;
   }
   if (made.alert) {
@@ -83,8 +84,8 @@ void publisher::take(const result& made, std::string_view text) {
   if (!web_->http_url.empty()) show_on_dashboard(made);
 }
 
-void publisher::raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason) {
-  const alert change{.series = subject, .kind = kind, .on = on, .time = clock_->wall(), .reason = reason};
+void publisher::raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason, duration ago) {
+  const alert change{.series = subject, .kind = kind, .on = on, .time = clock_->wall() - ago, .reason = reason};
   take({.what = result::kind::alert, .alert = std::make_shared<const alert_record>(change)}, {});
 }
 
@@ -101,7 +102,8 @@ void publisher::show_on_dashboard(const result& made) {
   if (made.solve && web_->results.write_available() <= room_kept_for_others) {
     dashboard_owed_.insert(made.series->index);
   } else {
-    web_->results.push(made);
+    const bool is_restored = made.solve && made.solve->has(flag::restored);
+    web_->results.push({made, is_restored ? arrival_of_restored(*made.solve) : clock_->wall()});
   }
 }
 
@@ -115,6 +117,8 @@ void publisher::heartbeat() {
     if (const auto solve = latest_.find(index))
       show_on_dashboard({.series = solve->info->shared_from_this(), .solve = solve});
   }
+  while (!newest_marks_.empty() && web_->results.write_available() > room_kept_for_others)
+    web_->results.push(newest_marks_.extract(newest_marks_.begin()).mapped());
 }
 
 /// ZeroMQ sends a snapshot to every reader of its topic. So they are rationed, or one reader that keeps reconnecting

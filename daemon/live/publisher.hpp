@@ -7,6 +7,7 @@
 #include "daemon/live/live_settings.hpp"
 #include "daemon/live/web_link.hpp"
 
+#include <functional>
 #include <set>
 
 namespace tickfit {
@@ -18,8 +19,9 @@ public:
 
   void prepare(const solve_result& solve, result& made, std::string& text) const override;
   void take(const result& made, std::string_view text) override;
-  /// For an alert that goes by the wall clock.
-  void raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason = alert_reason::crossed);
+  /// For an alert that goes by the wall clock. It fell due `ago`.
+  void raise(alert_kind kind, std::string_view subject, bool on, alert_reason reason = alert_reason::crossed,
+             duration ago = {});
   /// The next spell of this series' staleness is owed to a restart or a history, so the webhook is not told of it.
   void excuse_staleness(const std::string& series) { excused_.insert(series); }
 
@@ -33,6 +35,8 @@ public:
   [[nodiscard]] webhook_counts notified() const { return webhook_ ? webhook_->counts() : webhook_counts{}; }
 
   estimate_socket socket;
+  /// When the ticks behind a `restored` solve came, by the wall clock. Set it before the first result.
+  std::function<timestamp(const solve_record&)> arrival_of_restored;
 
 private:
   static constexpr std::int64_t most_snapshot_credit = 8192;
@@ -48,11 +52,12 @@ private:
   std::set<std::string, std::less<>> excused_;
   latest_state latest_{0};
   std::uint64_t estimates_sent_ = 0;
-  bool snapshots_sent_ = false;                          // since the last heartbeat
-  std::vector<std::string> snapshot_prefixes_;           // of the round of snapshots that is under way, if one is
-  std::string snapshots_from_;                           // its next series
-  std::int64_t snapshot_credit_ = most_snapshot_credit;  // in messages
-  std::set<std::size_t> dashboard_owed_;                 // the series whose latest solve found its queue full
+  bool snapshots_sent_ = false;                            // since the last heartbeat
+  std::vector<std::string> snapshot_prefixes_;             // of the round of snapshots that is under way, if one is
+  std::string snapshots_from_;                             // its next series
+  std::int64_t snapshot_credit_ = most_snapshot_credit;    // in messages
+  std::set<std::size_t> dashboard_owed_;                   // the series whose latest solve found its queue full
+  std::map<std::size_t, web_link::arrival> newest_marks_;  // by series, until the next heartbeat shows them
 };
 
 }  // namespace tickfit

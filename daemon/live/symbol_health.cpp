@@ -9,7 +9,8 @@
 
 namespace tickfit {
 
-void symbol_health::begin(std::span<const stored_silence> silences) {
+void symbol_health::begin(std::span<const stored_silence> silences, bool was_fed) {
+  was_fed_ = was_fed;
   // After a long stop the feeds get a moment to show which symbols still trade.
   const duration longest =
       settings_->retire_after - std::min<duration>(settings_->retire_after / 10, std::chrono::minutes{1});
@@ -38,6 +39,28 @@ std::vector<stored_silence> symbol_health::silences() const {
   return all;
 }
 
+timestamp symbol_health::last_arrival(const solve_record& solve) const {
+  const series_info& series = *solve.info;
+  const timestamp now = clock_->wall();
+  timestamp oldest = now;
+  for (const std::string& leg :
+       series.composite != nullptr ? std::span{series.composite->legs} : std::span{&series.name, 1}) {
+    const symbol_id id = symbols_->find(leg);
+    const bool is_history = !was_fed_ && !(id < states_.size() && states_[id].heard);
+    oldest = std::min(oldest, is_history ? solve.time : now - silence_of(id));
+  }
+  return oldest;
+}
+
+duration symbol_health::patience_with(const state& symbol) const noexcept {
+  constexpr int usual_silences = 10;
+  return std::max(settings_->stale_after, usual_silences * symbol.usual_silence);
+}
+
+duration symbol_health::stale_for(symbol_id id) const noexcept {
+  return is_stale(id) ? std::max(states_[id].silence - patience_with(states_[id]), duration{}) : duration{};
+}
+
 bool symbol_health::take_progress(symbol_id id) {
   const symbol_clock now = engine_->clock_of(id);
   const progress before = progress_[id];
@@ -51,7 +74,6 @@ bool symbol_health::take_progress(symbol_id id) {
 }
 
 std::vector<symbol_id> symbol_health::check(bool feeds_have_news, bool may_retire) {
-  constexpr int usual_silences = 10;
   constexpr int memory = 16;
   const steady_time now = clock_->steady();
   const duration elapsed = now - checked_;
@@ -68,7 +90,7 @@ std::vector<symbol_id> symbol_health::check(bool feeds_have_news, bool may_retir
   for (symbol_id id = 0; id < names.size(); ++id) {
     if (names[id].empty()) continue;
     state& symbol = states_[id];
-    const duration patience = std::max(settings_->stale_after, usual_silences * symbol.usual_silence);
+    const duration patience = patience_with(symbol);
     if (take_progress(id)) {
       if (symbol.stale) live_again.push_back(id);
       // A halt counts only up to the patience, so that it teaches little.
@@ -99,7 +121,8 @@ std::vector<symbol_id> symbol_health::check(bool feeds_have_news, bool may_retir
 
 void symbol_health::announce(std::span<const symbol_id> ids, bool stale) {
   if (!ids.empty()) log_line((stale ? "stale: " : "live again: ") + some_of(ids));
-  for (const symbol_id id : ids) alerts_->raise(alert_kind::stale, symbols_->names()[id], stale);
+  for (const symbol_id id : ids)
+    alerts_->raise(alert_kind::stale, symbols_->names()[id], stale, alert_reason::crossed, stale_for(id));
 }
 
 std::string symbol_health::some_of(std::span<const symbol_id> ids) const {
@@ -118,7 +141,9 @@ void symbol_health::check_composites() {
       return is_stale(id) && states_[id].heard;
     };
     if (std::ranges::none_of(each.legs, fell_silent)) alerts_->excuse_staleness(each.name);
-    alerts_->raise(alert_kind::stale, each.name, true);
+    duration longest{};
+    for (const std::string& leg : each.legs) longest = std::max(longest, stale_for(symbols_->find(leg)));
+    alerts_->raise(alert_kind::stale, each.name, true, alert_reason::crossed, longest);
   }
   for (const std::string& name : stale_composites_) {
     if (!stale.contains(name)) alerts_->raise(alert_kind::stale, name, false);

@@ -15,7 +15,8 @@ public:
       : engine_(&estimator), symbols_(&estimator.symbols()), settings_(&settings), alerts_(&alerts), clock_(&clock) {}
 
   /// Call it after a warm-up, whose ticks count for nothing. The symbols go on with the silences that they had.
-  void begin(std::span<const stored_silence> silences);
+  /// `was_fed` if a feed gave any of the warm-up's ticks.
+  void begin(std::span<const stored_silence> silences, bool was_fed);
   [[nodiscard]] std::vector<stored_silence> silences() const;
 
   void saw(std::span<const tick> ticks) {
@@ -35,6 +36,9 @@ public:
   /// Ends the alert of a symbol that is going.
   void forget(symbol_id id, std::string_view name);
   void describe(daemon_status& status) const;
+
+  /// When the leg that has been silent longest last ticked, by the wall clock. A history is as old as its own times.
+  [[nodiscard]] timestamp last_arrival(const solve_record& solve) const;
 
   // These three are as of the last check.
   /// Whether any tick was used within `stale_after`.
@@ -63,6 +67,9 @@ private:
   /// Whether, since the last call, one of the symbol's ticks came and was used, or is held for the next to confirm.
   /// Ticks whose time has stood still for two steps make no sample, and so count as unused.
   [[nodiscard]] bool take_progress(symbol_id id);
+  [[nodiscard]] duration patience_with(const state& symbol) const noexcept;
+  /// For how long a stale symbol has been so, which after a restart may be long. Zero for any other.
+  [[nodiscard]] duration stale_for(symbol_id id) const noexcept;
   void announce(std::span<const symbol_id> ids, bool stale);
   [[nodiscard]] std::string some_of(std::span<const symbol_id> ids) const;
 
@@ -76,6 +83,7 @@ private:
   std::vector<progress> progress_;
   std::set<std::string> stale_composites_;
   steady_time checked_;
+  bool was_fed_ = false;
   bool any_used_ = false;
   bool any_unused_ = false;  // since the last that was used
   duration unused_{};        // since a tick was used, or else since the first came

@@ -17,6 +17,11 @@ public:
     std::chrono::steady_clock::time_point at;  ///< the clock's epoch until the daemon has warmed up
   };
 
+  struct arrival {
+    result made;
+    timestamp received;  ///< when its newest tick came, by the wall clock
+  };
+
   /// For the event loop, about once a second. It is skipped if the other thread is reading.
   void post(daemon_status status) {
     if (const std::unique_lock lock(mutex_, std::try_to_lock); lock)
@@ -29,7 +34,7 @@ public:
 
   std::string http_url;  ///< empty if there is no HTTP; for the event loop alone
   /// From the event loop. They have no text and no forecasts.
-  boost::lockfree::spsc_queue<result> results{32768};
+  boost::lockfree::spsc_queue<arrival> results{32768};
   /// To the event loop: the series whose views are wanted.
   boost::lockfree::spsc_queue<std::size_t> view_requests{32};
 

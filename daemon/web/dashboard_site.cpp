@@ -102,7 +102,7 @@ public:
 
   http_response answer(const http_request& request) {
     const std::string_view path = request.path;
-    if (path == "/api/overview") return {200, overview(), json_type};
+    if (path == "/api/overview") return {200, overview(alerts_in_overview), json_type};
     if (path == "/api/events") return {.on_stream = [this](const auto& stream) { welcome(stream); }};
     if (path == "/api/estimates") return estimates(request.query);
     if (path == "/api/series") return series(request.query);
@@ -113,9 +113,9 @@ public:
   }
 
   void collect_results() {
-    const timestamp now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    link_->results.consume_all([&](const result& made) {
-      state_.take(made, now);
+    link_->results.consume_all([&](const web_link::arrival& next) {
+      const result& made = next.made;
+      state_.take(made, std::chrono::floor<std::chrono::milliseconds>(next.received));
       std::string page = made.view ? state_.page(made.series->index, *made.view) : "";
       if (!page.empty()) views_.answer(made.series->index, std::move(page));
     });
@@ -126,7 +126,7 @@ public:
     std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
     if (!streams_.empty()) {
       const std::string update = json_object([this](json_writer& json) {
-        write_health(json);
+        write_health(json, alerts_for_update());
         state_.write_changes(json);
       });
       for (const auto& each : streams_) {
@@ -134,29 +134,36 @@ public:
       }
     }
     state_.forget_changes();
+    alerts_pushed_ = state_.latest().alerts_taken();
   }
 
 private:
+  /// A page keeps its own list, so it needs each new alert. If some of those are forgotten, it needs all again.
+  [[nodiscard]] std::size_t alerts_for_update() const noexcept {
+    const std::uint64_t fresh = state_.latest().alerts_taken() - alerts_pushed_;
+    return fresh > state_.latest().recent_alerts().size() ? SIZE_MAX : std::max<std::size_t>(fresh, alerts_in_overview);
+  }
+
   /// The members that both the overview and its updates have.
-  void write_health(json_writer& json) const {
+  void write_health(json_writer& json, std::size_t most_alerts) const {
     const web_link::posting latest = link_->read();
     json.member("now", milliseconds_of(std::chrono::system_clock::now()));
     write_status(json.key("status"), latest.status);
     json.key("faults").values(health_faults(latest));
     json.key("irregular").values(irregular_in_words(latest.status.input, latest.status.ticks, SIZE_MAX));
-    write_alerts(json.key("alerts"), state_.latest(), alerts_in_overview);
+    write_alerts(json.key("alerts"), state_.latest(), most_alerts);
   }
 
-  [[nodiscard]] std::string overview() const {
-    return json_object([this](json_writer& json) {
-      write_health(json);
+  [[nodiscard]] std::string overview(std::size_t most_alerts) const {
+    return json_object([&](json_writer& json) {
+      write_health(json, most_alerts);
       write_preamble(json);
       state_.write_rows(json);
     });
   }
 
   void welcome(const std::weak_ptr<event_stream>& reader) {
-    if (const auto stream = reader.lock()) stream->send("overview", overview());
+    if (const auto stream = reader.lock()) stream->send("overview", overview(SIZE_MAX));
     streams_.push_back(reader);
   }
 
@@ -198,6 +205,7 @@ private:
   dashboard_state state_;
   view_requests views_;
   std::vector<std::weak_ptr<event_stream>> streams_;
+  std::uint64_t alerts_pushed_ = 0;  // as of the last update
 };
 
 }  // namespace

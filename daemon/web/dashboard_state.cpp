@@ -13,6 +13,7 @@ history_limits dashboard_limits(std::size_t series) {
 }  // namespace
 
 void dashboard_state::take(const result& made, timestamp now) {
+  if (made.mark) take_mark(made, now);
   if (made.solve && made.solve != latest_.find(made.series->index)) add_to_history(*made.solve, now);
   latest_.take(made);
   if (const auto solve = made.alert ? latest_.find(made.alert->series) : made.solve) mark_changed(solve->series_index);
@@ -32,6 +33,14 @@ void dashboard_state::add_to_history(const solve_record& solve, timestamp now) {
   series.received = now;
 }
 
+void dashboard_state::take_mark(const result& made, timestamp now) {
+  if (!latest_.find(made.series->index)) return;
+  past& series = series_.at(made.series->index);
+  series.present = made.mark;
+  series.received = std::max(series.received, now);
+  mark_changed(made.series->index);
+}
+
 void dashboard_state::mark_changed(std::size_t index) {
   past& series = series_.at(index);
   if (!series.changed) changed_.push_back(index);
@@ -43,15 +52,16 @@ std::string dashboard_state::page(std::size_t series_index, const series_view& v
   json_writer json(out);
   if (const auto solve = latest_.find(series_index)) {
     const past& series = series_.at(series_index);
-    write_page(json, {solve.get(), &latest_, series.received}, series.history, view);
+    write_page(json, {solve.get(), &latest_, series.received, series.present.get()}, series.history, view);
   }
   return out;
 }
 
 void dashboard_state::write_row_of(json_writer& json, std::size_t index) const {
   const auto solve = latest_.find(index);
-  if (solve && latest_.find(solve->series) == solve)
-    write_row(json, {solve.get(), &latest_, series_.at(index).received});
+  if (!solve || latest_.find(solve->series) != solve) return;
+  const past& series = series_.at(index);
+  write_row(json, {solve.get(), &latest_, series.received, series.present.get()});
 }
 
 void dashboard_state::write_rows(json_writer& json) const {

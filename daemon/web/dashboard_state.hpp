@@ -7,6 +7,7 @@ namespace tickfit {
 /// What the dashboard remembers: the latest state, each series' history, and what has changed. Not thread-safe.
 class dashboard_state {
 public:
+  /// `now` is when the tick behind it came, by the wall clock.
   void take(const result& made, timestamp now);
 
   [[nodiscard]] const latest_state& latest() const noexcept { return latest_; }
@@ -26,10 +27,12 @@ private:
   struct past {
     solve_history history;
     timestamp received;
+    std::shared_ptr<const mark> present;
     bool changed = false;
   };
 
   void add_to_history(const solve_record& solve, timestamp now);
+  void take_mark(const result& made, timestamp now);
   void mark_changed(std::size_t index);
   void write_row_of(json_writer& json, std::size_t index) const;
 

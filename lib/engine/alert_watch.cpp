@@ -60,7 +60,8 @@ void alert_watch::check(const series_settings& settings, std::size_t dimension) 
 }
 
 alert_watch::alert_watch(const series_info& series)
-    : series_(&series), settings_(series.settings.get()), values_(first_rule + settings_->alert_rules.size()) {
+    : series_(&series), settings_(series.settings.get()), values_(first_rule + settings_->alert_rules.size()),
+      times_(values_.size()) {
   const auto found = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->has(role::verdict); });
   if (settings_->reversion_alert && found != series.fits.end()) {
     reversion_fit_ = found - series.fits.begin();
@@ -140,6 +141,7 @@ void alert_watch::set(std::size_t place, bool on, std::optional<double> value, c
   if (on_[place] == on) return;
   on_[place] = on;
   values_[place] = value;
+  times_[place] = now.time;
   now.sink->alerted(describe(place, now));
 }
 
@@ -161,6 +163,7 @@ void alert_watch::restate(const occasion& now) const {
   for (std::size_t place = 0; place < values_.size(); ++place) {
     alert standing = describe(place, now);
     standing.restored = true;
+    standing.time = times_[place].value_or(now.time);
     if (standing.on) now.sink->alerted(standing);
   }
 }
@@ -192,6 +195,11 @@ std::vector<stored_series::standing_alert> alert_watch::standing() const {
     if (each.on) alerts.push_back({std::string(each.name()), each.value, std::string(each.symbol), each.date});
   }
   return alerts;
+}
+
+std::optional<timestamp>* alert_watch::beginning_of(std::string_view alert) {
+  const std::optional<std::size_t> place = find(*settings_, alert);
+  return place ? &times_[*place] : nullptr;
 }
 
 void alert_watch::resume(std::span<const stored_series::standing_alert> alerts) {

@@ -35,7 +35,7 @@ public:
   /// A bit for each place among the series' fits.
   [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
 
-  /// Tells again of each alert that is on.
+  /// Tells again of each alert that is on, with the time at which it began if that is known.
   void restate(const occasion& now) const;
   /// Turns them off, because the series is going. Those that a `successor` with these settings has too are left to it.
   void end(const occasion& now, const series_settings* successor = nullptr);
@@ -45,6 +45,8 @@ public:
   [[nodiscard]] std::vector<stored_series::standing_alert> standing() const;
   /// Turns on, in silence, those of these that it has.
   void resume(std::span<const stored_series::standing_alert> alerts);
+  /// When that alert began, for saving and loading. Null if it has no such alert.
+  [[nodiscard]] std::optional<timestamp>* beginning_of(std::string_view alert);
 
 private:
   static constexpr std::size_t first_rule = static_cast<std::size_t>(alert_kind::rule);
@@ -69,7 +71,8 @@ private:
   bool retiring_ = false;
   const series_info* series_;
   const series_settings* settings_;
-  std::vector<std::optional<double>> values_;  // when each last changed
+  std::vector<std::optional<double>> values_;    // when each last changed
+  std::vector<std::optional<timestamp>> times_;  // of those changes
 };
 
 }  // namespace tickfit

@@ -86,6 +86,9 @@ series_snapshot series::save(extent how_much) {
   stage(recipes.schedule)(schedule_);
   if (marks_) stage(recipes.marks)(marks_);
   if (volatility_) stage(recipes.forecaster)(volatility_);
+  for (const stored_series::standing_alert& each : saved.stored.alerts) {
+    if (auto* const began = alerts_.beginning_of(each.name)) stage(stage_recipes::alert_time(each.name))(*began);
+  }
   if (how_much == extent::whole) {
     state_archive of_window = stage(recipes.window);
     exchange_window(of_window);
@@ -115,6 +118,10 @@ void series::load(const series_snapshot& saved) {
   if (auto of_schedule = stage(recipes.schedule)) (*of_schedule)(schedule_);
   if (auto of_marks = stage(recipes.marks); of_marks && marks_) (*of_marks)(marks_);
   alerts_.resume(saved.stored.alerts);
+  for (const stored_series::standing_alert& each : saved.stored.alerts) {
+    auto* const began = alerts_.beginning_of(each.name);
+    if (auto of_time = stage(stage_recipes::alert_time(each.name)); of_time && began != nullptr) (*of_time)(*began);
+  }
 }
 
 void series::lengthen(const stored_series& older) {

@@ -9,6 +9,9 @@ namespace tickfit {
 struct stage_recipes {
   explicit stage_recipes(const series_info& series);
 
+  /// Of the time at which an alert began.
+  [[nodiscard]] static std::string alert_time(const std::string& alert) { return "alert_time " + alert; }
+
   std::string samples;
   std::string sampler;
   std::string transform;
