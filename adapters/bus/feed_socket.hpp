@@ -51,6 +51,7 @@ public:
   [[nodiscard]] bool found_host() const noexcept { return found_host_; }
   /// How many publishers have left a bound socket, as of the last `check_link`.
   [[nodiscard]] std::uint64_t departures() const noexcept { return binding_ ? monitor_->departures() : 0; }
+  [[nodiscard]] bool is_bound() const noexcept { return address_.bind; }
   /// Changes the descriptor.
   void replace();
 

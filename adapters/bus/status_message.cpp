@@ -62,6 +62,7 @@ void write_status(json_writer& json, const daemon_status& status) {
     json.key("feeds").array(status.feeds, [&](const feed_status& feed) {
       json.object([&] {
         json.member("endpoint", feed.endpoint);
+        json.member("bound", feed.bound);
         json.member("state", feed.state);
         json.key("silent").fixed(feed.silent_seconds, milliseconds);
         json.member("resets", feed.resets);

@@ -14,6 +14,7 @@ struct feed_status {
   std::string_view state;  ///< "waiting" before its first tick, then "live" or "stale"
   double silent_seconds = 0;
   std::uint64_t resets = 0;
+  bool bound = false;  ///< publishers connect to it
 };
 
 struct service_counts {

@@ -59,7 +59,8 @@ void live_feed::reconnect() {
 
 feed_status live_feed::status(steady_time now) const {
   const char* const state = stale_ ? "stale" : "live";
-  return {socket.endpoint(), last_tick_ ? state : "waiting", seconds_in(now - last_tick_.value_or(started_)), resets_};
+  return {socket.endpoint(), last_tick_ ? state : "waiting", seconds_in(now - last_tick_.value_or(started_)), resets_,
+          socket.is_bound()};
 }
 
 }  // namespace tickfit

@@ -149,6 +149,7 @@ private:
     const web_link::posting latest = link_->read();
     json.member("now", milliseconds_of(std::chrono::system_clock::now()));
     write_status(json.key("status"), latest.status);
+    json.member("warming", latest.status.warming || latest.at == decltype(latest.at){});
     json.key("faults").values(health_faults(latest));
     json.key("irregular").values(irregular_in_words(latest.status.input, latest.status.ticks, SIZE_MAX));
     write_alerts(json.key("alerts"), state_.latest(), most_alerts);

@@ -19,7 +19,7 @@ CURVES = ["Density of the level", "Transition density", "Next sample", "Drift", 
 
 def check_overview(browser, estimates):
     wait_for(lambda: sorted(browser.names()) == sorted({series for series, _ in estimates}))
-    columns = {"half-life": "ou.half_life", "z": "ou.z", "volatility": "ou.realized_vol", "hurst": "hurst.hurst"}
+    columns = {"half-life": "ou.half_life", "z": "ou.z", "hurst": "hurst.hurst"}
     for column, source in columns.items():
         fit, parameter = source.split(".")
         for name in RATES:
@@ -110,7 +110,7 @@ def test_the_report_shows_what_replay_prints(browser, market, tmp_path):
 def test_silence_shows_as_stale_and_a_killed_daemon_as_disconnected_until_it_is_back(bus, browser, market, simulated):
     daemon, _ = serve(bus, market, "--stale-after", "300ms")
     browser.driver.get(daemon.http)
-    wait_for(lambda: set(browser.texts("td.state .badge:first-child")) == {"stale"})
+    wait_for(lambda: 0 < len(browser.texts("td.state .badge.stale")) == len(browser.names()))
     wait_for(lambda: "stale, no tick for" in "".join(browser.texts(".banner")))
     assert browser.texts(".connection") == ["connected"] and browser.errors() == []
 

@@ -40,3 +40,22 @@ export function follow(onUpdate, onLost) {
   document.addEventListener("visibilitychange", open);
   open();
 }
+
+/**
+ * Gives the page of a series, or else why there is none.
+ * @param {string} path
+ * @param {AbortSignal} signal
+ * @returns {Promise<{answer?: SeriesPage, failure?: string}>}
+ */
+export async function fetchPage(path, signal) {
+  try {
+    const response = await fetch(path, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) });
+    if (response.ok) return { answer: await response.json() };
+    // The daemon gives its reason as plain text; a proxy may give a whole page.
+    const isPlain = response.headers.get("content-type")?.startsWith("text/plain");
+    const reason = isPlain ? (await response.text()).replace(/(; try again)?\s*$/, "") : response.statusText;
+    return { failure: `the answer was ${response.status}${reason && ` (${reason})`}` };
+  } catch {
+    return { failure: "no answer came" };
+  }
+}

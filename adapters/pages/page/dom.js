@@ -30,10 +30,49 @@ export function refill(parent, ...children) {
   if (!fresh.isEqualNode(parent)) parent.replaceChildren(...fresh.childNodes);
 }
 
-/** Makes these lasting elements the children, unless they already are. @param {Element} parent @param {Element[]} children */
+/**
+ * Makes these lasting elements the children. The one with the focus would lose it by moving, so the others move round it.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
 export function arrange(parent, children) {
-  const same = children.length === parent.children.length && children.every((each, i) => each === parent.children[i]);
-  if (!same) parent.replaceChildren(...children);
+  const wanted = new Set(/** @type {Node[]} */ (children));
+  for (const child of [...parent.childNodes]) {
+    if (!wanted.has(child)) child.remove();
+  }
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next || (child.parentNode === parent && child.contains(document.activeElement)))
+      next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/** Gives a test of whether the reader is aiming at the element, so that what it holds should not move. @param {Element} element */
+export function watchPointer(element) {
+  const AIM_MS = 2000;
+  let movedAt = Number.NEGATIVE_INFINITY;
+  let pressed = false;
+  const note = () => {
+    movedAt = performance.now();
+  };
+  const release = () => {
+    if (pressed) note();
+    pressed = false;
+  };
+  element.addEventListener("pointermove", note);
+  element.addEventListener("pointerdown", () => {
+    pressed = true;
+  });
+  for (const event of ["pointerup", "pointercancel", "contextmenu", "blur"]) addEventListener(event, release);
+  return () => pressed || performance.now() - movedAt < AIM_MS;
+}
+
+/** @param {string} name @param {string} label @param {(text: string) => void} onInput */
+export function searchBox(name, label, onInput) {
+  const made = Object.assign(el("input"), { type: "search", name, placeholder: label, ariaLabel: label });
+  made.addEventListener("input", () => onInput(made.value));
+  return made;
 }
 
 /** @param {string} label @param {() => void} action @param {string} [classes] */

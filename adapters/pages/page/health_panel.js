@@ -16,8 +16,12 @@ export class HealthPanel {
   /** @type {{ticks: number, estimates: number} | undefined} */
   #rates;
 
-  /** @param {Update} update @param {number} seriesCount */
-  show({ status, irregular, alerts }, seriesCount) {
+  constructor() {
+    this.element.dataset.place = "Feeds";
+  }
+
+  /** @param {Update} update @param {number} seriesCount @param {number} alertsOn */
+  show({ status, irregular, alerts }, seriesCount, alertsOn) {
     const before = this.#before ?? status;
     const seconds = status.uptime - before.uptime;
     if (seconds < 0) this.#rates = undefined;
@@ -34,7 +38,7 @@ export class HealthPanel {
       tile("Series", withCommas(seriesCount), status.recording ? "from a recording" : ""),
       tile("Ticks /s", rate("ticks"), `${withCommas(status.ticks)} in all`),
       tile("Estimates /s", rate("estimates"), `${withCommas(status.estimates)} in all`),
-      tile("Alerts on", withCommas(alerts.active_count), `${withCommas(alerts.sent)} sent`),
+      tile("Alerts on", withCommas(alertsOn), `${withCommas(alerts.sent)} sent`),
       tile("Up for", spanText(status.uptime), `journal ${status.journal.state}`),
     );
     const feeds = status.feeds.map(({ endpoint, state, silent }) =>

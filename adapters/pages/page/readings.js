@@ -1,11 +1,12 @@
 /** The numbers that head a series, in the overview and on its page. */
-import { NONE, quantityText, sampleText, spanText, timeText, timeUnitFor } from "./format.js";
+import { DAY, NONE, listedTime, quantityText, rounded, sampleText, spanText, timeUnitFor } from "./format.js";
 
 /**
  * @typedef {object} Reading
  * @property {string} name a class of style.css
  * @property {string} title
  * @property {(row: Row) => number | undefined} key what it is sorted by
+ * @property {(row: Row) => number} [run] only keys of one run are in the same unit
  * @property {(row: Row, context: Context) => {value: string, note: string}} text
  */
 
@@ -16,14 +17,51 @@ function measured(quantity, unit = "", scale = 1) {
   return { value: `${value} ${unit}`.trim(), note: interval };
 }
 
-/** The forecast over a year, or else the window's volatility. @param {Row} row */
-function volatilityText({ annual, relative, day_assumed, realized_vol, unit }) {
-  if (!annual) return measured(realized_vol, `/√${unit}`);
-  const { value, interval } = quantityText(annual, relative?.value ? 0.01 : 1);
+/** The forecast over a year, or else the window's volatility over one. @param {Row} row @returns {Annual | undefined} */
+function annualOf({ annual, relative, day_assumed, realized_annual }) {
+  if (!annual) return realized_annual;
+  return { ...annual, relative: Boolean(relative?.value), assumed: day_assumed ? "day" : undefined };
+}
+
+/** Per root of its own unit, if that has no known length. @param {Row} row */
+function volatilityText(row) {
+  const annual = annualOf(row);
+  if (!annual) return measured(row.realized_vol, `/√${row.unit}`);
+  const { value, interval } = quantityText(annual, annual.relative ? 0.01 : 1);
+  const assumption = annual.assumed && { day: "if it never closes", year: "over 252 days" }[annual.assumed];
   return {
-    value: `${value}${relative?.value ? "%" : ""} a year`,
-    note: `${interval}${day_assumed ? ", if it never closes" : ""}`,
+    value: `${value}${annual.relative ? "%" : ""} a year`,
+    note: [interval, assumption].filter(Boolean).join(", "),
   };
+}
+
+/** Percentages, then amounts a year, then the rest. @param {Row} row */
+function volatilityRun(row) {
+  const annual = annualOf(row);
+  if (!annual) return 2;
+  return annual.relative ? 0 : 1;
+}
+
+/** The time of day alone, if that is of the last half day. @param {string} time @param {Row} row @param {Context} context */
+function recentTime(time, row, { now = 0 }) {
+  const text = listedTime(time, row);
+  return Math.abs(now - Date.parse(time)) < DAY / 2 ? text.replace(/^\S{10} /, "") : text;
+}
+
+/** @param {Row} row */
+const lastOf = (row) => row.mark?.last ?? row.last ?? undefined;
+
+/** @param {Row} row @param {Context} context */
+function stretchText(row, context) {
+  const { mark } = row;
+  if (mark?.z === undefined) return measured(row.z);
+  return { value: rounded(mark.z, 0.01), note: `marked ${recentTime(mark.time, row, context)}` };
+}
+
+/** @param {Row} row */
+function stretchOf(row) {
+  const z = row.mark?.z ?? row.z?.value;
+  return z && Math.abs(z);
 }
 
 /** @type {Reading[]} */
@@ -31,20 +69,25 @@ const READINGS = [
   {
     name: "last",
     title: "Last",
-    key: (row) => row.last ?? undefined,
-    text: (row) => ({ value: row.last === null ? NONE : sampleText(row.last), note: "" }),
+    key: lastOf,
+    text(row) {
+      const last = lastOf(row);
+      return { value: last === undefined ? NONE : sampleText(last), note: row.mark ? "marked" : "" };
+    },
   },
   {
     name: "half-life",
     title: "Half-life",
-    key: (row) => row.half_life?.value,
+    key: (row) => row.half_life && row.half_life.value * (row.unit_seconds ?? 1),
+    run: (row) => (row.unit_seconds ? 0 : 1),
     text: (row) => measured(row.half_life, ...timeUnitFor(row.half_life?.value ?? 1, row.unit)),
   },
-  { name: "z", title: "z-score", key: (row) => row.z?.value, text: (row) => measured(row.z) },
+  { name: "z", title: "z-score", key: stretchOf, text: stretchText },
   {
     name: "volatility",
     title: "Volatility",
-    key: (row) => (row.annual ?? row.realized_vol)?.value,
+    key: (row) => (annualOf(row) ?? row.realized_vol)?.value,
+    run: volatilityRun,
     text: volatilityText,
   },
   { name: "hurst", title: "H", key: (row) => row.hurst?.value, text: (row) => measured(row.hurst) },
@@ -52,9 +95,9 @@ const READINGS = [
     name: "age",
     title: "Age",
     key: (row) => row.received && -row.received,
-    text: ({ received = 0, as_of }, { now = 0 }) => ({
-      value: spanText((now - received) / 1000),
-      note: timeText(as_of).replace(/.* /, ""),
+    text: (row, context) => ({
+      value: spanText(((context.now ?? 0) - (row.received ?? 0)) / 1000),
+      note: recentTime(row.mark?.time ?? row.as_of, row, context),
     }),
   },
 ];

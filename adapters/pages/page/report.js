@@ -1,4 +1,5 @@
 /** A backtest's page, whose data stands in the same file. */
+import { seriesInAddress } from "./address.js";
 import { AlertPanel } from "./alert_panel.js";
 import { card, el } from "./dom.js";
 import { Figures } from "./figure.js";
@@ -6,7 +7,7 @@ import { timeText } from "./format.js";
 import { breachesTable, calibrationFigure, scoresTable } from "./scores_view.js";
 import { SeriesTable } from "./series_table.js";
 import { SeriesView } from "./series_view.js";
-import { seriesInAddress, startShell } from "./shell.js";
+import { startShell } from "./shell.js";
 
 /** @type {BacktestReport} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
@@ -19,7 +20,10 @@ const breachesCard = breachesTable(scores);
 const table = new SeriesTable((series) => pages.has(series));
 table.take(report.rows, []);
 table.draw(context);
-const alerts = new AlertPanel((series) => pages.has(series));
+const alerts = new AlertPanel(
+  (series) => pages.has(series),
+  (series) => table.find(series),
+);
 alerts.show(report.alerts);
 const view = new SeriesView();
 const calibration = new Figures("curves");
@@ -52,7 +56,7 @@ startShell({
       el(
         "p",
         "note",
-        "The table holds the closing estimates. A series' name leads to its history. Times are UTC.",
+        "The table holds the closing estimates. A series' name leads to its history.",
         report.variant !== "" && ` All but the scores are of ${report.variant}.`,
       ),
     ),

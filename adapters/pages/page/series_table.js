@@ -1,31 +1,36 @@
-/** The table of all series. Only one page of it is ever in the document. */
-import { Choice, arrange, button, el, link, refill } from "./dom.js";
-import { withCommas } from "./format.js";
+/** The table of all series. Only one page of it is in the document, except in print. The address holds its view. */
+import { addressOf, inAddress, putInAddress, seriesInAddress } from "./address.js";
+import { Choice, arrange, button, el, link, refill, searchBox, watchPointer } from "./dom.js";
+import { timesNote, withCommas } from "./format.js";
 import { readingsFor } from "./readings.js";
-import { addressOf } from "./shell.js";
-import { alertBadges, badge, otherAlerts, stateOfRow } from "./state.js";
+import { FILTERS, USUAL_ORDER, orderIn, orderText, sortedRows } from "./series_order.js";
+import { alertBadges, badge, stateOfRow, toneOfRow } from "./state.js";
+import { useClock, watchZone } from "./zones.js";
+
+/** @typedef {import("./readings.js").Reading} Reading */
 
 const PAGE = 100;
-const TONES = ["reverting", "plain", "warming", "unanswered", "stale"];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** @type {Record<string, (row: Row, tone: string) => boolean>} */
-const FILTERS = {
-  All: () => true,
-  Reverting: (_, tone) => tone === "reverting",
-  Alerting: (row) => otherAlerts(row).length > 0,
-  Stale: (_, tone) => tone === "stale",
-  "No answer": (_, tone) => tone === "warming" || tone === "unanswered",
-};
+/** The clock that most rows have. @param {Row[]} rows @returns {Clock} */
+function usualClock(rows) {
+  /** @type {Map<string | undefined, number>} */
+  const counts = new Map();
+  for (const { zone } of rows) counts.set(zone, (counts.get(zone) ?? 0) + 1);
+  const [zone] = [...counts].sort((first, second) => second[1] - first[1])[0] ?? [];
+  /** @param {"dated" | "made_up"} name */
+  const all = (name) => rows.length > 0 && rows.every((row) => row[name]);
+  return { zone, dated: all("dated"), made_up: all("made_up") };
+}
 
 export class SeriesTable {
-  #search = el("input");
-  #filter = new Choice(() => this.#turnTo(0));
+  #search = searchBox("search", "Search series", (search) => this.#change({ search }, "replace"));
+  #filter = new Choice(() => this.#change({ filter: this.#filter.chosen }));
   #head = el("tr");
   #body = el("tbody");
   #count = el("span", "note");
-  #previous = button("Previous", () => this.#turnTo(this.#first - PAGE));
-  #next = button("Next", () => this.#turnTo(this.#first + PAGE));
+  #previous = button("Previous", () => this.#turn(-1));
+  #next = button("Next", () => this.#turn(1));
   element = el(
     "section",
     "card series-table",
@@ -39,22 +44,23 @@ export class SeriesTable {
   #names;
   /** @type {Map<string, HTMLTableRowElement>} */
   #lines = new Map();
+  /** @type {Map<string, HTMLTableCellElement>} */
+  #headings = new Map();
   /** @type {Context} */
   #context = { glossary: {} };
-  #order = { name: "series", sign: 1 };
-  #first = 0;
+  #order = USUAL_ORDER;
+  #page = 1;
+  #isPointedAt = watchPointer(this.#body);
   #hasPage;
 
   /** @param {(series: string) => boolean} hasPage */
   constructor(hasPage) {
     this.#hasPage = hasPage;
-    Object.assign(this.#search, {
-      type: "search",
-      name: "search",
-      placeholder: "Search series",
-      ariaLabel: "Search series",
-    });
-    this.#search.addEventListener("input", () => this.#turnTo(0));
+    this.element.dataset.place = "Series";
+    this.element.tabIndex = -1;
+    for (const event of ["hashchange", "afterprint"]) addEventListener(event, () => this.#draw("view"));
+    addEventListener("beforeprint", () => this.#draw("print"));
+    watchZone(() => this.#draw("update"));
   }
 
   /** @param {Row[]} rows @param {string[]} gone */
@@ -69,67 +75,88 @@ export class SeriesTable {
     return this.#names;
   }
 
+  /** @param {string} series */
+  find(series) {
+    return this.#rows.get(series);
+  }
+
   /** @param {Context} context */
   draw(context) {
     this.#context = context;
-    const all = this.names
-      .flatMap((name) => this.#rows.get(name) ?? [])
-      .map((row) => ({ row, ...stateOfRow(row, context) }));
-    const wanted = this.#search.value.trim().toLowerCase();
-    const found = all.filter(({ row }) => row.series.toLowerCase().includes(wanted));
-    /** @param {string} filter */
-    const passing = (filter) => found.filter(({ row, tone }) => FILTERS[filter](row, tone));
-    const filters = Object.keys(FILTERS).filter((filter) => filter !== "Stale" || context.now !== undefined);
-    this.#filter.offer(filters, (filter) => `${filter} ${withCommas(passing(filter).length)}`);
+    this.#draw("update");
+  }
 
-    const readings = readingsFor(all.map(({ row }) => row));
-    const shown = this.#sorted(passing(this.#filter.chosen), readings);
-    this.#first = Math.max(0, Math.min(this.#first, Math.floor((shown.length - 1) / PAGE) * PAGE));
-    const page = shown.slice(this.#first, this.#first + PAGE);
+  /** @param {"update" | "view" | "print"} occasion new numbers, a view that the reader chose, or paper */
+  #draw(occasion) {
+    if (seriesInAddress() !== null) return;
+    const all = this.names.flatMap((name) => this.#rows.get(name) ?? []);
+    useClock(usualClock(all));
+    const readings = readingsFor(all);
     const columns = [{ name: "series", title: "Series" }, { name: "state", title: "State" }, ...readings];
-    refill(this.#head, ...columns.map((column) => this.#heading(column)));
-    this.#lines = new Map(page.map(({ row }) => [row.series, this.#line(row, readings)]));
+    this.#order = orderIn(inAddress("sort"), columns);
+    arrange(
+      this.#head,
+      columns.map((column) => this.#heading(column)),
+    );
+
+    const shown = sortedRows(this.#filtered(all), this.#order, readings);
+    const size = occasion === "print" ? Math.max(1, shown.length) : PAGE;
+    const pages = Math.max(1, Math.ceil(shown.length / size));
+    this.#page = Math.min(Math.max(1, Number.parseInt(inAddress("page")) || 1), pages);
+    const first = (this.#page - 1) * size;
+    const page = shown.slice(first, first + size);
+    const rows = occasion === "update" ? this.#steadied(page) : page;
+    this.#lines = new Map(rows.map((row) => [row.series, this.#line(row, readings)]));
     arrange(this.#body, [...this.#lines.values()]);
 
     const none = all.length > 0 ? "No series matches." : "No series has had an estimate yet.";
-    const range =
-      shown.length <= PAGE
-        ? `${withCommas(shown.length)} series`
-        : `${withCommas(this.#first + 1)} to ${withCommas(this.#first + page.length)} of ${withCommas(shown.length)} series`;
-    refill(this.#count, shown.length > 0 ? `${range}. Under each estimate is its 95% interval.` : none);
-    this.#previous.disabled = this.#first === 0;
-    this.#next.disabled = this.#first + PAGE >= shown.length;
-    this.#previous.hidden = this.#next.hidden = shown.length <= PAGE;
+    const range = pages > 1 ? `${withCommas(first + 1)} to ${withCommas(first + page.length)} of ` : "";
+    const ranking = this.#order.name === "z" ? ", by the size of z" : "";
+    const count = `${range}${withCommas(shown.length)} series${ranking}. Under each estimate is its 95% interval.`;
+    refill(this.#count, shown.length > 0 ? `${count} ${timesNote()}` : none);
+    this.#previous.disabled = this.#page === 1;
+    this.#next.disabled = this.#page === pages;
+    this.#previous.hidden = this.#next.hidden = pages === 1;
   }
 
-  /**
-   * Rows with no such number come last either way.
-   * @param {{row: Row, tone: string}[]} entries in order of name
-   * @param {import("./readings.js").Reading[]} readings
-   */
-  #sorted(entries, readings) {
-    const { name, sign } = this.#order;
-    const reading = readings.find((each) => each.name === name);
-    const keyed = entries.map(({ row, tone }, i) => {
-      const key = reading ? reading.key(row) : name === "state" ? TONES.indexOf(tone) : i;
-      return { row, key: key === undefined ? Number.MAX_VALUE : sign * key };
-    });
-    return keyed.sort((first, second) => first.key - second.key);
+  /** Sets the controls by the address, and gives what passes them. @param {Row[]} rows */
+  #filtered(rows) {
+    const search = inAddress("search");
+    if (this.#search.value !== search) this.#search.value = search;
+    const wanted = search.trim().toLowerCase();
+    const found = rows
+      .filter(({ series }) => series.toLowerCase().includes(wanted))
+      .map((row) => ({ row, tone: toneOfRow(row, this.#context) }));
+    /** @param {string} filter */
+    const passing = (filter) => found.filter((entry) => FILTERS.get(filter)?.passes(entry));
+    const filters = [...FILTERS.keys()].filter((filter) => filter !== "stale" || this.#context.now !== undefined);
+    this.#filter.chosen = inAddress("filter");
+    this.#filter.offer(filters, (filter) => `${FILTERS.get(filter)?.title} ${withCommas(passing(filter).length)}`);
+    return passing(this.#filter.chosen);
+  }
+
+  /** Lines keep their places under a pointer, and the one with the focus stays on the page. @param {Row[]} page */
+  #steadied(page) {
+    if (this.#isPointedAt()) return [...this.#lines.keys()].flatMap((name) => this.#rows.get(name) ?? []);
+    const [name] = [...this.#lines].find(([, line]) => line.contains(document.activeElement)) ?? [];
+    const focused = name === undefined ? undefined : this.#rows.get(name);
+    return focused && !page.includes(focused) ? [...page, focused] : page;
   }
 
   /** @param {{name: string, title: string}} column */
   #heading({ name, title }) {
     const sort = () => {
-      this.#order = { name, sign: this.#order.name === name ? -this.#order.sign : 1 };
-      this.#turnTo(0);
-      /** @type {HTMLElement | null} */ (this.#head.querySelector(`.${name} button`))?.focus();
+      const usual = name === USUAL_ORDER.name ? USUAL_ORDER.sign : 1;
+      this.#change({ sort: orderText({ name, sign: name === this.#order.name ? -this.#order.sign : usual }) });
     };
-    const heading = el("th", name, button(title, sort));
-    if (name === this.#order.name) heading.ariaSort = this.#order.sign > 0 ? "ascending" : "descending";
+    const heading = this.#headings.get(name) ?? el("th", name, button(title, sort));
+    this.#headings.set(name, heading);
+    if (name !== this.#order.name) heading.removeAttribute("aria-sort");
+    else heading.setAttribute("aria-sort", this.#order.sign > 0 ? "ascending" : "descending");
     return heading;
   }
 
-  /** @param {Row} row @param {import("./readings.js").Reading[]} readings */
+  /** @param {Row} row @param {Reading[]} readings */
   #line(row, readings) {
     const state = stateOfRow(row, this.#context);
     const cells = [
@@ -143,7 +170,7 @@ export class SeriesTable {
       }),
     ];
     const line = this.#lines.get(row.series) ?? el("tr");
-    line.className = state.tone;
+    line.className = toneOfRow(row, this.#context);
     const former = [...line.children];
     cells.forEach((cell, i) => {
       if (!former[i]) line.append(cell);
@@ -153,9 +180,17 @@ export class SeriesTable {
     return line;
   }
 
-  /** @param {number} first */
-  #turnTo(first) {
-    this.#first = first;
-    this.draw(this.#context);
+  /** A new view begins at its first page. @param {Record<string, string>} changes @param {"push" | "replace"} [how] */
+  #change(changes, how) {
+    putInAddress({ page: "", ...changes }, how);
+    this.#draw("view");
+  }
+
+  /** @param {number} pages */
+  #turn(pages) {
+    const page = this.#page + pages;
+    this.#change({ page: page > 1 ? String(page) : "" });
+    this.element.focus({ preventScroll: true });
+    this.element.scrollIntoView();
   }
 }

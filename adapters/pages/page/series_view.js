@@ -1,6 +1,7 @@
+import { overviewLink } from "./address.js";
 import { changeItems } from "./changes.js";
 import { curveFigures } from "./curve_plots.js";
-import { Choice, button, card, el, link, refill, tile } from "./dom.js";
+import { Choice, button, card, el, refill, tile } from "./dom.js";
 import { Figures } from "./figure.js";
 import { NONE, counted, sentence, zonedText } from "./format.js";
 import { readingsFor } from "./readings.js";
@@ -65,7 +66,7 @@ export class SeriesView {
     this.#curvesTitle,
     this.#curves.element,
   );
-  element = el("div", "stack", el("nav", "", link("#", "← All series")), this.#head, this.#body);
+  element = el("div", "stack", el("nav", "", overviewLink("← All series")), this.#head, this.#body);
   /** @type {{page: SeriesPage, context: Context} | undefined} */
   #shown;
   #everyParameter = false;

@@ -1,15 +1,10 @@
-/** What the dashboard and the report share: the bar, the theme, the zone, and the address of a series. */
+/** What the dashboard and the report share: the bar, the theme, the zone, and the way between views. */
+import { addressOf, noteAddress, seriesInAddress } from "./address.js";
 import { arrange, button, el, link } from "./dom.js";
 import { chooseZone, clockOfPage, zoneFor } from "./zones.js";
 
 const THEME_KEY = "tickfit.theme";
 const ZONE_KEY = "tickfit.zone";
-
-/** @param {string} series */
-export const addressOf = (series) => `#${new URLSearchParams({ series })}`;
-
-/** Null on the overview. */
-export const seriesInAddress = () => new URLSearchParams(location.hash.slice(1)).get("series");
 
 /** Gives what the user chose, if anything, after keeping a new choice. @param {string} key @param {string} [chosen] */
 function preference(key, chosen) {
@@ -47,6 +42,19 @@ function zoneSwitch(redraw) {
   return select;
 }
 
+/** On a narrow screen, these lead to the overview's parts, which lie far apart. @param {HTMLElement} overview */
+function shortcuts(overview) {
+  const places = /** @type {HTMLElement[]} */ ([...overview.querySelectorAll("[data-place]")]);
+  const buttons = places.map((place) =>
+    button(place.dataset.place ?? "", () => {
+      place.tabIndex = -1;
+      place.focus({ preventScroll: true });
+      place.scrollIntoView();
+    }),
+  );
+  return el("nav", "choice shortcuts", ...buttons);
+}
+
 /**
  * Puts up the page, and shows one of its two views by the address.
  * @param {object} page
@@ -74,13 +82,28 @@ export function startShell({ title, status, banner, overview, series, onNavigate
   const main = el("main");
   const bar = el("header", "", el("span", "brand", link("#", "tickfit")), el("span", "subject", title), status);
   bar.append(zoneSwitch(redraw), toggle);
-  document.body.append(el("div", "top", bar, banner), main);
+  const ways = shortcuts(overview);
+  const top = el("div", "top", bar, ways, banner);
+  document.body.append(top, main);
+  new ResizeObserver(() => root.style.setProperty("--top", `${top.offsetHeight}px`)).observe(top);
+
+  /** @type {string | null | undefined} */
+  let shown;
+  let overviewScroll = 0;
   const navigate = () => {
-    const name = seriesInAddress();
+    const [before, name] = [shown, seriesInAddress()];
+    shown = name;
+    noteAddress();
+    if (name === before) return;
+    if (before === null) overviewScroll = scrollY;
     document.title = `${name ?? title} · tickfit`;
+    ways.hidden = name !== null;
     arrange(main, [name === null ? overview : series]);
-    scrollTo(0, 0);
     onNavigate();
+    scrollTo(0, name === null ? overviewScroll : 0);
+    // The keyboard goes on from the line by which it left.
+    const links = before ? [...main.querySelectorAll("a")] : [];
+    links.find(({ hash }) => hash === addressOf(before ?? ""))?.focus({ preventScroll: true });
   };
   addEventListener("hashchange", navigate);
   navigate();

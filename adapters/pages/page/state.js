@@ -5,29 +5,47 @@ import { sentence, withCommas } from "./format.js";
 /** @param {string} word */
 export const spoken = (word) => word.replaceAll("_", " ");
 
-/** The tone is a class of style.css. @param {Outcome} outcome @param {Glossary} glossary */
-export function stateOf({ status, verdict, n, why: own }, glossary) {
+/** A class of style.css. @param {Outcome} outcome */
+function toneOf({ status, verdict }) {
+  if (status !== "ok") return status === "warming" ? "warming" : "unanswered";
+  return verdict === "reverting" ? "reverting" : "plain";
+}
+
+/** @param {Outcome} outcome @param {Glossary} glossary */
+export function stateOf(outcome, glossary) {
+  const { status, verdict, n } = outcome;
   const word = verdict ?? status;
-  const why = sentence(own ?? glossary[word] ?? "");
-  if (status === "warming") return { word, tone: "warming", why: `${why}; it has ${withCommas(n)}` };
-  if (status !== "ok") return { word, tone: "unanswered", why };
-  return { word, tone: word === "reverting" ? "reverting" : "plain", why };
+  const why = sentence(outcome.why ?? glossary[word] ?? "");
+  return { word, tone: toneOf(outcome), why: status === "warming" ? `${why}; it has ${withCommas(n)}` : why };
 }
 
 /** @param {Row} row @param {Context} context */
-export function stateOfRow(row, { glossary, allFeedsStale }) {
-  if (!allFeedsStale && !row.alerts.includes("stale")) return stateOf(row, glossary);
-  return { word: "stale", tone: "stale", why: sentence(glossary.STALE) };
+const isStale = (row, { allFeedsStale }) => Boolean(allFeedsStale) || row.alerts.includes("stale");
+
+/** @param {Row} row @param {Context} context */
+export const toneOfRow = (row, context) => (isStale(row, context) ? "stale" : toneOf(row));
+
+/** A stale series keeps its last verdict, in grey. @param {Row} row @param {Context} context */
+export function stateOfRow(row, context) {
+  const state = stateOf(row, context.glossary);
+  if (!isStale(row, context)) return { ...state, stale: false };
+  return { word: state.word, tone: "plain", why: sentence(context.glossary.STALE ?? ""), stale: true };
 }
 
-/** @param {{word: string, tone: string}} state */
-export const badge = ({ word, tone }) => el("span", `badge ${tone}`, spoken(word));
+/** @param {{word: string, tone: string, stale?: boolean}} state */
+export function badge({ word, tone, stale }) {
+  const own = el("span", `badge ${tone}`, spoken(word));
+  return stale ? el("span", "", own, el("span", "badge stale", "stale")) : own;
+}
 
 /** Those that the state does not already tell. @param {Row} row */
 export const otherAlerts = (row) => row.alerts.filter((kind) => kind !== "stale" && kind !== "reversion");
 
 /** @param {Row} row */
-export const alertBadges = (row) => otherAlerts(row).map((kind) => el("span", "badge alert", kind));
+export function alertBadges(row) {
+  const directions = new Map(Object.entries(row.directions ?? {}));
+  return otherAlerts(row).map((kind) => el("span", `badge alert ${directions.get(kind) ?? ""}`, kind));
+}
 
 /** @param {Outcome} outcome @param {Glossary} glossary */
 export function caveats({ flags }, glossary) {

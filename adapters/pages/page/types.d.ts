@@ -41,11 +41,21 @@ interface Clock {
   made_up?: boolean;
 }
 
+/** A volatility over a year: a share of the price if `relative`. With no trading hours, a length is `assumed`. */
+interface Annual extends Quantity {
+  relative: boolean;
+  assumed?: "day" | "year";
+}
+
 interface Row extends Outcome, Clock {
   series: string;
   last: number | null;
   received?: number;
   alerts: string[];
+  directions?: Record<string, "up" | "down">;
+  mark?: { time: string; last: number; z?: number };
+  unit_seconds?: number;
+  realized_annual?: Annual;
   half_life?: Quantity;
   z?: Quantity;
   realized_vol?: Quantity;
@@ -61,6 +71,7 @@ interface Alert {
   state: "on" | "off";
   time: string;
   text: string;
+  restored?: boolean;
 }
 
 interface AlertSummary {
@@ -131,12 +142,13 @@ interface DaemonStatus {
   shedding: boolean;
   recording: boolean;
   journal: { state: string };
-  feeds: { endpoint: string; state: string; silent: number }[];
+  feeds: { endpoint: string; bound: boolean; state: string; silent: number }[];
 }
 
 interface Update {
   now: number;
   status: DaemonStatus;
+  warming: boolean;
   faults: string[];
   irregular: string[];
   alerts: AlertSummary;
