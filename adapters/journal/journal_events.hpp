@@ -21,6 +21,8 @@ public:
 
   bool read(event& next) override;
   [[nodiscard]] const record_reader& records() const noexcept { return records_; }
+  /// Packed: how far the feeds had come at the last record that it has read, if that says.
+  [[nodiscard]] const std::string& feed_places() const noexcept { return record_.feed_places; }
   /// Whether a warm-up began in a segment that has since been deleted.
   [[nodiscard]] bool lacks_warm_up() const noexcept { return lacks_warm_up_; }
   /// Packed: those in force after the events that it has read.

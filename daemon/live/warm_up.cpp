@@ -1,5 +1,6 @@
 #include "daemon/live/warm_up.hpp"
 
+#include "adapters/bus/feed_places.hpp"
 #include "adapters/journal/backfill.hpp"
 #include "adapters/journal/journal_events.hpp"
 #include "adapters/settings/engine_config.hpp"
@@ -23,6 +24,10 @@ event settings_event(event::kind what, engine_settings settings) {
 
 event samples_event(stored_series stored) {
   return {.what = event::kind::samples, .older = std::make_shared<const stored_series>(std::move(stored))};
+}
+
+std::uint64_t news_in(const tick_counts& counts) noexcept {
+  return counts.ticks - counts.late - counts.repeated;
 }
 
 /// Hands over a checkpoint's entries, and unpacks the next ones on another thread meanwhile.
@@ -140,7 +145,9 @@ void warm_up::catch_up(journal_mark from, const std::string& packed_settings, st
   std::vector<engine_settings> earlier{unpacked_engine(packed_settings)};
   for (event next; events.read(next); ticks_read_ += next.ticks.size()) {
     if (next.settings && std::ranges::count(earlier, *next.settings) == 0) earlier.push_back(*next.settings);
+    const std::uint64_t news_before = news_in(engine_->counts());
     take(next);
+    if (news_in(engine_->counts()) > news_before) places_at_last_news_ = events.feed_places();
   }
 
   take({event::kind::resume});
@@ -238,6 +245,9 @@ void warm_up::note_symbols(std::vector<stored_silence> silences) {
 /// The journal does not say when each tick came. One that came after the checkpoint is taken to have come as long
 /// before the last as its time says.
 std::vector<stored_silence> warm_up::silences(timestamp last_heard) const {
+  // Ticks that were all skipped ended no silence.
+  if (const std::optional<feed_places> news = unpack_feed_places(places_at_last_news_))
+    last_heard = std::min(last_heard, news->wall);
   const auto newest_of = [this](const std::string& name) {
     const symbol_clock clock = engine_->clock_of(engine_->symbols().find(name));
     return std::max(clock.newest, clock.held.value_or(timestamp::min()));

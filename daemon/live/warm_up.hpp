@@ -57,6 +57,7 @@ private:
   journal_past past_;
   event splits_;
   std::map<std::string, known_symbol> known_;
+  std::string places_at_last_news_;  // packed, of the last block with a tick that was not late or repeated
   std::uint64_t ticks_read_ = 0;
   bool is_checkpointed_ = false;
   bool has_refilled_ = false;  // the journal says so, and a replay will start afresh here

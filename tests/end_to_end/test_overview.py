@@ -9,7 +9,7 @@ import math
 import signal
 import threading
 import time
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -86,11 +86,11 @@ def test_the_overview_ranks_by_stretch_in_the_markets_zone_and_keeps_its_view_in
 
 def test_a_report_sorts_with_units_keeps_written_dates_and_owns_up_to_made_up_times(browser, simulated, tmp_path):
     series, report = prices(simulated)[:1000], tmp_path / "report.html"
-    rows = [(START + i, "SECONDS", price) for i, price in enumerate(series)]
-    rows += [(START + (i - 1000) * 86400, "DAYS", price) for i, price in enumerate(series)]
-    (config := tmp_path / "units.toml").write_text('[series.DAYS]\nstep = "session"\nunit = "year"\n')
-    flags = (write_ticks(tmp_path / "mixed.csv", rows), "-c", config, "--step", "1s", "--fit", "ou")
-    flags += ("--zone", "America/Chicago")
+    ticks = [(START + i, "SECONDS", price) for i, price in enumerate(series)]
+    closes = [(date(2020, 1, 1) + timedelta(i), "DAYS", price) for i, price in enumerate(series)]
+    (config := tmp_path / "units.toml").write_text('step = "1s"\n[series.DAYS]\nstep = "session"\nunit = "year"\n')
+    flags = (write_ticks(tmp_path / "ticks.csv", ticks), write_ticks(tmp_path / "closes.csv", closes), "-c", config)
+    flags += ("--fit", "ou", "--zone", "America/Chicago")
     tickfit("replay", *flags, "--report", report)
     closing = {each["series"]: each for each in replay(*flags)}
     assert closing["DAYS"]["params"]["half_life"]["value"] < 1 < closing["SECONDS"]["params"]["half_life"]["value"]
