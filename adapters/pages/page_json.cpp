@@ -22,26 +22,41 @@ void write_one_estimate(json_writer& json, const solve_record& solve, const esti
   json.object([&] { write_estimate(json, solve, fitted, solve.has_curves()); });
 }
 
-/// The first `most` of the alerts, or of those of one series.
-template <class Alerts>
-void write_alert_list(json_writer& json, const Alerts& alerts, std::size_t most, std::string_view series = {}) {
+/// The first `most` of the alerts.
+template <class Alerts> void write_alert_list(json_writer& json, const Alerts& alerts, std::size_t most) {
   json.array([&] {
     std::size_t written = 0;
     for (const latest_state::shared_alert& each : alerts) {
       if (written == most) break;
-      if (!series.empty() && each->series != series) continue;
       json.object([&] { write_alert(json, *each); });
       ++written;
     }
   });
 }
 
+void write_sample_list(json_writer& json, const sample_list& list) {
+  json.key("time").array(list.times, [&](timestamp time) { json.value(milliseconds_of(time)); });
+  json.key("values").array(list.samples, [&](const auto& values) { write_drawn(json, values); });
+  json.key("breaks").values(list.after_breaks);
+}
+
 void write_samples(json_writer& json, const series_view& view) {
   json.member("window", view.window_size);
   json.member("stride", view.stride);
-  json.key("time").array(view.times, [&](timestamp time) { json.value(milliseconds_of(time)); });
-  json.key("values").array(view.samples, [&](const auto& values) { write_drawn(json, values); });
-  json.key("breaks").values(view.after_breaks);
+  write_sample_list(json, view);
+  if (!view.outline.times.empty()) json.key("outline").object([&] { write_sample_list(json, view.outline); });
+  json.member("covered", view.covered);
+  json.member("exact_times", view.times_are_exact);
+  json.member("jumps_found", view.jumps_found);
+  json.key("jumps").array(view.jumps, [&](const series_view::jump& each) {
+    json.object([&] {
+      json.member("time", milliseconds_of(each.time));
+      json.member("leg", each.coordinate);
+      json.member("size", each.size);
+      json.member("times_usual", each.times_usual);
+      json.member("undone", each.undone);
+    });
+  });
 }
 
 void write_drawn_curves(json_writer& json, std::span<const curve> curves) {
@@ -65,7 +80,7 @@ void write_fits(json_writer& json, const solve_record& solve, const solve_histor
       write_fit_facts(json, solve, fitted, view.curves[i]);
       write_one_estimate(json.key("estimate"), solve, fitted);
       json.key("curves").object([&] { write_drawn_curves(json, view.curves[i]); });
-      history.write_states(json.key("states"), i);
+      history.write_states(json, i);
       json.key("parameters").array(fitted.declared, [&](const parameter_declaration& each) {
         json.object([&] {
           json.member("name", each.name);
@@ -175,7 +190,6 @@ void write_row(json_writer& json, const shown_series& series) {
 }
 
 void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view) {
-  constexpr std::size_t most_alerts = 200;
   const solve_record& solve = *series.solve;
   json.object([&] {
     write_row(json.key("row"), series);
@@ -186,7 +200,7 @@ void write_page(json_writer& json, const shown_series& series, const solve_histo
     history.write_times(json.key("solves"));
     json.key("fits").array([&] { write_fits(json, solve, history, view); });
     json.key("ratios").array([&] { write_ratios(json, solve, history); });
-    write_alert_list(json.key("alerts"), series.latest->recent_alerts(), most_alerts, solve.series);
+    history.alerts().write(json, solve.series);
   });
 }
 

@@ -50,7 +50,11 @@ void report_writer::prepare(const solve_result& solve, result& made) const {
 }
 
 void report_writer::take(const result& made) {
-  if (made.alert) latest_.take(made);
+  if (made.alert) {
+    latest_.take(made);
+    if (const auto of = pages_.find(made.alert->series); of != pages_.end())
+      of->second.history.add(*made.alert, report_limits(pages_.size()));
+  }
   if (!made.solve) return;
   const bool closing = made.solve->has(flag::closing);
   if (pages_.size() < most_pages && (made.series->index < most_pages || closing)) pages_.try_emplace(made.series->name);

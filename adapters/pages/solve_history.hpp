@@ -1,83 +1,48 @@
 #pragma once
-#include "adapters/text/json_writer.hpp"
-#include "tickfit/engine/estimate.hpp"
-
-#include <array>
+#include "adapters/pages/alert_history.hpp"
+#include "adapters/pages/drawn_numbers.hpp"
+#include "adapters/pages/state_history.hpp"
+#include "adapters/pages/value_history.hpp"
 
 namespace tickfit {
 
-/// An array with the digits that a chart can show: each number is within 1e-4 of the range of them all. One that is
-/// not finite is null.
-void write_drawn(json_writer& json, std::span<const double> values);
-
-/// Since 1970, as JavaScript counts time.
-[[nodiscard]] double milliseconds_of(timestamp time) noexcept;
-
-struct history_limits {
-  std::size_t solves;
-  std::size_t bytes;    ///< passed only to keep the fewest solves that make a chart
-  std::size_t windows;  ///< how far back it must reach; 0 for the whole way
-};
-
-/// One series' solves, thinned evenly to stay within limits: every first, second, fourth, ... and the newest.
-/// A value keeps 10 digits, and its distance to either end of its interval is right to 0.4%.
+/// All that a page tells of one series' past: the numbers of its solves, thinned by their extremes, and each change of
+/// state and each alert, with its own time. What it leaves out is counted. If the series' fits change, it keeps what
+/// the old and the new ones both have.
 class solve_history {
 public:
   void add(const solve_result& solve, const history_limits& limits);
+  void add(const alert& change, const history_limits& limits) { alerts_.add(change, limits.events); }
   /// Gives back memory, after the limits have fallen.
   void shrink(const history_limits& limits);
 
-  /// Writes {"stride":k,"time":[...],"last":[...]}.
+  [[nodiscard]] bool has_solves() const noexcept { return !values_.empty(); }
+  [[nodiscard]] const alert_history& alerts() const noexcept { return alerts_; }
+  /// How many changes of state or flags it has seen.
+  [[nodiscard]] std::uint64_t changes() const noexcept;
+
+  // docs/dashboard.md describes what these write.
+  /// The object "solves".
   void write_times(json_writer& json) const;
-  /// Writes each change of one fit's state: [{"at":place,"state":"...","flags":[...]},...].
+  /// The members "states" and "changes" of one fit.
   void write_states(json_writer& json, std::size_t fit) const;
-  /// Writes {"value":[...],"low":[...],"high":[...]}, less the arrays that would hold only nulls.
-  /// Parameters are numbered through all the fits, and then the hedge ratios.
-  void write_parameter(json_writer& json, std::size_t place) const;
+  /// The object "history" of one parameter. Parameters are numbered through all the fits, and then the hedge ratios.
+  void write_parameter(json_writer& json, std::size_t place) const { values_.write_column(json, place + 1); }
+
+  /// The stored form, which docs/journal.md describes.
+  [[nodiscard]] std::string pack() const;
+  /// Throws a data_error if the bytes are no such form.
+  [[nodiscard]] static solve_history unpack(std::string_view bytes);
 
 private:
-  struct moment {
-    timestamp as_of;
-    double newest;
-    std::uint64_t samples;
-    std::uint64_t number;  // among the solves added
-  };
+  void take_on_fits_of(const solve_result& solve);
 
-  struct state {
-    tickfit::status status;
-    tickfit::verdict verdict;
-    flag_set flags;
-  };
-
-  /// What is absent is NaN.
-  struct interval {
-    double value;
-    double low;
-    double high;
-  };
-  /// The leading bits of a double, and of two floats.
-  struct cell {
-    std::array<std::uint16_t, 3> value;
-    std::uint16_t below;
-    std::uint16_t above;
-
-    [[nodiscard]] static cell of(const parameter& number) noexcept;
-    [[nodiscard]] interval read() const noexcept;
-  };
-
-  [[nodiscard]] std::size_t most_solves(const history_limits& limits) const noexcept;
-  void thin(const history_limits& limits);
-  template <class Keep> void keep_only(Keep keep);
-  void truncate(std::size_t solves);
-
-  std::size_t fits_ = 0;
-  std::size_t parameters_ = 0;
-  std::size_t window_ = 0;
-  std::uint64_t added_ = 0;
-  std::uint64_t stride_ = 1;
-  std::vector<moment> moments_;
-  std::vector<state> states_;  // `fits_` for each moment
-  std::vector<cell> cells_;    // `parameters_` for each moment
+  std::optional<std::size_t> series_index_;  // of the series whose fits it has taken on
+  std::uint64_t seq_ = 0;                    // of the newest solve
+  std::uint64_t missed_ = 0;
+  value_history values_;
+  std::vector<state_history> states_;  // by fit
+  alert_history alerts_;
 };
 
 }  // namespace tickfit

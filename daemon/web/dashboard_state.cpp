@@ -16,6 +16,8 @@ void dashboard_state::take(const result& made, timestamp now) {
   if (made.mark) take_mark(made, now);
   if (made.solve && made.solve != latest_.find(made.series->index)) add_to_history(*made.solve, now);
   latest_.take(made);
+  if (const auto of = made.alert ? latest_.find(made.alert->series) : nullptr)
+    series_.at(of->series_index).history.add(*made.alert, dashboard_limits(series_.size()));
   if (const auto solve = made.alert ? latest_.find(made.alert->series) : made.solve) mark_changed(solve->series_index);
   if (made.what != result::kind::retirement) return;
   series_.erase(made.series->index);

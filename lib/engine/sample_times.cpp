@@ -51,6 +51,16 @@ std::vector<sample_times::entry> sample_times::list(const sample_ring& ring) con
   return listed;
 }
 
+timestamp sample_times::time_of(std::uint64_t index) const {
+  if (index + 1 == count_ || kept_.empty()) return newest_;
+  // The ring is two sorted runs, and the newer one comes first.
+  const bool is_in_newer = oldest_ > 0 && kept_.front().index <= index;
+  const std::span<const entry> run = is_in_newer ? std::span{kept_}.first(oldest_) : std::span{kept_}.subspan(oldest_);
+  const auto after = std::ranges::upper_bound(run, index, {}, &entry::index);
+  if (after == run.begin()) return run.front().time;
+  return after[-1].time + step_ * static_cast<duration::rep>(index - after[-1].index);
+}
+
 std::vector<timestamp> sample_times::newest(std::size_t count) const {
   std::vector<timestamp> times(count);
   const std::uint64_t first = count_ - count;

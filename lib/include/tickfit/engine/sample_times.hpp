@@ -36,6 +36,9 @@ public:
   /// The window's samples, oldest first: all, or about `most_listed` evenly spaced and then the newest.
   /// On a clock, those before the last `most_breaks` breaks are left out.
   [[nodiscard]] std::vector<entry> list(const sample_ring& ring) const;
+  /// The time of a sample from the first that `list` gives on. Unless `is_exact`, it may be that of one shortly before.
+  [[nodiscard]] timestamp time_of(std::uint64_t index) const;
+  [[nodiscard]] bool is_exact() const noexcept { return step_ != duration::zero() || stride_ == 1; }
   /// The times of the newest `count` samples, oldest first. Those that it has not kept are only near the true ones.
   [[nodiscard]] std::vector<timestamp> newest(std::size_t count) const;
 
