@@ -12,19 +12,39 @@ export function sortedNumbers(columns) {
 /** @param {ArrayLike<number>} sorted @param {number} share */
 export const quantile = (sorted, share) => sorted[Math.round(share * (sorted.length - 1))];
 
+/** The place of the value nearest to `wanted`. @param {number[]} values @param {number} wanted */
+export function nearest(values, wanted) {
+  return values.reduce((best, value, i) => (Math.abs(value - wanted) < Math.abs(values[best] - wanted) ? i : best), 0);
+}
+
+/** The part of a layer in a range, with the point on either side. @param {Layer} layer @param {Extent} range @returns {Layer} */
+export function within(layer, { min, max }) {
+  const first = layer.x.findLastIndex((x) => x <= min);
+  const last = layer.x.findIndex((x) => x >= max);
+  const ends = [Math.max(0, first), last < 0 ? layer.x.length : last + 1];
+  const [y, low, high] = [layer.y, layer.low, layer.high].map((column) => column?.slice(...ends));
+  return { ...layer, x: layer.x.slice(...ends), y, low, high };
+}
+
 /**
- * The range of the lines, and of as much of the bands as does not flatten them. Values far outside the bulk,
- * as of a fit's first solves, are left off the chart.
+ * An axis that holds every value of the lines, and as much of the bands as does not flatten them. It is logarithmic
+ * if a few large values would flatten the rest.
+ * @param {Axis} axis
  * @param {Layer[]} layers
+ * @returns {Axis}
  */
-export function robustRange(layers) {
+export function fittedAxis(axis, layers) {
   const lines = sortedNumbers(layers.map((layer) => layer.y ?? []));
-  const all = sortedNumbers(layers.flatMap((layer) => [layer.y ?? [], layer.low ?? [], layer.high ?? []]));
+  if (lines.length === 0) return axis;
+  const [least, most] = [lines[0], lines[lines.length - 1]];
+  const log = least > 0 && most > 20 * quantile(lines, 0.5) && most < 1e12 * least;
+  if (log) return { ...axis, title: `${axis.title}, log scale`, log, min: least / 1.5, max: most * 1.5 };
   const ends = sortedNumbers(layers.flatMap((layer) => [layer.low ?? [], layer.high ?? []]));
-  const low = Math.min(quantile(lines, 0.05), quantile(ends, 0.25) ?? Number.POSITIVE_INFINITY);
-  const high = Math.max(quantile(lines, 0.95), quantile(ends, 0.75) ?? Number.NEGATIVE_INFINITY);
-  const reach = high > low ? 1.5 * (high - low) : Number.POSITIVE_INFINITY;
-  return { min: Math.max(all[0], low - reach), max: Math.min(all[all.length - 1], high + reach) };
+  if (ends.length === 0) return axis;
+  const [low, high] = [Math.min(least, quantile(ends, 0.25)), Math.max(most, quantile(ends, 0.75))];
+  const reach = (high - low) / 2;
+  const min = Math.min(least, Math.max(ends[0], low - reach));
+  return { ...axis, min, max: Math.max(most, Math.min(ends[ends.length - 1], high + reach)) };
 }
 
 /** @param {Axis} axis @param {Column[]} columns @param {number} margin as a share of the range */
@@ -86,6 +106,29 @@ function timeTicks(min, max, most) {
   );
 }
 
+/** @param {number} size */
+const powerOf = (size) => Math.floor(Math.log10(size) + 1e-9);
+
+/** All have the same decimals, and the same power of ten if they need one. @param {number[]} values @param {number} step @returns {Tick[]} */
+function evenTicks(values, step) {
+  const largest = Math.max(step, ...values.map(Math.abs));
+  const power = largest < 1e-3 || largest >= 1e9 ? powerOf(largest) : 0;
+  const decimals = Math.min(20, Math.max(0, power - powerOf(step)));
+  return values.map((value) => {
+    const digits = (value / 10 ** power).toFixed(decimals).replace("-", "−");
+    return { value, label: power === 0 ? digits : value === 0 ? "0" : `${digits}e${power}` };
+  });
+}
+
+/** If one needs a power of ten, all get theirs. @param {number[]} values @returns {Tick[]} */
+function logTicks(values) {
+  const withPowers = values.some((value) => value < 0.99e-4 || value >= 1e7);
+  return values.map((value) => ({
+    value,
+    label: withPowers ? value.toExponential(0).replace("+", "") : value.toFixed(Math.max(0, -powerOf(value))),
+  }));
+}
+
 /** @param {Axis} axis @param {number} min @param {number} max @param {number} most @returns {Tick[]} */
 export function ticksOf(axis, min, max, most) {
   if (axis.labels) return axis.labels.map((label, value) => ({ value, label }));
@@ -98,11 +141,10 @@ export function ticksOf(axis, min, max, most) {
   if (axis.log) {
     const decades = Math.log10(max / min);
     const powers = multiples(Math.floor(Math.log10(min)), Math.log10(max), Math.ceil(decades / most));
-    return powers
-      .flatMap((power) => (3 * decades <= most ? [1, 2, 5] : [1]).map((factor) => factor * 10 ** power))
-      .filter((value) => value >= min && value <= max)
-      .map((value) => ({ value, label: rounded(value, value) }));
+    const factors = 3 * decades <= most ? [1, 2, 5] : [1];
+    const values = powers.flatMap((power) => factors.map((factor) => factor * 10 ** power));
+    return logTicks(values.filter((value) => value >= min && value <= max));
   }
   const step = roundStep((max - min) / most);
-  return multiples(min, max, step).map((value) => ({ value, label: rounded(value, step) }));
+  return evenTicks(multiples(min, max, step), step);
 }

@@ -1,31 +1,9 @@
 /** Draws plots with Chart.js. Nothing else knows of it. */
-import { rangeOf, ticksOf } from "./axes.js";
-import { arrange, el, refill } from "./dom.js";
+import { fittedAxis, nearest, rangeOf, ticksOf, within } from "./axes.js";
+import { KEYS_HINT, control } from "./chart_controls.js";
+import { arrange, button, el, refill } from "./dom.js";
 import { NONE, rounded, significant, timeText } from "./format.js";
-
-/**
- * @typedef {{getPixelForValue(value: number): number, getValueForPixel(pixel: number): number,
- *            min: number, max: number, ticks: {value: number}[]}} Scale
- * @typedef {{ctx: CanvasRenderingContext2D, scales: {x: Scale, y: Scale}, data: object, options: object,
- *            chartArea: {left: number, right: number, top: number, bottom: number, width: number, height: number},
- *            update(): void, destroy(): void}} Drawing
- */
-
-/** @param {string} name @param {number} [opacity] */
-function colourOf(name, opacity = 1) {
-  const hex = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  return (
-    hex +
-    Math.round(255 * opacity)
-      .toString(16)
-      .padStart(2, "0")
-  );
-}
-
-/** The place of the value nearest to `wanted`. @param {number[]} values @param {number} wanted */
-function nearest(values, wanted) {
-  return values.reduce((best, value, i) => (Math.abs(value - wanted) < Math.abs(values[best] - wanted) ? i : best), 0);
-}
+import { LANE, colourOf, drawGrid, drawMarks, drawSpells, lanesOf } from "./overlays.js";
 
 /** @param {Layer} layer @param {{min: number, max: number}} range where a band with an open end stops */
 function datasetsOf({ x, y, low, high, colour, style }, range) {
@@ -48,7 +26,13 @@ function datasetsOf({ x, y, low, high, colour, style }, range) {
   }
   if (low && high) {
     const band = { borderWidth: 0, pointRadius: 0, backgroundColor: colourOf(colour, 0.2), order: 1 };
-    sets.push({ ...band, data: points(low.map((end, i) => end ?? (high[i] === null ? null : range.min))), fill: "+1" });
+    /** @param {number | null} end */
+    const floored = (end) => Math.max(end ?? range.min, range.min > 0 ? range.min / 10 : Number.NEGATIVE_INFINITY);
+    sets.push({
+      ...band,
+      data: points(low.map((end, i) => ((end ?? high[i]) === null ? null : floored(end)))),
+      fill: "+1",
+    });
     sets.push({ ...band, data: points(high.map((end, i) => end ?? (low[i] === null ? null : range.max))) });
   }
   return sets;
@@ -79,45 +63,45 @@ function scaleOf(axis, range, mostTicks, ruled) {
   };
 }
 
-/** Colour goes as the root of the density, so that the tails show. @param {Drawing} chart @param {Grid} grid */
-function drawGrid({ ctx, chartArea: area }, { x, y, values }) {
-  const peak = Math.max(...values.map((value) => value ?? 0));
-  const cells = document.createElement("canvas");
-  [cells.width, cells.height] = [x.length, y.length];
-  const brush = /** @type {CanvasRenderingContext2D} */ (cells.getContext("2d"));
-  const colours = [colourOf("accent"), colourOf("peak")];
-  values.forEach((value, i) => {
-    const share = Math.max(0, (value ?? 0) / peak);
-    [Math.sqrt(share), share ** 3].forEach((opacity, layer) => {
-      brush.fillStyle = colours[layer];
-      brush.globalAlpha = opacity;
-      brush.fillRect(Math.floor(i / y.length), y.length - 1 - (i % y.length), 1, 1);
-    });
-  });
-  // The axes run from the centre of the first cell to that of the last.
-  ctx.drawImage(cells, 0.5, 0.5, x.length - 1, y.length - 1, area.left, area.top, area.width, area.height);
-}
-
-/** When they are many, only their heads are drawn. @param {Drawing} chart @param {Mark[]} marks */
-function drawMarks({ ctx, scales, chartArea: area }, marks) {
-  const crowded = marks.length > area.width / 30;
-  ctx.save();
-  for (const mark of marks) {
-    const x = Math.round(scales.x.getPixelForValue(mark.x)) + 0.5;
-    ctx.strokeStyle = colourOf(mark.colour, 0.75);
-    ctx.fillStyle = colourOf(mark.colour);
-    ctx.setLineDash(mark.dashed ? [3, 3] : []);
-    ctx.stroke(new Path2D(`M${x} ${area.top}V${crowded ? area.top + 8 : area.bottom}`));
-    if (!mark.dashed) ctx.fill(new Path2D(`M${x - 4} ${area.top - 5}h8l-4 6z`));
-  }
-  ctx.restore();
-}
-
 /** @param {string} colour @param {string} shape @param {string} text */
 function key(colour, shape, text) {
   const swatch = el("i", shape);
   swatch.style.color = `var(--${colour})`;
   return el("span", "", swatch, text);
+}
+
+/** @param {Drawing["data"]} drawn */
+function keysOfMarks({ marks, spells }) {
+  const kinds = [...new Map(marks.map((mark) => [mark.label, mark])).values()];
+  return [
+    ...spells.slice(0, 1).map(({ colour, label }) => key(colour, "spell", label)),
+    ...kinds.map(({ colour, label, dashed }) => key(colour, dashed ? "rule" : "start", label)),
+    marks.some(({ ends }) => ends) && key("muted", "end", "its end"),
+  ];
+}
+
+/** The spell under the pointer, and the nearest mark if it is close. @param {Drawing} chart @param {number} x */
+function marksAt({ data: { marks, spells }, scales, chartArea }, x) {
+  const reach = (4 * (scales.x.max - scales.x.min)) / chartArea.width;
+  const near = marks.filter((mark) => Math.abs(mark.x - x) <= reach);
+  const places = near.map((mark) => mark.x);
+  const place = places[nearest(places, x)];
+  return [
+    ...spells.filter(({ from, to }) => x >= from && x < to).map(({ colour, label }) => key(colour, "spell", label)),
+    ...near
+      .filter((mark) => mark.x === place)
+      .map(({ colour, label, dashed, ends }) =>
+        key(colour, dashed ? "rule" : ends ? "end" : "start", ends ? `${label} ends` : label),
+      ),
+  ];
+}
+
+/** The whole of a plot's x axis. @param {Plot} plot @returns {Extent} */
+function wholeRange({ x, layers, marks = [] }) {
+  const columns = layers.map((layer) => layer.x);
+  const range = rangeOf(x, columns, x.labels ? 0.08 : 0);
+  // An alert is known only after the sample that raised it.
+  return { ...range, max: marks.reduce((max, mark) => (mark.widens ? Math.max(max, mark.x) : max), range.max) };
 }
 
 /** A titled chart, whose legend gives the values under the pointer. */
@@ -126,27 +110,70 @@ class Figure {
   #legend = el("div", "legend");
   #canvas = el("canvas");
   #cursor = el("div", "cursor");
-  #frame = el("div", "frame", this.#canvas, this.#cursor);
-  element = el("figure", "card", this.#head, this.#frame, this.#legend);
+  #selection = el("div", "selection");
+  #reset;
+  #frame = el("div", "frame", this.#canvas, this.#cursor, this.#selection);
+  element = el("figure", "card", this.#head, this.#frame, this.#legend, el("p", "note keys", KEYS_HINT));
   /** @type {Drawing | undefined} */
   #chart;
   /** @type {Plot | undefined} */
   plot;
-  /** @type {Mark[]} */
-  #marks = [];
   /** Drawing costs far more than telling that nothing has changed. */
   #drawn = "";
-  /** @type {{x: number, y: number} | undefined} */
+  /** @type {Point | undefined} */
   #pointer;
+  /** @type {Extent | undefined} */
+  zoomed;
 
-  /** @param {(from: Figure, at?: {x: number, y: number}) => void} onPoint */
-  constructor(onPoint) {
+  /** @param {(from: Figure, at?: Point) => void} onPoint @param {(from: Figure, range?: Extent) => void} onZoom */
+  constructor(onPoint, onZoom) {
     this.#canvas.setAttribute("role", "img");
-    this.#canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
-      const scales = this.#chart?.scales;
-      if (scales) onPoint(this, { x: scales.x.getValueForPixel(offsetX), y: scales.y.getValueForPixel(offsetY) });
+    this.#selection.hidden = true;
+    const reset = () => {
+      onZoom(this);
+      this.#canvas.focus();
+    };
+    this.#reset = button("Reset zoom", reset, "reset-zoom");
+    this.#frame.append(this.#reset);
+    control(this.#canvas, {
+      chart: () => this.#chart,
+      pointer: () => this.#pointer,
+      stops: () => this.#stops(),
+      point: (at) => onPoint(this, at),
+      zoom: (range) => onZoom(this, range && this.#allowed(range)),
+      select: (pixels) => this.#select(pixels),
     });
-    this.#canvas.addEventListener("pointerleave", () => onPoint(this));
+    // Only the chart in focus is read aloud, though others share its pointer.
+    this.#canvas.addEventListener("focus", () => this.#legend.setAttribute("aria-live", "polite"));
+    this.#canvas.addEventListener("blur", () => this.#legend.removeAttribute("aria-live"));
+  }
+
+  #stops() {
+    const { layers = [], marks = [], grid } = this.plot ?? {};
+    const { min, max } = this.plot ? wholeRange(this.plot) : { min: 0, max: 0 };
+    const places = new Set([...layers.flatMap((layer) => layer.x), ...marks.map(({ x }) => x), ...(grid?.x ?? [])]);
+    const x = [...places].filter((place) => place >= min && place <= max).sort((first, second) => first - second);
+    return { x, y: grid?.y ?? [] };
+  }
+
+  /** The nearest range within the plot, or none if that is all of it. @param {Extent} range */
+  #allowed(range) {
+    if (!this.plot || this.plot.grid || this.plot.x.labels || this.plot.x.log) return undefined;
+    const whole = wholeRange(this.plot);
+    const width = Math.max(range.max - range.min, (whole.max - whole.min) / 10_000);
+    if (width >= whole.max - whole.min) return undefined;
+    const min = Math.max(whole.min, Math.min(range.min, whole.max - width));
+    return { min, max: min + width };
+  }
+
+  /** @param {Extent} [pixels] */
+  #select(pixels) {
+    const area = this.#chart?.chartArea;
+    this.#selection.hidden = !pixels;
+    if (!pixels || !area) return;
+    const [left, right] = [Math.max(pixels.min, area.left), Math.min(pixels.max, area.right)];
+    const box = { left, top: area.top, width: right - left, height: area.height };
+    for (const [side, size] of Object.entries(box)) this.#selection.style.setProperty(side, `${size}px`);
   }
 
   /** It must be in the document. @param {FigureSpec} spec */
@@ -156,29 +183,38 @@ class Figure {
     this.element.classList.toggle("empty", !plot);
     this.#canvas.setAttribute("aria-label", `${title}. ${note}`);
     refill(this.#head, el("h3", "", title), value && el("span", "reading", value), el("p", "note", note));
-    const look = JSON.stringify([plot, this.#frame.clientWidth, colourOf("ink")]);
-    if (plot && look !== this.#drawn) this.#draw(plot);
+    this.redraw();
+  }
+
+  redraw() {
+    const look = JSON.stringify([this.plot, this.zoomed, this.#frame.clientWidth, colourOf("ink")]);
+    if (this.plot && look !== this.#drawn) this.#draw(this.plot);
     this.#drawn = look;
     this.point(this.#pointer);
   }
 
   /** @param {Plot} plot */
-  #draw({ x, y, layers, marks = [], grid }) {
-    const xRange = rangeOf(
-      x,
-      layers.map((layer) => layer.x),
-      x.labels ? 0.08 : 0,
-    );
+  #draw(plot) {
+    const { x, marks = [], spells = [], grid } = plot;
+    const whole = wholeRange(plot);
+    const zoomed = this.zoomed && this.zoomed.max > whole.min && this.zoomed.min < whole.max ? this.zoomed : undefined;
+    this.#reset.hidden = !zoomed;
+    const xRange = zoomed ?? whole;
+    const layers = zoomed ? plot.layers.map((layer) => within(layer, zoomed)) : plot.layers;
+    const y = plot.y.fitted ? fittedAxis(plot.y, layers) : plot.y;
     const heights = layers.flatMap((layer) => [layer.y ?? [], layer.low ?? [], layer.high ?? []]);
     const yRange = rangeOf(y, heights, grid ? 0 : 0.06);
-    this.#marks = marks.filter((mark) => mark.x >= xRange.min && mark.x <= xRange.max);
-    const data = { datasets: layers.flatMap((layer) => datasetsOf(layer, yRange)) };
+    const data = {
+      datasets: layers.flatMap((layer) => datasetsOf(layer, yRange)),
+      marks: marks.filter((mark) => mark.x >= xRange.min && mark.x <= xRange.max),
+      spells: spells.filter(({ from, to }) => to >= xRange.min && from <= xRange.max),
+    };
     const options = {
       animation: false,
       parsing: false,
       maintainAspectRatio: false,
       events: [],
-      layout: { padding: { top: 6, right: 4 } },
+      layout: { padding: { top: Math.max(6, 1 + LANE * lanesOf(data.marks).length), right: 4 } },
       plugins: { legend: false, tooltip: false },
       scales: {
         x: scaleOf(x, xRange, this.#frame.clientWidth / 70, !grid),
@@ -192,7 +228,8 @@ class Figure {
     const extras = {
       id: "extras",
       beforeDraw: (/** @type {Drawing} */ chart) => this.plot?.grid && drawGrid(chart, this.plot.grid),
-      afterDatasetsDraw: (/** @type {Drawing} */ chart) => drawMarks(chart, this.#marks),
+      beforeDatasetsDraw: drawSpells,
+      afterDatasetsDraw: drawMarks,
     };
     this.#chart = new Chart(this.#canvas, { type: "line", data, options, plugins: [extras] });
   }
@@ -215,14 +252,17 @@ class Figure {
     }
     /** @param {number | null | undefined} value */
     const text = (value) =>
-      typeof value !== "number" ? NONE : plot.y.log ? significant(value) : rounded(value, (up.max - up.min) / 200);
+      typeof value !== "number"
+        ? NONE
+        : up.type === "logarithmic"
+          ? significant(value)
+          : rounded(value, (up.max - up.min) / 200);
     const layers = plot.layers.map(({ label, colour, x, y, low, high }) => {
       const i = at && at.x >= x[0] && at.x <= x[x.length - 1] ? nearest(x, at.x) : undefined;
       const values = i === undefined ? [] : [y && text(y[i]), low && `(${text(low[i])} to ${text(high?.[i])})`];
       return label !== "" && key(colour, y ? "stroke" : "band", [label, ...values].join(" "));
     });
-    const marks = [...new Map(this.#marks.map((mark) => [mark.label, mark])).values()];
-    const rules = at ? [] : marks.map((mark) => key(mark.colour, "rule", mark.label));
+    const rules = at ? marksAt(chart, at.x) : keysOfMarks(chart.data);
     const scale = plot.grid && !at && key("accent", "ramp", "density, from 0 to its peak");
     refill(this.#legend, at && el("b", "", this.#place(plot, at, across)), scale, ...layers, ...rules);
   }
@@ -252,10 +292,24 @@ function sharePointer(from, at) {
   }
 }
 
+// A zoom belongs to the series in which it was made.
+addEventListener("hashchange", () => {
+  for (const figure of everyFigure) figure.zoomed = undefined;
+});
+
 /** A grid of figures, which are redrawn in place for as long as their titles stay. */
 export class Figures {
   /** @type {Map<string, Figure>} */
   #figures = new Map();
+
+  /** Those with a time axis zoom together. @type {(from: Figure, range?: Extent) => void} */
+  #shareZoom = (from, range) => {
+    for (const figure of this.#figures.values()) {
+      if (figure !== from && !(from.plot?.x.time && figure.plot?.x.time)) continue;
+      figure.zoomed = range;
+      figure.redraw();
+    }
+  };
 
   /** @param {string} classes */
   constructor(classes) {
@@ -265,7 +319,9 @@ export class Figures {
   /** @param {FigureSpec[]} specs */
   show(specs) {
     const former = this.#figures;
-    this.#figures = new Map(specs.map(({ title }) => [title, former.get(title) ?? new Figure(sharePointer)]));
+    this.#figures = new Map(
+      specs.map(({ title }) => [title, former.get(title) ?? new Figure(sharePointer, this.#shareZoom)]),
+    );
     for (const [title, figure] of former) {
       if (this.#figures.has(title)) continue;
       figure.destroy();
@@ -277,6 +333,11 @@ export class Figures {
       figures.map((figure) => figure.element),
     );
     for (const figure of figures) everyFigure.add(figure);
-    for (const spec of specs) this.#figures.get(spec.title)?.show(spec);
+    const zoomed = [...former.values()].find((figure) => figure.plot?.x.time)?.zoomed;
+    for (const spec of specs) {
+      const figure = this.#figures.get(spec.title);
+      if (figure && spec.plot?.x.time) figure.zoomed = zoomed;
+      figure?.show(spec);
+    }
   }
 }

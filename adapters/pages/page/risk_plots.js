@@ -57,7 +57,9 @@ function returnsAhead({ samples: { breaks, stride } }, levels, steps) {
 /** The solves that a known return follows, each with the place of its sample. @param {SeriesPage} page @param {Column} returns */
 function judgedSolves({ samples: { time, stride }, solves }, returns) {
   let sample = 0;
-  return solves.time.flatMap((at, solve) => {
+  // The solves that a thinned history keeps for their extremes would be no fair test.
+  return (solves.even ?? [...solves.time.keys()]).flatMap((solve) => {
+    const at = solves.time[solve];
     while (time[sample] < at) ++sample;
     const follows = time[sample] === at || (stride > 1 && sample > 0);
     return follows && typeof returns[sample] === "number" ? { at, solve, sample } : [];

@@ -1,5 +1,5 @@
 import { overviewLink } from "./address.js";
-import { changeItems } from "./changes.js";
+import { ChangeList } from "./changes.js";
 import { curveFigures } from "./curve_plots.js";
 import { Choice, button, card, el, refill, tile } from "./dom.js";
 import { Figures } from "./figure.js";
@@ -46,8 +46,8 @@ export class SeriesView {
     this.#everyParameter = !this.#everyParameter;
     this.draw();
   });
-  #changes = el("ul", "events");
   #curvesTitle = el("h2", "section-title", "Densities and curves");
+  #changes = new ChangeList();
   #body = el(
     "div",
     "stack",
@@ -61,7 +61,7 @@ export class SeriesView {
       "div",
       "with-side",
       el("div", "stack", this.#histories.element, this.#more),
-      el("div", "changes", card("What changed", this.#changes)),
+      el("div", "changes", card("What changed", this.#changes.element)),
     ),
     this.#curvesTitle,
     this.#curves.element,
@@ -135,6 +135,6 @@ export class SeriesView {
       this.#everyParameter ? "Show fewer" : `Show ${counted(ordered.length - shown.length, "more parameter")}`,
     );
     this.#histories.show([...pathFigure(page), ...shown.map((parameter) => historyFigure(page, fit, parameter))]);
-    refill(this.#changes, ...changeItems(page, fit, shown, glossary));
+    this.#changes.show(page, fit, shown, glossary);
   }
 }

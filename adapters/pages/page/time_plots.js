@@ -1,5 +1,4 @@
 /** The figures that run along time: the samples, and each parameter's history. */
-import { quantile, robustRange, sortedNumbers } from "./axes.js";
 import { counted, quantityText, sentence, suffixOf, timeText, timeTitle, unitText, withCommas } from "./format.js";
 import { levelLayers, reversionFit } from "./models.js";
 
@@ -14,38 +13,58 @@ const COLOURS = ["accent", "model", "good", "odd", "bad", "warn", "ink", "muted"
 const ALERT_COLOURS = new Map(Object.entries({ reversion: "good", volatility: "bad", thin: "muted" }));
 
 /** @param {SeriesPage} page @returns {Mark[]} */
-function marksOf({ samples, alerts }) {
-  const breaks = samples.breaks.map((i) => ({ x: samples.time[i], label: "break", colour: "muted", dashed: true }));
-  const fired = alerts.filter(({ state }) => state === "on");
+function marksOf({ samples, alerts, alerts_left_out }) {
   return [
-    ...breaks,
-    ...fired.map(({ time, kind }) => ({
+    ...samples.breaks.map((i) => ({ x: samples.time[i], label: "break", colour: "muted", dashed: true })),
+    ...alerts_left_out.map(({ kind, until }) => ({
+      x: until,
+      label: `${kind} alerts are left out up to here`,
+      colour: "ink",
+      dashed: true,
+    })),
+    ...alerts.map(({ time, kind, state }) => ({
       x: Date.parse(time),
       label: `${kind} alert`,
       colour: ALERT_COLOURS.get(kind) ?? "warn",
+      ends: state === "off",
+      widens: kind !== "stale", // which goes by the wall clock
     })),
   ];
 }
 
+/** When the fit that gives the verdict found reversion. @param {SeriesPage} page @returns {Spell[]} */
+function spellsOf({ fits, row, solves, samples }) {
+  const judges = fits.filter(({ roles }) => roles.includes("verdict"));
+  const states = (judges.find(({ name }) => name === row.fit) ?? judges[0])?.states ?? [];
+  const turns = states.filter(({ state }, i) => state !== states[i - 1]?.state);
+  const newest = Math.max(...solves.time.slice(-1), ...samples.time.slice(-1));
+  return turns.flatMap(({ state, time }, i) =>
+    state === "reverting" ? { from: time, to: turns[i + 1]?.time ?? newest, label: "reverting", colour: "good" } : [],
+  );
+}
+
+/** What every chart along time shows behind and above its lines. @param {SeriesPage} page */
+export const eventsOf = (page) => ({ marks: marksOf(page), spells: spellsOf(page) });
+
 /** @param {Fit | undefined} fit @param {string} name */
 const historyOf = (fit, name) => fit?.parameters.find((each) => each.name === name)?.history.value;
 
-/** A line across a halt would look like a calm market. @param {Layer} layer @returns {Layer} */
-function withHoles(layer) {
+/** A line across a halt would look like a calm market. @param {Layer} layer @param {SeriesPage} page @returns {Layer} */
+function withHoles(layer, { solves }) {
   const { x } = layer;
-  const longest = 8 * quantile(sortedNumbers([x.slice(1).map((time, i) => time - x[i])]), 0.5);
+  const holes = new Set(solves.holes);
   /** @param {number} i */
-  const afterHole = (i) => x[i] - x[i - 1] > longest;
+  const afterHole = (i) => holes.has(i);
   const [y, low, high] = [layer.y, layer.low, layer.high].map((column) =>
     column?.flatMap((value, i) => (afterHole(i) ? [null, value] : [value])),
   );
   return { ...layer, x: x.flatMap((time, i) => (afterHole(i) ? [time, time] : [time])), y, low, high };
 }
 
-/** For each sample, the place of the last solve before it, or -1. @param {SeriesPage} page */
-function solvesBefore({ samples, solves }) {
+/** For each sample, the place of the last solve before it, or -1. @param {number[]} times @param {SeriesPage} page */
+function solvesBefore(times, { solves }) {
   let place = -1;
-  return samples.time.map((time) => {
+  return times.map((time) => {
     while (solves.time[place + 1] < time) ++place;
     return place;
   });
@@ -58,10 +77,11 @@ function solvesBefore({ samples, solves }) {
  * @returns {FigureSpec}
  */
 export function samplesFigure(page, most) {
-  const { time, values, breaks, window } = page.samples;
+  const { window, outline } = page.samples;
+  const { time, values, breaks } = outline ?? page.samples;
   const title = "Samples";
   if (time.length === 0) return { title, wide: true, note: "There is no sample yet." };
-  const [afterBreak, solves] = [new Set(breaks), solvesBefore(page)];
+  const [afterBreak, solves] = [new Set(breaks), solvesBefore(time, page)];
   const places = time.map((_, i) => i).slice(-most);
   const isGroup = values.length > 1;
   /** With a hole at each break. @param {(i: number) => number | null | undefined} valueAt */
@@ -98,29 +118,35 @@ export function samplesFigure(page, most) {
   });
   if (complete && low.some((end) => end !== null))
     layers.push({ label: "98% forecast of each sample", colour: "accent", x, low, high });
-  const note = `${places.length < window ? `${withCommas(places.length)} of the` : "The"} window's ${counted(window, "sample")}.`;
+  const note = [
+    places.length < window && `${withCommas(places.length)} of the window's ${counted(window, "sample")}`,
+    places.length === window && `The window's ${counted(window, "sample")}`,
+    outline && ": the lowest and highest of each stretch",
+    page.solves.time.length < page.solves.count && layers.length > values.length
+      ? ". What is fitted is drawn from the solves that the history keeps."
+      : ".",
+  ]
+    .filter(Boolean)
+    .join("");
   return {
     title,
     wide: true,
     note,
-    plot: { x: TIME, y: { title: unitText(isGroup ? "change in X" : "X", page) }, layers, marks: marksOf(page) },
+    plot: { x: TIME, y: { title: unitText(isGroup ? "change in X" : "X", page) }, layers, ...eventsOf(page) },
   };
 }
 
 /** The series at each solve, to read the histories against. @param {SeriesPage} page @returns {FigureSpec[]} */
 export function pathFigure(page) {
-  const { time, last, stride } = page.solves;
+  const { time, last, count } = page.solves;
   if (time.length < 2 || last.every((value) => value === null)) return [];
   const mean = historyOf(reversionFit(page), "mean");
   /** @type {Layer[]} */
   const layers = [{ label: "sample", colour: "accent", x: time, y: last, style: "thin" }];
-  const range = {
-    min: Math.min(...last.filter((value) => value !== null)),
-    max: Math.max(...last.filter((value) => value !== null)),
-  };
   if (mean) layers.unshift({ label: "fitted mean", colour: "model", x: time, y: mean });
   const start = { x: page.samples.time[0], label: "start of the window", colour: "odd", dashed: true };
-  const note = `${stride > 1 ? `At one solve in ${withCommas(stride)}` : "At each solve"}. An estimate moves when something enters its window, and again when that leaves.`;
+  const kept = `At ${withCommas(time.length)} of ${counted(count, "solve")}, which hold the highs and lows`;
+  const note = `${time.length < count ? kept : "At each solve"}. An estimate moves when something enters its window, and again when that leaves. Drag across a chart to zoom.`;
   return [
     {
       title: "The series",
@@ -128,8 +154,9 @@ export function pathFigure(page) {
       note,
       plot: {
         x: TIME,
-        y: { title: unitText("X", page), ...range },
-        layers: layers.map(withHoles),
+        y: { title: unitText("X", page) },
+        layers: layers.map((layer) => withHoles(layer, page)),
+        spells: spellsOf(page),
         marks: [...marksOf(page), start],
       },
     },
@@ -146,12 +173,16 @@ export function historyFigure(page, fit, { name, unit, meaning, history }) {
   const open = x.map(() => null);
   const band = (history.low || history.high) && { low: history.low ?? open, high: history.high ?? open };
   const layers = [{ label: band ? "estimate, 95%" : "estimate", colour: "accent", x, y: history.value, ...band }];
-  const marks = marksOf(page);
   return {
     title: name,
     value,
     note,
-    plot: { x: TIME, y: { title: units || "no unit", ...robustRange(layers) }, layers: layers.map(withHoles), marks },
+    plot: {
+      x: TIME,
+      y: { title: units || "no unit", fitted: true },
+      layers: layers.map((layer) => withHoles(layer, page)),
+      ...eventsOf(page),
+    },
   };
 }
 

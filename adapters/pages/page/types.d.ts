@@ -69,6 +69,7 @@ interface Alert {
   series: string;
   kind: string;
   state: "on" | "off";
+  restored?: boolean;
   time: string;
   text: string;
   restored?: boolean;
@@ -86,7 +87,15 @@ interface Parameter {
   name: string;
   unit: string;
   meaning: string;
-  history: { value?: Column; low?: Column; high?: Column };
+  history: { value?: Column; low?: Column; high?: Column; sharpest?: { time: number; values: number[] } };
+}
+
+interface StateChange {
+  at: number;
+  time: number;
+  state: string;
+  flags: string[];
+  after_missed?: boolean;
 }
 
 interface Fit {
@@ -104,7 +113,8 @@ interface Fit {
   absent: Record<string, string | undefined>;
   estimate: Estimate;
   curves: Record<string, Record<string, number[]> | undefined>;
-  states: { at: number; state: string; flags: string[] }[];
+  states: StateChange[];
+  changes: { of_state: number; of_flags: number; whole_from: number };
   parameters: Parameter[];
 }
 
@@ -129,8 +139,20 @@ interface SeriesPage {
   ratios: { leg: string; history: Parameter["history"] }[];
   transform: string;
   dt: number;
-  samples: { window: number; stride: number; time: number[]; values: number[][]; breaks: number[] };
-  solves: { stride: number; time: number[]; last: Column };
+  samples: {
+    window: number;
+    time: number[];
+    values: number[][];
+    breaks: number[];
+    stride: number;
+    outline?: { time: number[]; values: number[][]; breaks: number[] };
+    covered: number;
+    exact_times: boolean;
+    jumps: { time: number; leg: number; size: number; times_usual: number; undone: boolean }[];
+    jumps_found: number;
+  };
+  solves: { stride: number; count: number; missed: number; time: number[]; last: Column; holes: number[]; even?: number[] };
+  alerts_left_out: { kind: string; count: number; until: number }[];
   fits: Fit[];
   alerts: Alert[];
 }
@@ -205,6 +227,8 @@ interface Axis {
   time?: boolean;
   log?: boolean;
   labels?: string[];
+  /** It holds all of the lines, and only as much of the bands as suits them. */
+  fitted?: boolean;
   min?: number;
   max?: number;
 }
@@ -215,6 +239,39 @@ interface Mark {
   label: string;
   colour: string;
   dashed?: boolean;
+  /** It is the end of an alert. */
+  ends?: boolean;
+  /** The axis goes on to the right to hold it. */
+  widens?: boolean;
+}
+
+/** A shaded stretch of the x axis. */
+interface Spell {
+  from: number;
+  to: number;
+  label: string;
+  colour: string;
+}
+
+type Point = { x: number; y: number };
+type Extent = { min: number; max: number };
+
+interface Scale extends Extent {
+  type: string;
+  ticks: { value: number }[];
+  getPixelForValue(value: number): number;
+  getValueForPixel(pixel: number): number;
+}
+
+/** A chart of Chart.js, with our marks and spells beside its data. */
+interface Drawing {
+  ctx: CanvasRenderingContext2D;
+  scales: { x: Scale; y: Scale };
+  data: { marks: Mark[]; spells: Spell[] };
+  options: object;
+  chartArea: { left: number; right: number; top: number; bottom: number; width: number; height: number };
+  update(): void;
+  destroy(): void;
 }
 
 /** `values` has a run of `y.length` for each x. */
@@ -229,6 +286,7 @@ interface Plot {
   y: Axis;
   layers: Layer[];
   marks?: Mark[];
+  spells?: Spell[];
   grid?: Grid;
 }
 
