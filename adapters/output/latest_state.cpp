@@ -22,13 +22,23 @@ void latest_state::take_alert(const shared_alert& change) {
   const std::pair<std::string, std::string> key{change->series, change->name()};
   if (const auto former = keys_.extract(key)) active_.erase(former.mapped());
   if (change->on) {
-    keys_[key] = alerts_taken_;
-    active_[alerts_taken_] = change;
+    keys_[key] = activations_;
+    active_[activations_++] = change;
     ++fired_[key.second];
   }
   ++alerts_taken_;
   recent_.push_front(change);
   if (recent_.size() > most_recent_) recent_.pop_back();
+}
+
+void latest_state::remember(shared_alert change) {
+  ++alerts_taken_;
+  if (recent_.size() < most_recent_) recent_.push_back(std::move(change));
+}
+
+void latest_state::resume(const shared_alert& start) {
+  if (keys_.try_emplace({std::string(start->series), std::string(start->name())}, activations_).second)
+    active_[activations_++] = start;
 }
 
 latest_state::shared_solve latest_state::find(std::size_t series_index) const {

@@ -20,6 +20,10 @@ public:
 
   /// A solve that was not kept changes nothing.
   void take(const result& made);
+  /// Adds an alert of an earlier run to the recent ones, as the oldest. It turns nothing on.
+  void remember(shared_alert change);
+  /// Turns on an alert whose start is among those.
+  void resume(const shared_alert& start);
 
   /// Null if that series has no solve, or is retired.
   [[nodiscard]] shared_solve find(std::size_t series_index) const;
@@ -43,8 +47,9 @@ private:
   std::map<std::string, std::size_t, std::less<>> indexes_;
   std::size_t most_recent_;
   std::uint64_t alerts_taken_ = 0;
+  std::uint64_t activations_ = 0;
   std::deque<shared_alert> recent_;
-  std::map<std::uint64_t, shared_alert, std::greater<>> active_;       // by the number taken before it
+  std::map<std::uint64_t, shared_alert, std::greater<>> active_;       // by the number that turned on before it
   std::map<std::pair<std::string, std::string>, std::uint64_t> keys_;  // of `active_`, by series and name
   std::map<std::string, std::uint64_t> fired_;
 };

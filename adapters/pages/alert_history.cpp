@@ -35,8 +35,6 @@ std::uint8_t alert_history::source_of(const alert& change) {
 }
 
 void alert_history::add(const alert& change, std::size_t most) {
-  const bool may_repeat = change.restored || change.kind == alert_kind::stale || change.kind == alert_kind::feed;
-  if (change.on && may_repeat && start_of(change.series, change.name())) return;
   const auto date = static_cast<std::int32_t>(change.date.time_since_epoch().count());
   const std::uint8_t place = source_of(change);
   entries_.push_back({change.time, change.value.value_or(NAN), date, place, change.reason, change.on, change.restored});
@@ -80,9 +78,12 @@ alert alert_history::read(const entry& kept, std::string_view series) const {
           .restored = kept.restored};
 }
 
-std::optional<alert> alert_history::start_of(std::string_view series, std::string_view name) const {
+std::optional<alert> alert_history::start_repeated_by(const alert& change) const {
+  const bool may_repeat = change.restored || change.kind == alert_kind::stale || change.kind == alert_kind::feed;
+  if (!change.on || !may_repeat) return std::nullopt;
   for (const entry& each : std::views::reverse(entries_)) {
-    if (sources_[each.source].name() == name) return each.on ? std::optional{read(each, series)} : std::nullopt;
+    if (sources_[each.source].name() != change.name()) continue;
+    return each.on ? std::optional{read(each, change.series)} : std::nullopt;
   }
   return std::nullopt;
 }

@@ -10,13 +10,12 @@ namespace tickfit {
 /// go, so that one that flaps hides no other.
 class alert_history {
 public:
-  /// A start of what is on already changes nothing, unless it tells of another possible split.
   void add(const alert& change, std::size_t most);
   void shrink(std::size_t most);
 
-  // The alerts that these give are valid until the next change, and for as long as `series`.
-  /// The start of the alert of this name, if it is on.
-  [[nodiscard]] std::optional<alert> start_of(std::string_view series, std::string_view name) const;
+  // The alerts that these give are valid until the next change, and for as long as the series' name.
+  /// If that only tells again of an alert that is on, as after a restart: how it began.
+  [[nodiscard]] std::optional<alert> start_repeated_by(const alert& change) const;
   /// Oldest first.
   [[nodiscard]] std::vector<alert> all(std::string_view series) const;
 

@@ -94,7 +94,8 @@ void run_command(const invocation& call) {
   }
   guarded_context context(settings.links(), log_line);
   web_link web;
-  const auto http = start_http(settings.http, make_site(web));
+  const setting* const journal = settings.given.find(keys().journal);
+  const auto http = start_http(settings.http, make_site(web, journal != nullptr ? journal->path() : ""));
   if (http) web.http_url = http->url();
   serve(
       std::move(settings), history.get(), context.get(), web, [&] { return with_history(call.read_settings()); },

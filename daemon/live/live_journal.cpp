@@ -2,6 +2,7 @@
 
 #include "adapters/journal/block_reader.hpp"
 #include "adapters/journal/checkpoint_file.hpp"
+#include "adapters/journal/history_file.hpp"
 #include "adapters/settings/keys.hpp"
 #include "adapters/settings/stored_settings.hpp"
 #include "daemon/live/live_log.hpp"
@@ -24,7 +25,10 @@ live_journal::live_journal(const setting_list& config, place_teller tell_places,
   writer_ = std::make_unique<journal_writer>(folder_, limit_bytes_, log_line, std::move(disk));
   start_ = ask_for_receipt().get().mark.place;
   // Whoever deleted every segment wants a fresh start.
-  if (!has_past()) std::filesystem::remove_all(checkpoint_folder(folder_));
+  if (!has_past()) {
+    std::filesystem::remove_all(checkpoint_folder(folder_));
+    std::filesystem::remove_all(history_path(folder_));
+  }
   writer_->submit({{has_past() ? event::kind::resume : event::kind::restart}, packed_settings_});
 }
 

@@ -98,7 +98,7 @@ private:
 
 class dashboard {
 public:
-  explicit dashboard(web_link& link) : link_(&link), views_(link) {}
+  dashboard(web_link& link, std::filesystem::path journal) : link_(&link), state_(std::move(journal)), views_(link) {}
 
   http_response answer(const http_request& request) {
     const std::string_view path = request.path;
@@ -121,6 +121,8 @@ public:
     });
     views_.expire();
   }
+
+  void save_some() { state_.save_some(); }
 
   void push_update() {
     std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
@@ -211,10 +213,12 @@ private:
 
 }  // namespace
 
-http_site make_site(web_link& link) {
-  const auto site = std::make_shared<dashboard>(link);
+http_site make_site(web_link& link, const std::filesystem::path& journal) {
+  const auto site = std::make_shared<dashboard>(link, journal);
   return {[site](const http_request& request) { return site->answer(request); },
-          {{50ms, [site] { site->collect_results(); }}, {1s, [site] { site->push_update(); }}}};
+          {{50ms, [site] { site->collect_results(); }}, {250ms, [site] { site->save_some(); }}, {1s, [site] {
+                                                                                                   site->push_update();
+                                                                                                 }}}};
 }
 
 }  // namespace tickfit

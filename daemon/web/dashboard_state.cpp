@@ -1,38 +1,33 @@
 #include "daemon/web/dashboard_state.hpp"
 
 namespace tickfit {
-namespace {
-
-/// The series share one budget. Their shares change in steps, since each fall costs a pass over all of them.
-history_limits dashboard_limits(std::size_t series) {
-  constexpr std::size_t all_bytes = std::size_t{96} << 20U;
-  constexpr std::size_t step = 512;
-  return {.solves = 600, .bytes = all_bytes / ((series / step + 1) * step), .windows = 2};
-}
-
-}  // namespace
 
 void dashboard_state::take(const result& made, timestamp now) {
+  for (const latest_state::shared_alert& each : histories_.open(made, remembered_alerts)) latest_.remember(each);
   if (made.mark) take_mark(made, now);
-  if (made.solve && made.solve != latest_.find(made.series->index)) add_to_history(*made.solve, now);
-  latest_.take(made);
-  if (const auto of = made.alert ? latest_.find(made.alert->series) : nullptr)
-    series_.at(of->series_index).history.add(*made.alert, dashboard_limits(series_.size()));
+  if (made.solve && made.solve != latest_.find(made.series->index)) {
+    histories_.add(*made.solve);
+    series_[made.series->index].received = now;
+  }
+  made.alert ? take_alert(made) : latest_.take(made);
   if (const auto solve = made.alert ? latest_.find(made.alert->series) : made.solve) mark_changed(solve->series_index);
   if (made.what != result::kind::retirement) return;
   series_.erase(made.series->index);
-  if (!latest_.find(made.series->name)) gone_.push_back(made.series->name);
+  if (latest_.find(made.series->name)) return;
+  gone_.push_back(made.series->name);
+  histories_.retire(made.series->name);
 }
 
-void dashboard_state::add_to_history(const solve_record& solve, timestamp now) {
-  past& series = series_[solve.series_index];
-  const history_limits limits = dashboard_limits(series_.size());
-  if (limits.bytes < history_bytes_) {
-    for (auto& [index, each] : series_) each.history.shrink(limits);
+/// An alert that a restart finds on is listed once, with the time at which it began.
+void dashboard_state::take_alert(const result& made) {
+  const alert& change = *made.alert;
+  const alert_history& record = histories_.of(change.series).alerts();
+  if (const std::optional<alert> start = record.start_repeated_by(change)) {
+    latest_.resume(std::make_shared<const alert_record>(*start));
+    return;
   }
-  history_bytes_ = limits.bytes;
-  series.history.add(solve, limits);
-  series.received = now;
+  histories_.add(change);
+  latest_.take(made);
 }
 
 void dashboard_state::take_mark(const result& made, timestamp now) {
@@ -54,7 +49,8 @@ std::string dashboard_state::page(std::size_t series_index, const series_view& v
   json_writer json(out);
   if (const auto solve = latest_.find(series_index)) {
     const past& series = series_.at(series_index);
-    write_page(json, {solve.get(), &latest_, series.received, series.present.get()}, series.history, view);
+    write_page(json, {solve.get(), &latest_, series.received, series.present.get()}, histories_.of(solve->series),
+               view);
   }
   return out;
 }

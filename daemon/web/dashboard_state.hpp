@@ -1,12 +1,18 @@
 #pragma once
 
 #include "adapters/pages/page_json.hpp"
+#include "daemon/web/history_store.hpp"
 
 namespace tickfit {
 
 /// What the dashboard remembers: the latest state, each series' history, and what has changed. Not thread-safe.
 class dashboard_state {
 public:
+  /// The histories are stored in the journal's folder, unless that path is empty.
+  explicit dashboard_state(std::filesystem::path journal) : histories_(std::move(journal)) {}
+
+  /// Call it four times a second.
+  void save_some() { histories_.save_some(); }
   /// `now` is when the tick behind it came, by the wall clock.
   void take(const result& made, timestamp now);
 
@@ -25,20 +31,19 @@ private:
   static constexpr std::size_t remembered_alerts = 10'000;
 
   struct past {
-    solve_history history;
     timestamp received;
     std::shared_ptr<const mark> present;
     bool changed = false;
   };
 
-  void add_to_history(const solve_record& solve, timestamp now);
+  void take_alert(const result& made);
   void take_mark(const result& made, timestamp now);
   void mark_changed(std::size_t index);
   void write_row_of(json_writer& json, std::size_t index) const;
 
   latest_state latest_{remembered_alerts};
   std::unordered_map<std::size_t, past> series_;  // by index
-  std::size_t history_bytes_ = SIZE_MAX;          // for each series
+  history_store histories_;
   std::vector<std::size_t> changed_;
   std::vector<std::string> gone_;
 };

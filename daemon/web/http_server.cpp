@@ -263,6 +263,11 @@ private:
         log_line(fmt::format("http: {}", failure.what()));
       }
     }
+    try {
+      for (const http_timer& timer : state_.site.timers) timer.action();
+    } catch (const std::exception& failure) {
+      log_line(fmt::format("http: {}", failure.what()));
+    }
   }
 
   void accept() {

@@ -50,7 +50,7 @@ struct http_timer {
 
 struct http_site {
   std::function<http_response(const http_request&)> handler;  ///< an exception is logged, and answered with 500
-  std::vector<http_timer> timers = {};
+  std::vector<http_timer> timers = {};                        ///< each runs once more when the server stops
 };
 
 }  // namespace tickfit
