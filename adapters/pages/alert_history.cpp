@@ -79,11 +79,13 @@ alert alert_history::read(const entry& kept, std::string_view series) const {
 }
 
 std::optional<alert> alert_history::start_repeated_by(const alert& change) const {
-  const bool may_repeat = change.restored || change.kind == alert_kind::stale || change.kind == alert_kind::feed;
-  if (!change.on || !may_repeat) return std::nullopt;
+  constexpr std::chrono::seconds same_silence{5};
+  if (!change.on || !(change.restored || change.kind == alert_kind::stale)) return std::nullopt;
   for (const entry& each : std::views::reverse(entries_)) {
     if (sources_[each.source].name() != change.name()) continue;
-    return each.on ? std::optional{read(each, change.series)} : std::nullopt;
+    // A silence that goes on is dated anew by each daemon, to about the same time.
+    const bool is_same = change.restored || change.time < each.time + same_silence;
+    return each.on && is_same ? std::optional{read(each, change.series)} : std::nullopt;
   }
   return std::nullopt;
 }

@@ -151,7 +151,15 @@ interface SeriesPage {
     jumps: { time: number; leg: number; size: number; times_usual: number; undone: boolean }[];
     jumps_found: number;
   };
-  solves: { stride: number; count: number; missed: number; time: number[]; last: Column; holes: number[]; even?: number[] };
+  solves: {
+    stride: number;
+    count: number;
+    missed: number;
+    time: number[];
+    last: Column;
+    holes: number[];
+    even?: number[];
+  };
   alerts_left_out: { kind: string; count: number; until: number }[];
   fits: Fit[];
   alerts: Alert[];
