@@ -51,16 +51,16 @@ def listed(browser, kind):
 
 
 def open_report(browser, folder, *args):
-    """The CSV's rows of `ou`, and the alerts."""
+    """The CSV's rows, and the alerts."""
     report, log = folder / "report.html", folder / "alerts.jsonl"
     table = tickfit("replay", *args, "--format", "csv", "--report", report, "--alert-log", log).stdout
-    rows = [row for row in csv.DictReader(io.StringIO(table)) if row.get("fit", "ou") == "ou"]
+    rows = list(csv.DictReader(io.StringIO(table)))
     browser.driver.get(f"{report.as_uri()}#series={rows[0]['series']}")
     return rows, [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def cell(row, name):
-    return row.get(name) or row.get(f"ou.{name}") or ""
+    return row[name if name == "last" else f"ou_{name}"]
 
 
 def check_whole_record(browser, rows, alerts):
@@ -105,7 +105,7 @@ def moods(tmp_path_factory):
 @pytest.mark.browser
 @needs_data
 def test_the_page_of_vix_has_every_change_of_state_and_every_alert(browser, tmp_path):
-    flags = ("--fit", "ou,transition", "--window", 500, "--every", 1, *SHOCK)
+    flags = ("--fit", "ou,transition", *SHOCK)
     check_whole_record(browser, *open_report(browser, tmp_path, DATA / "vix-daily.csv", *flags))
 
 
@@ -148,7 +148,7 @@ def test_a_page_tells_the_whole_record_and_is_read_by_mouse_key_and_finger(brows
 def test_a_long_window_keeps_its_spike_and_its_jump(browser, moods, tmp_path):
     open_report(browser, tmp_path, moods, "--fit", "ou", "--window", 8500, "--every", 500)
     prices = [float(row["price"]) for row in csv.DictReader(moods.open())]
-    assert prices[8101] in browser.drawn("Samples")[-1]
+    assert max(browser.drawn("Samples")[-1]) == pytest.approx(prices[8101], rel=1e-5)
     moves = [(time, text[:4]) for time, text in listed(browser, "Moves") if "times the usual" in text]
     assert moves[-2:] == [(time_text(1000 * (START + 8101)), "spik"), (time_text(1000 * (START + 8803)), "jump")]
 

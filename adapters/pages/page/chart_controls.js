@@ -106,5 +106,6 @@ export function control(canvas, figure) {
     if (!chart || event.ctrlKey || event.metaKey || event.altKey) return;
     if (press(event.key, chart, figure)) event.preventDefault();
   });
-  canvas.addEventListener("blur", () => figure.point());
+  // Another chart may have taken the focus by a tap, and with it the pointer that they share.
+  canvas.addEventListener("blur", ({ relatedTarget }) => relatedTarget instanceof HTMLCanvasElement || figure.point());
 }

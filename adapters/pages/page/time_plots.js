@@ -61,12 +61,12 @@ function withHoles(layer, { solves }) {
   return { ...layer, x: x.flatMap((time, i) => (afterHole(i) ? [time, time] : [time])), y, low, high };
 }
 
-/** For each sample, the place of the last solve before it, or -1. @param {number[]} times @param {SeriesPage} page */
-function solvesBefore(times, { solves }) {
-  let place = -1;
+/** For each time, the last of these solves before it, or -1. @param {number[]} times @param {SeriesPage} page @param {number[]} [places] */
+function solvesBefore(times, { solves }, places = [...solves.time.keys()]) {
+  let passed = 0;
   return times.map((time) => {
-    while (solves.time[place + 1] < time) ++place;
-    return place;
+    while (solves.time[places[passed]] < time) ++passed;
+    return places[passed - 1] ?? -1;
   });
 }
 
@@ -106,25 +106,25 @@ export function samplesFigure(page, most) {
       y: column((i) => mean[solves[i + 1] ?? mean.length - 1]),
     });
   const forecaster = page.fits.find(({ roles }) => roles.includes("forecast"));
+  // A solve that was kept for its extremes would lend them to the samples after it.
+  const forecasts = solvesBefore(time, page, page.solves.even);
   const complete = time.length === window;
   const [low, high] = ["q01", "q99"].map((name) => {
     const ends = historyOf(forecaster, name);
     return column((i) => {
-      const [end, from] = [ends?.[solves[i]], page.solves.last[solves[i]]];
+      const [end, from] = [ends?.[forecasts[i]], page.solves.last[forecasts[i]]];
       return typeof end === "number" && from !== null && i > 0 && !afterBreak.has(i)
         ? values[0][i - 1] + end - from
         : null;
     });
   });
-  if (complete && low.some((end) => end !== null))
-    layers.push({ label: "98% forecast of each sample", colour: "accent", x, low, high });
+  const hasBand = complete && low.some((end) => end !== null);
+  if (hasBand) layers.push({ label: "98% forecast of each sample", colour: "accent", x, low, high });
   const note = [
     places.length < window && `${withCommas(places.length)} of the window's ${counted(window, "sample")}`,
     places.length === window && `The window's ${counted(window, "sample")}`,
     outline && ": the lowest and highest of each stretch",
-    page.solves.time.length < page.solves.count && layers.length > values.length
-      ? ". What is fitted is drawn from the solves that the history keeps."
-      : ".",
+    hasBand && page.solves.stride > 1 ? `. The band is that of one solve in ${withCommas(page.solves.stride)}.` : ".",
   ]
     .filter(Boolean)
     .join("");
