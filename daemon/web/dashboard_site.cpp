@@ -143,6 +143,8 @@ private:
   /// A page keeps its own list, so it needs each new alert. If some of those are forgotten, it needs all again.
   [[nodiscard]] std::size_t alerts_for_update() const noexcept {
     const std::uint64_t fresh = state_.latest().alerts_taken() - alerts_pushed_;
+    // Those that a restart finds on are not new, so the page learns of them only from the whole list.
+    if (state_.has_resumed_alerts()) return SIZE_MAX;
     return fresh > state_.latest().recent_alerts().size() ? SIZE_MAX : std::max<std::size_t>(fresh, alerts_in_overview);
   }
 

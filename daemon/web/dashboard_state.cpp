@@ -3,7 +3,10 @@
 namespace tickfit {
 
 void dashboard_state::take(const result& made, timestamp now) {
-  for (const latest_state::shared_alert& each : histories_.open(made, remembered_alerts)) latest_.remember(each);
+  for (const latest_state::shared_alert& each : histories_.open(made, remembered_alerts)) {
+    latest_.remember(each);
+    has_resumed_alerts_ = true;
+  }
   if (made.mark) take_mark(made, now);
   if (made.solve && made.solve != latest_.find(made.series->index)) {
     histories_.add(*made.solve);
@@ -24,6 +27,7 @@ void dashboard_state::take_alert(const result& made) {
   const alert_history& record = histories_.of(change.series).alerts();
   if (const std::optional<alert> start = record.start_repeated_by(change)) {
     latest_.resume(std::make_shared<const alert_record>(*start));
+    has_resumed_alerts_ = true;
     return;
   }
   histories_.add(change);
@@ -77,6 +81,7 @@ void dashboard_state::forget_changes() noexcept {
   }
   changed_.clear();
   gone_.clear();
+  has_resumed_alerts_ = false;
 }
 
 }  // namespace tickfit

@@ -26,6 +26,8 @@ public:
   /// "gone" and "rows", with what has changed since `forget_changes`.
   void write_changes(json_writer& json) const;
   void forget_changes() noexcept;
+  /// Whether, since then, alerts of an earlier run have been read or found to be still on.
+  [[nodiscard]] bool has_resumed_alerts() const noexcept { return has_resumed_alerts_; }
 
 private:
   static constexpr std::size_t remembered_alerts = 10'000;
@@ -46,6 +48,7 @@ private:
   history_store histories_;
   std::vector<std::size_t> changed_;
   std::vector<std::string> gone_;
+  bool has_resumed_alerts_ = false;
 };
 
 }  // namespace tickfit

@@ -75,6 +75,7 @@ export class AlertList {
     const fresh = summary.sent - this.sent;
     if (whole || fresh > summary.recent.length) this.#replace(summary);
     else if (fresh > 0) this.#add(summary.recent.slice(0, fresh));
+    if (summary.active.length === summary.active_count) this.#replaceActive(summary.active);
     this.sent = summary.sent;
     this.activeCount = summary.active_count;
     this.fired = summary.fired;
@@ -83,6 +84,11 @@ export class AlertList {
   /** @param {AlertSummary} summary */
   #replace({ recent, active }) {
     this.recent = inOrder(recent);
+    this.#replaceActive(active);
+  }
+
+  /** @param {Alert[]} active newest first */
+  #replaceActive(active) {
     const oldestFirst = inOrder(active).reverse();
     this.#active = new Map(oldestFirst.map((alert) => [keyOf(alert), alert]));
   }
