@@ -69,7 +69,6 @@ interface Alert {
   series: string;
   kind: string;
   state: "on" | "off";
-  restored?: boolean;
   time: string;
   text: string;
   restored?: boolean;
