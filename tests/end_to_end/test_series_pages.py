@@ -115,6 +115,8 @@ def test_the_fractional_drift_line_is_the_mean_step_of_a_simulation(browser, tmp
     model = lines_of(browser, "Drift")[0]
     assert statistics.linear_regression(*zip(*model, strict=True)).slope == pytest.approx(measured, rel=0.1)
     assert "ounce" not in captions(browser)["Drift"]
+    (mean,) = [line[0] for line in browser.drawn("Samples") if len(line) == 2]
+    assert mean == pytest.approx(statistics.mean(prices), abs=0.01)
     assert "With --window all there is one solve" in browser.texts(".fit-state")[0]
 
 

@@ -28,14 +28,15 @@ const LEVELS = [
 
 /**
  * The latest entry levels, across the samples. A spread with estimated ratios gets its latest mean too: its samples
- * are all in today's ratios, which the means of earlier solves are not.
+ * are all in the latest ratios, which the means of earlier solves are not. So does a series with only one solve.
  * @param {SeriesPage} page
  * @param {number[]} x
  * @returns {Layer[]}
  */
 export function levelLayers(page, x) {
   const params = reversionFit(page)?.estimate.params ?? {};
-  const mean = page.about.kind === "hedged_spread" ? [{ name: "mean", label: "latest mean", colour: "model" }] : [];
+  const lacksEarlierMeans = page.about.kind === "hedged_spread" || page.solves.time.length === 1;
+  const mean = lacksEarlierMeans ? [{ name: "mean", label: "latest mean", colour: "model" }] : [];
   return [...mean, ...LEVELS].flatMap(({ name, label, colour }) => {
     const level = params[name];
     if (!level) return [];

@@ -121,7 +121,8 @@ function forecastFigures(page, fit) {
   if (page.samples.stride > 1) return [volatility];
   const happened = judged.map(({ sample }) => scaled(returns[sample]));
   const overlap = judged.some(({ sample }, i) => i > 0 && sample - judged[i - 1].sample < steps);
-  const caveats = `${overlap ? " Neighbouring returns overlap, so misses come in runs." : ""}${hedged}`;
+  const thinned = page.solves.stride > 1 ? " Those are no fair sample; replay --scores judges every forecast." : "";
+  const caveats = `${thinned}${overlap ? " Neighbouring returns overlap, so misses come in runs." : ""}${hedged}`;
   return [volatility, returnsFigure({ x, y: happened, low: forecast("q01"), high: forecast("q99") }, title, caveats)];
 }
 
@@ -133,7 +134,7 @@ function returnsFigure({ x, y, low, high }, title, caveat) {
   return {
     title: RETURNS,
     value: `${withCommas(outside.filter(Boolean).length)} of ${withCommas(x.length)} outside`,
-    note: `The return after each solve in the window, of those that the history keeps. About 2% should fall outside the band.${caveat}`,
+    note: `About 2% of returns should fall outside the band. These follow the window's solves that the history keeps.${caveat}`,
     plot: {
       x: timeAxis(),
       y: { title },

@@ -98,7 +98,7 @@ export function samplesFigure(page, most) {
 
   const mean = historyOf(reversionFit(page), "mean");
   layers.unshift(...levelLayers(page, x));
-  if (mean && page.about.kind !== "hedged_spread")
+  if (mean && mean.length > 1 && page.about.kind !== "hedged_spread")
     layers.unshift({
       label: "fitted mean",
       colour: "model",
