@@ -33,7 +33,7 @@ tickfit_add_layer(tickfit_backtest OBJECT ABOVE tickfit_files HEADERS tickfit_he
 
 tickfit_add_layer(tickfit_pairs OBJECT ABOVE tickfit_backtest HEADERS tickfit_headers FOLDERS pairs)
 
-tickfit_add_layer(tickfit_pages OBJECT ABOVE tickfit_backtest HEADERS tickfit_headers FOLDERS pages)
+tickfit_add_layer(tickfit_pages OBJECT ABOVE tickfit_pairs HEADERS tickfit_headers FOLDERS pages)
 target_compile_definitions(tickfit_pages PUBLIC TICKFIT_VERSION="${PROJECT_VERSION}")
 # The pages are compiled in as text.
 find_file(TICKFIT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3" REQUIRED)

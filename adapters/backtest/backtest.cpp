@@ -1,5 +1,6 @@
 #include "adapters/backtest/backtest.hpp"
 
+#include "adapters/backtest/closing_tally.hpp"
 #include "adapters/backtest/memory_need.hpp"
 #include "adapters/output/messages.hpp"
 #include "adapters/text/errors.hpp"
@@ -103,9 +104,11 @@ private:
 /// Stands between the input, the runner and the output, and notes what the summary says.
 class bookkeeper final : public event_source, public result_consumer {
 public:
-  bookkeeper(event_source& input, result_consumer& output, std::span<const engine_settings> variants)
-      : input_(&input), output_(&output), budget_(variants), unmatched_(variants.front()) {
-    const engine_settings& first_variant = variants.front();
+  bookkeeper(backtest_input& input, result_consumer& output, std::span<const variant> variants,
+             std::span<const engine_settings> settings, bool with_extent)
+      : closings(variants), input_(&input), output_(&output), with_extent_(with_extent), budget_(settings),
+        unmatched_(settings.front()) {
+    const engine_settings& first_variant = settings.front();
     for (const composite_settings& each : first_variant.composites) {
       for (const std::string& leg : each.legs) absent_legs_.emplace_back(leg, each.name);
     }
@@ -118,6 +121,7 @@ public:
   bool read(event& next) override {
     if (!input_->read(next)) return false;
     if (next.what != event::kind::ticks) return true;
+    if (with_extent_) extent.add(next.ticks);
     budget_.see(next.names);
     unmatched_.see(next.names);
     std::erase_if(absent_legs_, [&](const auto& leg) { return std::ranges::count(*next.names, leg.first) > 0; });
@@ -132,6 +136,7 @@ public:
   void take(const result& made, std::string_view text) override {
     if (made.what == result::kind::solve) estimates += made.series->fits.size();
     if (made.alert && made.alert->on) ++alerts;
+    if (made.solve && made.solve->has(flag::closing)) closings.take(made.variant, *made.solve);
     if (made.variant == 0 && made.solve && made.solve->has(flag::closing) && made.solve->has(flag::step_too_fine))
       too_fine_.push_back(made.series->name);
     if (made.variant == 0 && made.alert && made.alert->on && made.alert->kind == alert_kind::possible_split)
@@ -143,13 +148,18 @@ public:
 
   /// What the user should know of the first variant's result.
   void add_advice(std::vector<std::string>& lines, bool has_all_series) const {
+    std::vector<std::string> explained;
+    explained.reserve(absent_legs_.size());
     for (const auto& [leg, series] : absent_legs_) {
+      explained.push_back(series);
       const std::string whose =
           series.empty() ? "there is no beta: the benchmark" : printable(series) + " has no samples: its leg";
       lines.push_back(fmt::format("{} {} is not in the input; `inspect` lists what is", whose, printable(leg)));
     }
     unmatched_.add_warning(lines);
     if (estimates == 0 && has_all_series) lines.emplace_back("no series has a sample");
+    if (std::string line = closings.without_samples(input_->symbols(), explained); has_all_series && !line.empty())
+      lines.push_back(std::move(line));
     add_possible_splits(lines);
     if (too_fine_.empty()) return;
     lines.push_back(
@@ -159,6 +169,8 @@ public:
 
   std::uint64_t estimates = 0;
   std::uint64_t alerts = 0;
+  closing_tally closings;
+  time_extent extent;
 
 private:
   void add_possible_splits(std::vector<std::string>& lines) const {
@@ -173,8 +185,9 @@ private:
                                 possible_splits_.size() > named.size() ? ", ..." : ""));
   }
 
-  event_source* input_;
+  backtest_input* input_;
   result_consumer* output_;
+  bool with_extent_;
   sweep_budget budget_;
   unmatched_patterns unmatched_;
   std::vector<std::pair<std::string, std::string>> absent_legs_;  // and their series
@@ -239,7 +252,7 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
     settings.push_back(each.settings);
     if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
-  bookkeeper books(input, output, settings);
+  bookkeeper books(input, output, variants, settings, options.with_extent);
   runner engines(settings, books,
                  {input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares});
   if (options.closing_only && !options.scored) engines.set_policy(solve_policy::none);
@@ -247,13 +260,23 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
 
   const engine& first = engines.first_engine();
   backtest_summary summary{first.counts().ticks,
-                           first.series_count(),
+                           books.closings.series(),
                            books.estimates + engines.skipped().estimates,
                            books.alerts,
                            irregular_in_words(input.counts(), first.counts()),
-                           options.scored ? scores.records() : std::vector<forecast_records>{}};
+                           options.scored ? scores.records() : std::vector<forecast_records>{},
+                           books.closings.all_flat() ? "the price of every series is flat"
+                                                     : books.closings.window_fault(),
+                           books.extent};
   std::ranges::copy(input.warnings, std::back_inserter(summary.notes));
+  if (const std::string empty_span = input.empty_span_in_words(); summary.ticks == 0 && !empty_span.empty()) {
+    summary.why_unscored = empty_span;
+    summary.notes.push_back(empty_span);
+    return summary;
+  }
   books.add_advice(summary.notes, options.shares == 1);
+  if (options.scored && options.shares == 1 && variants.size() > 1 && !books.closings.window_fault().empty())
+    summary.notes.push_back("the sweep is not ranked, since " + books.closings.window_fault());
   return summary;
 }
 

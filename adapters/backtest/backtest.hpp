@@ -11,16 +11,19 @@ struct backtest_options {
   bool closing_only = false;  ///< nobody reads the other solves, so they are left out unless they are scored
   std::size_t share = 0;      ///< these two are those of `runner_options`
   std::size_t shares = 1;
+  bool with_extent = false;  ///< the summary has one, which takes a pass over the ticks
 };
 
 /// Ticks and series are the first variant's.
 struct backtest_summary {
   std::uint64_t ticks = 0;
-  std::size_t series = 0;
+  std::size_t series = 0;  ///< that have a sample
   std::uint64_t estimates = 0;
   std::uint64_t alerts = 0;              ///< that turned on
   std::vector<std::string> notes;        ///< what was skipped, and what else the user should know
   std::vector<forecast_records> scores;  ///< by variant, if it was scored
+  std::string why_unscored;              ///< if the input or a window rules out any score
+  time_extent extent;
 
   /// "1,000 ticks, 2 series, ...".
   [[nodiscard]] std::string in_words() const;

@@ -10,6 +10,7 @@
 #include "adapters/settings/stored_settings.hpp"
 #include "adapters/text/errors.hpp"
 #include "adapters/text/strings.hpp"
+#include "adapters/text/time_text.hpp"
 
 #include <deque>
 #include <fmt/core.h>
@@ -58,8 +59,11 @@ public:
   }
   [[nodiscard]] std::optional<double> progress() const override { return files_.progress(); }
   [[nodiscard]] input_counts counts() const override { return files_.counts(); }
+  [[nodiscard]] std::span<const std::string> symbols() const override { return files_.symbols(); }
 
 private:
+  [[nodiscard]] time_extent passed_over() const override { return files_.passed_over(); }
+
   static bool is_timed(const std::unique_ptr<input_reader>& file) { return file->description().timed; }
   static bool is_daily(const std::unique_ptr<input_reader>& file) { return file->description().daily; }
 
@@ -156,6 +160,18 @@ bool backtest_input::read(event& next) {
   return true;
 }
 
+std::string backtest_input::empty_span_in_words() const {
+  std::string span;
+  for (const any_key* const key : {&keys().from, &keys().to}) {
+    if (const setting* const end = given.find(*key)) span += fmt::format(" {} {}", key->flag(), printable(end->value));
+  }
+  if (span.empty()) return {};
+  const time_extent all = passed_over();
+  if (all.empty()) return "no tick is left by" + span;
+  return fmt::format("no tick is left by{}: the input runs from {} to {}", span, format_time(all.first),
+                     format_time(all.last));
+}
+
 std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<const std::string> paths,
                                            std::span<data_frame* const> frames) {
   std::vector<file_input> inputs = resolve_files(given, paths);
@@ -167,6 +183,7 @@ std::unique_ptr<backtest_input> open_input(const setting_list& given, std::span<
   } else {
     input = std::make_unique<file_events>(given, inputs);
   }
+  std::ranges::transform(inputs, std::back_inserter(input->paths), &file_input::path);
   input->warnings = unmatched_inputs(given, paths);
   return input;
 }

@@ -1,6 +1,7 @@
 #pragma once
 #include "adapters/input/input_counts.hpp"
 #include "adapters/settings/series_config.hpp"
+#include "adapters/text/time_span.hpp"
 #include "tickfit/core/event.hpp"
 #include "tickfit/runner/thread_pool.hpp"
 
@@ -17,6 +18,7 @@ public:
   std::unique_ptr<thread_pool> pool;  ///< for reading and fitting alike
   setting_list given;                 ///< the user's settings, over a journal's
   input_traits traits;
+  std::vector<std::string> paths;        ///< as arguments or a config gave them
   std::vector<std::string> description;  ///< how it is read, in lines
   std::vector<std::string> warnings;     ///< of settings that apply to no input
   /// If it repeats a daemon's run: every set of settings that its events may bring.
@@ -28,8 +30,14 @@ public:
   [[nodiscard]] bool repeats_daemon() const noexcept { return !daemon_settings.empty(); }
   /// Once it has been read. The examples say what else the user should know.
   [[nodiscard]] virtual input_counts counts() const = 0;
+  /// Once it has been read: every symbol that had a row, if it knows them.
+  [[nodiscard]] virtual std::span<const std::string> symbols() const { return {}; }
+  /// For an input that gave no tick. Empty unless --from or --to is the cause.
+  [[nodiscard]] std::string empty_span_in_words() const;
 
 protected:
+  /// Of the ticks that --from and --to left out, if it gave none and knows.
+  [[nodiscard]] virtual time_extent passed_over() const { return {}; }
   virtual bool read_input(event& next) = 0;
 
 private:

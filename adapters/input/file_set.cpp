@@ -120,7 +120,9 @@ file_set::~file_set() = default;
 
 bool file_set::read(std::vector<tick>& ticks) {
   while (last_stage_->read(ticks)) {
+    if (!any_in_span_) passed_over_.add(ticks);
     span_.cut(ticks);
+    any_in_span_ = any_in_span_ || !ticks.empty();
     if (!ticks.empty()) return true;
   }
   return false;

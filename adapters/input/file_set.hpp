@@ -32,6 +32,8 @@ public:
   /// How the first few files are read, in lines.
   [[nodiscard]] std::vector<std::string> in_words() const;
   [[nodiscard]] input_counts counts() const;
+  /// Of the ticks that it read up to the first within its span.
+  [[nodiscard]] time_extent passed_over() const noexcept { return passed_over_; }
   /// From 0 to 1; empty if the size of some input is unknown.
   [[nodiscard]] std::optional<double> progress() const noexcept;
 
@@ -43,6 +45,8 @@ private:
   std::vector<std::unique_ptr<input_reader>> files_;
   std::vector<std::unique_ptr<journal_ticks>> journals_;
   time_span span_;
+  time_extent passed_over_;
+  bool any_in_span_ = false;
   std::unique_ptr<time_merge> merge_;
   std::unique_ptr<bar_watch> watch_;
   std::unique_ptr<contract_joiner> joiner_;

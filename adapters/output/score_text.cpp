@@ -117,6 +117,30 @@ std::string fits_in(role wanted) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+/// It follows "none, since". Empty if there are scores.
+std::string why_no_scores(const ranked_scores& scores) {
+  if (!std::ranges::all_of(scores.rows, has_no_loss)) return {};
+  const auto is_scored = [](const std::string& name) {
+    const fit_declaration* const fit = find_fit(name);
+    return fit->has(role::verdict) || fit->has(role::risk) || fit->has(role::forecast);
+  };
+  const auto has_scored_fit = [&](const series_settings& series) {
+    return std::ranges::any_of(series.fits, is_scored);
+  };
+  const auto may_score = [&](const variant& each) {
+    const engine_settings& settings = each.settings;
+    return has_scored_fit(settings.defaults) ||
+           std::ranges::any_of(settings.rules, has_scored_fit, &symbol_rule::settings) ||
+           std::ranges::any_of(settings.composites, has_scored_fit, &composite_settings::settings);
+  };
+  if (std::ranges::none_of(scores.variants, may_score)) {
+    return fmt::format("no fit forecasts. They need the fit {}, {} or {}", fits_in(role::verdict), fits_in(role::risk),
+                       fits_in(role::forecast));
+  }
+  if (!scores.known_fault.empty()) return scores.known_fault;
+  return "too few forecasts came due. They begin when the longest window is full, and groups have none";
+}
+
 /// Calls `visit(fit, part of the day, count)` for each band.
 template <class Visit> void for_each_band(const score_row& row, Visit visit) {
   for (std::size_t band = 0; band < banded_roles.size(); ++band) {
@@ -178,11 +202,7 @@ void write_row(json_writer& json, const score_row& row, const variant& of) {
 
 std::string ranked_scores::as_table() const {
   const score_row& best = rows.front();
-  if (std::ranges::all_of(rows, has_no_loss)) {
-    return fmt::format("scores: none, since too few forecasts came due. They need the fit {} or {}, and in a sweep "
-                       "begin when the longest window is full\n",
-                       fits_in(role::verdict) + ", " + fits_in(role::risk), fits_in(role::forecast));
-  }
+  if (const std::string why = why_no_scores(*this); !why.empty()) return fmt::format("scores: none, since {}\n", why);
   std::vector<std::vector<std::string>> grid{
       {"rank", "", "forecasts", "overall", "behind", "pinball", "volatility", "reversion", "realised over", "% beyond",
        "% beyond"},
@@ -240,6 +260,7 @@ std::string ranked_scores::as_json() const {
   std::string out;
   json_writer json(out);
   json.object([&] {
+    if (const std::string why = why_no_scores(*this); !why.empty()) json.member("why_none", why);
     json.member("terms", fmt::format("{}", fmt::join(terms_of(rows), " ")));
     json.key("rows").array(
         rows, [&](const score_row& row) { json.object([&] { write_row(json, row, variants[row.variant]); }); });

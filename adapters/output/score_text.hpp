@@ -9,6 +9,7 @@ namespace tickfit {
 struct ranked_scores {
   std::vector<score_row> rows;
   std::span<const variant> variants;
+  std::string known_fault = {};  ///< why there are none, if that is not for want of a fit or of samples
 
   [[nodiscard]] std::string as_table() const;
   [[nodiscard]] std::string as_csv() const;

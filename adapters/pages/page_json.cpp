@@ -67,10 +67,29 @@ void write_drawn_curves(json_writer& json, std::span<const curve> curves) {
   }
 }
 
-void write_fits(json_writer& json, const solve_record& solve, const solve_history& history, const series_view& view) {
+/// One of the first few of its fit's headline, or of all its parameters if it has none.
+bool is_main_parameter(const estimate& fitted, const parameter_declaration& declared) {
+  constexpr std::ptrdiff_t few = 5;
+  const auto& headline = fitted.fit->headline;
+  if (headline.empty()) return &declared - fitted.declared.data() < few;
+  const auto found = std::ranges::find(headline, declared.name);
+  return found != headline.end() && found - headline.begin() < few;
+}
+
+bool shows_in_row(const solve_record& solve, std::size_t fit) {
+  return fit == best_for(role::half_life, solve.info->fits).value_or(0) ||
+         fit == best_for(role::risk, solve.info->fits);
+}
+
+void write_fits(json_writer& json, const solve_record& solve, const solve_history& history, const series_view& view,
+                bool is_outline) {
   std::size_t parameter_place = 0;
   for (std::size_t i = 0; i < solve.estimates.size(); ++i) {
     const estimate& fitted = solve.estimates[i];
+    if (is_outline && !shows_in_row(solve, i)) {
+      parameter_place += fitted.declared.size();
+      continue;
+    }
     json.object([&] {
       json.member("name", fitted.fit->name);
       json.member("summary", fitted.fit->summary);
@@ -82,13 +101,14 @@ void write_fits(json_writer& json, const solve_record& solve, const solve_histor
       json.key("curves").object([&] { write_drawn_curves(json, view.curves[i]); });
       history.write_states(json, i);
       json.key("parameters").array(fitted.declared, [&](const parameter_declaration& each) {
+        const std::size_t place = parameter_place++;
+        if (is_outline && !is_main_parameter(fitted, each)) return;
         json.object([&] {
           json.member("name", each.name);
           json.member("unit", each.unit);
           json.member("meaning", caption_of(each, solve));
-          history.write_parameter(json.key("history"), parameter_place);
+          history.write_parameter(json.key("history"), place);
         });
-        ++parameter_place;
       });
     });
   }
@@ -103,18 +123,6 @@ void write_ratios(json_writer& json, const solve_record& solve, const solve_hist
       history.write_parameter(json.key("history"), place + i);
     });
   }
-}
-
-/// The members that say how a series' times read.
-void write_clock(json_writer& json, const solve_record& solve) {
-  // Rows with no time are stamped a second apart from 1970, and no market has intraday prices from those years.
-  constexpr timestamp made_up_until{std::chrono::years{3}};
-  const series_settings& settings = *solve.settings;
-  const bool at_midnight = solve.as_of == std::chrono::floor<std::chrono::days>(solve.as_of);
-  const bool dated = settings.by_session() || (!settings.step && settings.bars && at_midnight);
-  if (const std::string_view zone = zone_of(settings.calendar()); zone != "UTC") json.member("zone", zone);
-  if (dated) json.member("dated", true);
-  if (!dated && solve.as_of >= timestamp{} && solve.as_of < made_up_until) json.member("made_up", true);
 }
 
 /// The window's volatility over a year, as a share of the price where the series is one.
@@ -154,6 +162,16 @@ void write_present(json_writer& json, const mark& present) {
 
 }  // namespace
 
+void write_clock(json_writer& json, const series_settings& settings, timestamp newest) {
+  // Rows with no time are stamped a second apart from 1970, and no market has intraday prices from those years.
+  constexpr timestamp made_up_until{std::chrono::years{3}};
+  const bool at_midnight = newest == std::chrono::floor<std::chrono::days>(newest);
+  const bool dated = settings.by_session() || (!settings.step && settings.bars && at_midnight);
+  if (const std::string_view zone = zone_of(settings.calendar()); zone != "UTC") json.member("zone", zone);
+  if (dated) json.member("dated", true);
+  if (!dated && newest >= timestamp{} && newest < made_up_until) json.member("made_up", true);
+}
+
 void write_row(json_writer& json, const shown_series& series) {
   const solve_record& solve = *series.solve;
   const estimate& leading = solve.estimates[best_for(role::half_life, solve.info->fits).value_or(0)];
@@ -167,7 +185,7 @@ void write_row(json_writer& json, const shown_series& series) {
     if (!kinds.empty()) json.key("directions").object([&] { write_directions(json, kinds, *solve.settings); });
     json.member("fit", leading.fit->name);
     json.member("as_of", solve.as_of);
-    write_clock(json, solve);
+    write_clock(json, *solve.settings, solve.as_of);
     json.member("status", name(leading.status));
     if (leading.verdict != verdict::none) json.member("verdict", name(leading.verdict));
     json.member("why", meaning_of(state_word(leading), solve, leading));
@@ -189,16 +207,18 @@ void write_row(json_writer& json, const shown_series& series) {
   });
 }
 
-void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view) {
+void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view,
+                bool is_outline) {
   const solve_record& solve = *series.solve;
   json.object([&] {
     write_row(json.key("row"), series);
+    if (is_outline) json.member("outline", true);
     json.member("transform", transform_names[static_cast<std::size_t>(solve.settings->transform)]);
     json.member("dt", solve.settings->step_length());
     json.key("about").object([&] { write_series_facts(json, solve); });
     json.key("samples").object([&] { write_samples(json, view); });
     history.write_times(json.key("solves"));
-    json.key("fits").array([&] { write_fits(json, solve, history, view); });
+    json.key("fits").array([&] { write_fits(json, solve, history, view, is_outline); });
     json.key("ratios").array([&] { write_ratios(json, solve, history); });
     history.alerts().write(json, solve.series);
   });

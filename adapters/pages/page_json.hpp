@@ -14,10 +14,13 @@ struct shown_series {
   const mark* present = nullptr;           ///< its newest mark, if it has had one
 };
 
+/// The members that say how a series' times read.
+void write_clock(json_writer& json, const series_settings& settings, timestamp newest);
 /// Its line of the overview.
 void write_row(json_writer& json, const shown_series& series);
-/// All that its own page draws.
-void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view);
+/// All that its own page draws. An outline has only the main parameters of the fits that its row shows.
+void write_page(json_writer& json, const shown_series& series, const solve_history& history, const series_view& view,
+                bool is_outline = false);
 /// Each of its estimates, as on the bus, as items of an array.
 void write_estimates(json_writer& json, const solve_record& solve);
 /// {"active":[...],"recent":[...],"active_count":n,"sent":n,"fired":{kind:n}}, with the newest `most` in each array.

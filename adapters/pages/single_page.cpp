@@ -45,16 +45,25 @@ std::string import_map() {
   return map;
 }
 
+/// The main sheet first, and the one for paper last.
+std::string all_styles() {
+  std::string styles(find_page_file("style.css")->text);
+  for (const auto& [name, text] : page_files()) {
+    if (name.ends_with(".css") && name != "style.css" && name != "print.css") styles += text;
+  }
+  return styles.append(find_page_file("print.css")->text);
+}
+
 }  // namespace
 
-std::string single_page(std::string_view json) {
+std::string single_page(std::string_view script, std::string_view json) {
   const auto text = [](std::string_view name) { return find_page_file(name)->text; };
   // With no '<', no symbol can end the element that holds the data. The nonce is a second guard; it is a hash, so
   // that the same backtest gives the same page.
   return fmt::format(fmt::runtime(text("report.html")), fmt::arg("data", replaced(json, "<", R"(\u003c)")),
                      fmt::arg("nonce", std::hash<std::string_view>{}(json)),
-                     fmt::arg("icon", data_url("image/svg+xml", text("icon.svg"))),
-                     fmt::arg("style", text("style.css")), fmt::arg("chart", text("chart.min.js")),
+                     fmt::arg("icon", data_url("image/svg+xml", text("icon.svg"))), fmt::arg("style", all_styles()),
+                     fmt::arg("chart", text("chart.min.js")), fmt::arg("script", script),
                      fmt::arg("modules", import_map()));
 }
 

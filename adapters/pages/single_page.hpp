@@ -4,7 +4,8 @@
 
 namespace tickfit {
 
-/// The report's HTML, with its style, its scripts and `json` inside. It may load nothing else.
-[[nodiscard]] std::string single_page(std::string_view json);
+/// A report's HTML, with its style, its scripts and `json` inside. It starts the module `script`, and may load nothing
+/// else.
+[[nodiscard]] std::string single_page(std::string_view script, std::string_view json);
 
 }  // namespace tickfit

@@ -1,7 +1,7 @@
 #include "adapters/pairs/desk_config.hpp"
 
 #include "adapters/output/output_file.hpp"
-#include "adapters/text/json_writer.hpp"
+#include "adapters/settings/settings_text.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <fmt/format.h>
@@ -9,15 +9,6 @@
 
 namespace tickfit {
 namespace {
-
-/// JSON's escapes are TOML's too, which also wants one for DEL.
-std::string toml_string(std::string_view text) {
-  std::string list;
-  json_writer(list).values(std::array{text});
-  for (std::size_t at = list.find('\x7f'); at != std::string::npos; at = list.find('\x7f', at))
-    list.replace(at, 1, "\\u007f");
-  return list.substr(1, list.size() - 2);
-}
 
 std::string sampling_as_toml(const pair_search& search) {
   const series_settings& sampling = search.sampling;

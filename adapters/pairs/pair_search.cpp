@@ -80,9 +80,10 @@ std::vector<const any_key*> sampling_keys() {
           &all.bars,    &all.max_gap, &all.hours,  &all.hours_zone, &all.days, &all.holidays};
 }
 
-pair_search::pair_search(const setting_list& config, std::span<const std::string> paths,
+pair_search::pair_search(const setting_list& config, std::span<const std::string> arguments,
                          std::span<data_frame* const> frames, const std::function<void()>& between_jobs) {
-  const std::unique_ptr<backtest_input> input = open_plain_input(config, paths, frames);
+  const std::unique_ptr<backtest_input> input = open_plain_input(config, arguments, frames);
+  paths = input->paths;
   given = input->given;
   const engine_settings settings = resolve_engine(given, input->traits);
   sampling = settings.defaults;
@@ -93,6 +94,8 @@ pair_search::pair_search(const setting_list& config, std::span<const std::string
   sampled = sample_universe(*input, settings, plan.period > 0 ? std::nullopt : sampling.window);
   if (!settings.rules.empty() || !settings.composites.empty())
     sampled.notes.emplace_back("a scan samples every symbol alike, and leaves out [series], spreads and groups");
+  if (const std::string span = input->empty_span_in_words(); sampled.ticks == 0 && !span.empty())
+    throw data_error(span);
   if (sampled.names.size() < 2) {
     throw data_error(fmt::format("a pair needs two series, and {} has samples; `inspect` lists the symbols",
                                  sampled.names.empty() ? "none" : "only " + printable(sampled.names.front())));

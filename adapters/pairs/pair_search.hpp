@@ -12,11 +12,12 @@ inline constexpr double basis_points = 1e4;  ///< in a whole
 /// What `tickfit pairs` finds: a scan of the newest window, and the walk forward if one is asked for.
 struct pair_search {
   /// The arguments are those of `open_input`. `between_jobs` is called now and then on this thread, and may throw.
-  pair_search(const setting_list& config, std::span<const std::string> paths, std::span<data_frame* const> frames = {},
-              const std::function<void()>& between_jobs = {});
+  pair_search(const setting_list& config, std::span<const std::string> arguments,
+              std::span<data_frame* const> frames = {}, const std::function<void()>& between_jobs = {});
 
   setting_list given;                    ///< the user's settings, over a journal's
-  std::vector<std::string> description;  ///< how the input was read and sampled, in lines
+  std::vector<std::string> paths;        ///< of every input
+  std::vector<std::string> description;  ///< how the input was read, in lines, and in the last how it was sampled
   series_settings sampling;
   walk_plan plan;  ///< its period is 0 if there is no walk
   sampled_universe sampled;

@@ -10,8 +10,6 @@
 namespace tickfit {
 namespace {
 
-using text_rows = std::vector<std::vector<std::string>>;
-
 double half_life_of(const scanned_pair& pair, const series_settings& sampling) {
   return pair.half_life.value_or(NAN) * sampling.step_length();
 }
@@ -42,26 +40,6 @@ std::string in_percent(const parameter& share, int decimals, double least, doubl
   };
   if (!share->low || !share->high) return text(share->value) + '%';
   return fmt::format("{}% ({} to {})", text(share->value), text(*share->low), text(*share->high));
-}
-
-text_rows walk_rows(const walk_record& walk) {
-  const auto row = [&walk](std::string label, const walk_means& means, std::optional<bool> at_random) {
-    std::size_t pairs = 0;
-    std::size_t trades = 0;
-    for (const walked_pair& each : walk.pairs) {
-      if (each.at_random != at_random) continue;
-      ++pairs;
-      trades += each.followed.trades;
-    }
-    return std::vector<std::string>{std::move(label), at_random ? with_commas(pairs) : "",
-                                    at_random ? with_commas(trades) : "",
-                                    in_percent(means.reverted, 1, at_random ? 0 : -1, 1),
-                                    in_percent(means.net_return, 2, -max_magnitude, max_magnitude)};
-  };
-  return {{"", "pairs", "trades", "still reverted (95%)", "return after costs (95%)"},
-          row("picks", walk.picks, false),
-          row("at random", walk.random, true),
-          row("difference", walk.difference, std::nullopt)};
 }
 
 std::string against_chance(const walk_record& walk) {
@@ -172,13 +150,36 @@ void pair_rows::append_json_line(std::string& out, std::size_t index) const {
   out += '\n';
 }
 
+text_rows walk_rows(const walk_record& walk) {
+  const auto row = [&walk](std::string label, const walk_means& means, std::optional<bool> at_random) {
+    std::size_t pairs = 0;
+    std::size_t trades = 0;
+    for (const walked_pair& each : walk.pairs) {
+      if (each.at_random != at_random) continue;
+      ++pairs;
+      trades += each.followed.trades;
+    }
+    return std::vector<std::string>{std::move(label), at_random ? with_commas(pairs) : "",
+                                    at_random ? with_commas(trades) : "",
+                                    in_percent(means.reverted, 1, at_random ? 0 : -1, 1),
+                                    in_percent(means.net_return, 2, -max_magnitude, max_magnitude)};
+  };
+  return {{"", "pairs", "trades", "still reverted (95%)", "return after costs (95%)"},
+          row("picks", walk.picks, false),
+          row("at random", walk.random, true),
+          row("difference", walk.difference, std::nullopt)};
+}
+
 std::string as_table(const pair_search& search) {
   if (!search.walk) return ranked_table(search);
   return search.walk->pairs.empty() ? "" : aligned(walk_rows(*search.walk), 1);
 }
 
 std::vector<std::string> conclusions(const pair_search& search) {
-  if (search.walk) return walk_conclusions(search, *search.walk);
+  return search.walk ? walk_conclusions(search, *search.walk) : scan_conclusions(search);
+}
+
+std::vector<std::string> scan_conclusions(const pair_search& search) {
   const std::vector<timestamp>& times = search.sampled.times;
   const std::string scope =
       fmt::format("Tested {} of {} series, on {} from {} to {}.", counted(search.tested, "pair"),

@@ -35,6 +35,11 @@ private:
 
 /// The ranked pairs, or the walk's means, for a person to read.
 [[nodiscard]] std::string as_table(const pair_search& search);
+using text_rows = std::vector<std::vector<std::string>>;
+/// The means of a walk that has pairs, under a row of headings.
+[[nodiscard]] text_rows walk_rows(const walk_record& walk);
+/// What the scan of the newest window comes to, in sentences.
+[[nodiscard]] std::vector<std::string> scan_conclusions(const pair_search& search);
 /// What the search comes to, in sentences.
 [[nodiscard]] std::vector<std::string> conclusions(const pair_search& search);
 

@@ -152,7 +152,8 @@ sampled_universe sample_universe(backtest_input& input, engine_settings settings
   sampled_universe sampled{.prices = {},
                            .names = {},
                            .times = all_times(keeper.by_name),
-                           .notes = irregular_in_words(input.counts(), sampler.counts())};
+                           .notes = irregular_in_words(input.counts(), sampler.counts()),
+                           .ticks = sampler.counts().ticks};
   sampled.names.reserve(keeper.by_name.size());
   sampled.prices.columns.reserve(keeper.by_name.size());
   for (auto& [name, samples] : keeper.by_name) {

@@ -14,6 +14,7 @@ struct sampled_universe {
   std::vector<std::string> names;
   std::vector<timestamp> times;    ///< of the rows: each at which some symbol has a sample
   std::vector<std::string> notes;  ///< what was skipped, and what else the user should know
+  std::uint64_t ticks = 0;
 };
 
 /// Reads the input to its end. A price is carried over up to five missing rows, or on a clock `max_gap` if that is

@@ -31,15 +31,14 @@ task_part part_of(std::size_t place, std::size_t count, std::size_t variants, bo
 
 /// One task's work, which needs no GIL.
 struct finished_task final : result_consumer {
-  finished_task(backtest_input& input, std::span<const std::string> paths, std::size_t place, std::size_t count,
-                bool scored)
+  finished_task(backtest_input& input, std::size_t place, std::size_t count, bool scored)
       : variants(resolve_variants(input.given, input.traits)), part(part_of(place, count, variants.size(), scored)),
         columns(all_settings(input, variants), input.given, variants.front().tags), description(input.description),
         daily(input.traits.daily) {
     if (const setting* const path = input.given.find(keys().report)) {
       if (count > 1) path->refuse("a report cannot be shared out over a cluster; leave out the client");
       require_text_ending(*path);
-      report.emplace(path->value);
+      report.emplace(path->value, variants);
     }
     std::ranges::copy(in_words(variants.front().settings, input.traits), std::back_inserter(description));
     std::vector<variant> own;
@@ -47,20 +46,20 @@ struct finished_task final : result_consumer {
     for (const std::size_t each : part.variants) own.push_back(variants[each]);
     tables.assign(own.size(), row_arrays(columns));
     summary = run_backtest(input, own, *this,
-                           {.scored = scored || report, .share = part.series_place, .shares = part.series_count});
-    if (!report) return;
-    report_facts facts(paths, input, variants);
-    facts.add(summary);
-    report->commit(facts, {rank_variants(summary.scores), variants});
+                           {.scored = scored || report,
+                            .share = part.series_place,
+                            .shares = part.series_count,
+                            .with_extent = report.has_value()});
+    if (report) report->commit(input, summary);
   }
 
   void prepare(const solve_result& solve, result& made, std::string& /*text*/) const override {
-    if (report && made.variant == 0) report->prepare(solve, made);
+    if (report) report_writer::prepare(solve, made);
     if (!made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
   }
   void take(const result& made, std::string_view /*text*/) override {
     tables[made.variant].take(made);
-    if (report && made.variant == 0) report->take(made);
+    if (report) report->take(made);
     signals.check();
   }
   void end_round(std::optional<double> /*progress*/, std::uint64_t /*ticks*/) override { signals.check(); }
@@ -126,7 +125,7 @@ py::dict run_task(const std::vector<std::string>& paths, const std::vector<data_
   std::optional<finished_task> task;
   {
     const py::gil_scoped_release released;
-    task.emplace(*open_input(settings_of(given, caller::replay), paths, frames), paths, place, count, scored);
+    task.emplace(*open_input(settings_of(given, caller::replay), paths, frames), place, count, scored);
   }
   return to_python(*task);
 }

@@ -1,4 +1,5 @@
 #include "adapters/input/data_frame.hpp"
+#include "adapters/pages/pair_report.hpp"
 #include "adapters/pairs/desk_config.hpp"
 #include "adapters/pairs/pair_text.hpp"
 #include "adapters/python/bindings.hpp"
@@ -31,7 +32,10 @@ py::dict search_pairs(const std::vector<std::string>& paths, const std::vector<d
   {
     const py::gil_scoped_release released;
     signal_watch signals;
-    emit_desk_config(found.emplace(settings_of(given, caller::pairs), paths, frames, [&signals] { signals.check(); }));
+    pair_search& search =
+        found.emplace(settings_of(given, caller::pairs), paths, frames, [&signals] { signals.check(); });
+    write_pair_report(search);
+    emit_desk_config(search);
   }
   py::dict result;
   result["columns"] = to_columns(pair_rows(*found));

@@ -27,6 +27,7 @@ std::string_view keyword_of(const key_spec& key) {
 
 const key_spec& pairs_key(const std::string& keyword) {
   std::vector<const any_key*> taken = sampling_keys();
+  taken.push_back(&keys().report);
   std::ranges::copy_if(all_keys(), std::back_inserter(taken), [](const any_key* key) {
     constexpr std::array whole{groups::pairs,   groups::span,    groups::threads, groups::fields,
                                groups::reading, groups::actions, groups::limits};

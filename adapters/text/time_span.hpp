@@ -1,6 +1,7 @@
 #pragma once
 #include "tickfit/core/tick.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace tickfit {
@@ -28,6 +29,21 @@ struct time_span {
 
   void cut(std::vector<tick>& ticks) const {
     if (!is_everything()) std::erase_if(ticks, [this](const tick& each) { return !keeps(each); });
+  }
+};
+
+/// The earliest and the latest time of some prices.
+struct time_extent {
+  timestamp first = timestamp::max();
+  timestamp last = timestamp::min();
+
+  [[nodiscard]] bool empty() const noexcept { return first > last; }
+  void add(const std::vector<tick>& ticks) noexcept {
+    for (const tick& each : ticks) {
+      if (!each.has_price() || each.symbol >= unwanted_symbol || !in_range(each.time)) continue;
+      first = std::min(first, each.time);
+      last = std::max(last, each.time);
+    }
   }
 };
 

@@ -35,6 +35,7 @@ std::vector<command> all_commands() {
       "Tick or bar files, plain or compressed, merged by time, or a journal; - is standard input";
   std::vector<const any_key*> pairs_flags = sampling_keys();
   pairs_flags.push_back(&keys().output);
+  pairs_flags.push_back(&keys().report);
   return {
       {"run",
        "The daemon: ticks in over ZeroMQ, estimates out",

@@ -1,5 +1,6 @@
 #include "adapters/output/file_endings.hpp"
 #include "adapters/output/output_file.hpp"
+#include "adapters/pages/pair_report.hpp"
 #include "adapters/pairs/desk_config.hpp"
 #include "adapters/pairs/pair_text.hpp"
 #include "daemon/commands/commands.hpp"
@@ -10,12 +11,13 @@ namespace tickfit {
 void pairs_command(const invocation& call) {
   const std::string path = call.settings.get(keys().output);
   const auto format = call.settings.choice<text_format>(keys().pairs.format).value_or(text_format_of(path));
-  for (const text_key* const key : {&keys().output, &keys().pairs.emit}) {
+  for (const text_key* const key : {&keys().output, &keys().pairs.emit, &keys().report}) {
     if (const setting* const output = call.settings.find(*key)) require_text_ending(*output);
   }
   output_file output(path);
   pair_search search(call.settings, call.arguments);
   std::ranges::for_each(search.description, note);
+  write_pair_report(search);
   emit_desk_config(search);
 
   const pair_rows rows(search);

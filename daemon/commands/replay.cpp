@@ -3,9 +3,11 @@
 #include "adapters/output/estimate_table.hpp"
 #include "adapters/output/file_endings.hpp"
 #include "adapters/output/messages.hpp"
+#include "adapters/output/score_text.hpp"
 #include "adapters/pages/report_writer.hpp"
 #include "adapters/settings/engine_config.hpp"
 #include "adapters/text/errors.hpp"
+#include "adapters/text/strings.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/commands/console.hpp"
 
@@ -63,7 +65,7 @@ public:
       columnar_ = open_columnar_output(output, *columnar, columns_, variants.front().tags);
     if (const setting* const path = input.given.find(keys().alert_log)) alerts_.emplace(path->value);
     if (!scores_path_.empty()) scores_.emplace(scores_path_);
-    if (const setting* const path = input.given.find(keys().report)) report_.emplace(path->value);
+    if (const setting* const path = input.given.find(keys().report)) report_.emplace(path->value, variants);
     if (format == output_format::csv) columns_.append_csv_header(estimates_.buffer(), variants.front().tags);
     if (format == output_format::table) tables_.assign(variants.size(), latest_state(alerts_in_table));
     const bool prints_as_it_goes =
@@ -72,7 +74,9 @@ public:
   }
 
   [[nodiscard]] backtest_options options() const noexcept {
-    return {.scored = scores_ || report_ || tables_.size() > 1, .closing_only = format_ == output_format::table};
+    return {.scored = scores_ || report_ || tables_.size() > 1,
+            .closing_only = format_ == output_format::table,
+            .with_extent = report_.has_value()};
   }
 
   void prepare(const solve_result& solve, result& made, std::string& text) const override {
@@ -83,7 +87,7 @@ public:
       for (const estimate& each : curves_ ? with_curves.emplace(solve, true).estimates : solve.estimates)
         append_json_line(text, tags, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
     }
-    if (report_ && made.variant == 0) report_->prepare(solve, made);
+    if (report_) report_writer::prepare(solve, made);
     if (columnar_ && !made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
   }
 
@@ -104,7 +108,7 @@ public:
     }
     if (!tables_.empty() && (made.alert || (made.solve && made.solve->has(flag::closing))))
       tables_[made.variant].take(made);
-    if (report_ && made.variant == 0) report_->take(made);
+    if (report_) report_->take(made);
   }
 
   void end_round(std::optional<double> progress, std::uint64_t ticks) override {
@@ -113,9 +117,9 @@ public:
     if (progress_) progress_->show(progress, ticks);
   }
 
-  void commit(const report_facts& facts, std::span<const forecast_records> records) {
+  void commit(const backtest_input& input, const backtest_summary& summary) {
     progress_.reset();
-    const ranked_scores scores{rank_variants(records), variants_};
+    const ranked_scores scores{rank_variants(summary.scores), variants_, summary.why_unscored};
     for (std::size_t i = 0; i < tables_.size(); ++i) {
       if (!variants_[i].tags.empty())
         estimates_.buffer() += fmt::format("{}== {}\n", i > 0 ? "\n" : "", variants_[i].label());
@@ -125,7 +129,7 @@ public:
     estimates_.commit();
     if (columnar_) columnar_->commit();
     if (alerts_) alerts_->commit();
-    if (report_) report_->commit(facts, scores);
+    if (report_) report_->commit(input, summary);
     if (!scores_) return;
     constexpr std::array as_text{&ranked_scores::as_table, &ranked_scores::as_csv, &ranked_scores::as_json};
     scores_->buffer() = (scores.*as_text[static_cast<std::size_t>(text_format_of(scores_path_))])();
@@ -156,13 +160,12 @@ void replay_command(const invocation& call) {
   const std::unique_ptr<backtest_input> input = open_input(call.settings, call.arguments);
   std::ranges::for_each(input->description, note);
   const std::vector<variant> variants = resolve_variants(input->given, input->traits);
-  report_facts facts(call.arguments, *input, variants);
-  std::ranges::for_each(facts.settings, note);
+  std::ranges::for_each(in_words(variants.front().settings, input->traits), note);
+  if (variants.size() > 1) note(fmt::format("  and {} from --sweep", counted(variants.size() - 1, "other set")));
 
   replay_files files(format, *input, variants);
   const backtest_summary summary = run_backtest(*input, variants, files, files.options());
-  facts.add(summary);
-  files.commit(facts, summary.scores);
+  files.commit(*input, summary);
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   note(fmt::format("{} in {:.2f} s", summary.in_words(), elapsed.count()));

@@ -82,15 +82,16 @@ private:
       suspect(next, ratio);
     if (!followers_.empty()) [[unlikely]]
       tell_followers(next);
+    std::uint64_t* skipped = nullptr;  // A tick counts once, however many series skip it.
     for (const symbol_route& to : routes_) {
       if (next.price <= 0 && to.target->takes_logarithms()) [[unlikely]] {
-        ++counts_->nonpositive;
+        skipped = &counts_->nonpositive;
         send(to, {.what = series_task::action::count_lost, .value = 1});
         continue;
       }
       ++used_;
       // A tick outside hours still closes the session's last samples; those that it would make are dropped.
-      if (!next.is_daily && !to.target->is_open(next.time)) ++counts_->closed;
+      if (!next.is_daily && !to.target->is_open(next.time)) skipped = &counts_->closed;
       if (to.worker == series_scheduler::at_once && !next.is_daily) {
         if (to.target->counts_task()) to.target->push(to.leg, next.time, next.price, known);
       } else {
@@ -98,6 +99,7 @@ private:
         send(to, {.what = what, .date = next.date, .time = next.time, .known = known, .value = next.price});
       }
     }
+    if (skipped != nullptr) ++*skipped;
   }
   void send(const symbol_route& to, series_task task) {
     task.target = to.target;

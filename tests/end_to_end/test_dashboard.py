@@ -135,8 +135,8 @@ def test_a_report_of_many_series_stays_small_and_says_what_it_leaves_out(tmp_pat
     path = tmp_path / "many.csv"
     path.write_text("time,symbol,price\n" + "".join(f"{START + t},S{n},{t}\n" for t in range(3) for n in range(1500)))
     report, size = report_of(tmp_path, path, "--step", "1s")
-    assert (len(report["rows"]), len(report["pages"])) == (1000, 16) and size < 1e6
-    assert "1,000 of the 1,500 series" in report["left_out"][0] and "first 16" in report["left_out"][1]
+    assert (len(report["rows"]), len(report["pages"])) == (1000, 1000) and size < 8e6
+    assert "1,000 of the 1,500 series" in report["left_out"][0] and "The other 980" in report["left_out"][1]
 
 
 def test_a_report_replaces_no_input_and_a_failed_run_leaves_the_old_one(simulated, tmp_path):

@@ -84,12 +84,12 @@ function sampleChanges({ row, samples: { time, values, breaks, jumps, exact_time
 }
 
 /** What the list cannot tell, in sentences. @param {SeriesPage} page @param {Fit} fit @param {Record<string, Change[]>} kinds */
-function leftOut({ samples, solves, alerts_left_out }, { changes }, kinds) {
+function leftOut({ samples, solves, alerts_left_out, outline }, { changes }, kinds) {
   const [states, flags] = [changes.of_state - kinds.State.length, changes.of_flags - kinds.Flags.length];
   const looked = samples.covered < samples.window ? `newest ${withCommas(samples.covered)} of the ` : "";
   const largest = samples.jumps_found > samples.jumps.length;
   return [
-    `Breaks and jumps are those of the ${looked}window's ${counted(samples.window, "sample")}.`,
+    `${outline ? "Jumps" : "Breaks and jumps"} are those of the ${looked}window's ${counted(samples.window, "sample")}.`,
     largest &&
       `Of ${withCommas(samples.jumps_found)} jumps and spikes, the ${samples.jumps.length} largest are listed.`,
     states > 0 && `Left out: ${counted(states, "earlier change")} of state.`,

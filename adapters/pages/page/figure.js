@@ -297,6 +297,11 @@ addEventListener("hashchange", () => {
   for (const figure of everyFigure) figure.zoomed = undefined;
 });
 
+/** Gives each chart its frame's size at once. Left alone, it does so only at the next repaint. */
+export function fitFigures() {
+  for (const chart of Object.values(Chart.instances)) chart.resize();
+}
+
 /** A grid of figures, which are redrawn in place for as long as their titles stay. */
 export class Figures {
   /** @type {Map<string, Figure>} */

@@ -1,21 +1,22 @@
 /** A backtest's page, whose data stands in the same file. */
 import { seriesInAddress } from "./address.js";
 import { AlertPanel } from "./alert_panel.js";
-import { card, el } from "./dom.js";
+import { card, el, refill } from "./dom.js";
 import { Figures } from "./figure.js";
-import { timeText } from "./format.js";
-import { breachesTable, calibrationFigure, scoresTable } from "./scores_view.js";
+import { timeText, timesNote, zonedText } from "./format.js";
+import { factItems, leftOutCard, reportData, settingsCard, versionNote } from "./report_cards.js";
+import { breachesTable, calibrationFigures, scoresTable, sweepAnswer } from "./scores_view.js";
 import { SeriesTable } from "./series_table.js";
 import { SeriesView } from "./series_view.js";
 import { startShell } from "./shell.js";
 
 /** @type {BacktestReport} */
-const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
+const report = reportData();
 const context = { glossary: report.glossary };
 const pages = new Map(report.pages.map((page) => [page.row.series, page]));
 const scores = report.scores.rows;
-const scoresCard = scoresTable(scores, report.scores.terms);
-const breachesCard = breachesTable(scores);
+const swept = scores.length > 1;
+const scoresCard = scoresTable(report.scores);
 
 const table = new SeriesTable((series) => pages.has(series));
 table.take(report.rows, []);
@@ -27,63 +28,57 @@ const alerts = new AlertPanel(
 alerts.show(report.alerts);
 const view = new SeriesView();
 const calibration = new Figures("curves");
+const lead = el("p", "note");
+const input = el("ul", "facts");
+const scope = el("p", "note scope");
 
-/** @param {string} title @param {string[]} lines */
-const facts = (title, lines) =>
-  lines.length > 0 && card(title, el("ul", "facts", ...lines.map((line) => el("li", "", line))));
-
-/** A line, if there are any pages. */
-function timeSpan() {
-  const times = report.pages.flatMap(({ solves, samples }) => [...samples.time.slice(0, 1), ...solves.time]);
-  return times.length > 0 ? [`from ${timeText(Math.min(...times))} to ${timeText(Math.max(...times))}`] : [];
+function drawOverview() {
+  refill(lead, `The table holds the closing estimates. A series' name leads to its history. ${timesNote()}`);
+  const extent = report.extent ? [`from ${timeText(report.extent[0])} to ${zonedText(report.extent[1])}`] : [];
+  refill(input, ...factItems([...report.input, ...extent]));
+  calibration.show(calibrationFigures(scores));
 }
 
-function redraw() {
-  if (calibration.element.isConnected) calibration.show([calibrationFigure(scores)]);
-  view.draw();
+/** @param {string} series */
+function showSeries(series) {
+  const page = pages.get(series);
+  refill(
+    scope,
+    swept && `This is of ${report.variant}. `,
+    page?.outline && "To save space, this series has only its main histories. --symbols gives it in detail.",
+  );
+  scope.hidden = scope.textContent === "";
+  if (page) view.show(page, context);
+  else view.say(series, "This report has no page for a series of this name.");
 }
 
 startShell({
   title: report.title,
-  status: el("span", "note connection", `version ${report.version}`),
+  status: versionNote(report),
   overview: el(
     "div",
     "stack",
-    el(
-      "div",
-      "series-head",
-      el("h1", "", "Backtest report"),
-      el(
-        "p",
-        "note",
-        "The table holds the closing estimates. A series' name leads to its history.",
-        report.variant !== "" && ` All but the scores are of ${report.variant}.`,
-      ),
-    ),
-    el(
-      "div",
-      "pair",
-      facts("Input", [...report.input, ...timeSpan()]),
-      facts(
-        "Settings",
-        report.settings.map((line) => line.replace(/^settings: ?/, "")),
-      ),
-    ),
+    el("div", "series-head", el("h1", "", "Backtest report"), lead),
+    swept && el("p", "answer", sweepAnswer(report)),
+    swept && scoresCard,
+    el("div", "pair", card("Input", input), settingsCard(report)),
+    leftOutCard(report),
     el(
       "div",
       "with-side",
-      el("div", "stack", table.element, scoresCard, breachesCard, calibration.element),
+      el("div", "stack", table.element, !swept && scoresCard, breachesTable(scores), calibration.element),
       alerts.element,
     ),
-    facts("Left out", report.left_out),
   ),
-  series: view.element,
+  series: el("div", "stack", scope, view.element),
   onNavigate() {
     const series = seriesInAddress();
-    const page = pages.get(series ?? "");
-    if (page) view.show(page, context);
-    else if (series === null) redraw();
-    else view.say(series, "This report has no page for a series of this name.");
+    if (series !== null) return showSeries(series);
+    table.draw(context);
+    drawOverview();
   },
-  redraw,
+  redraw() {
+    if (table.element.isConnected) drawOverview();
+    view.draw();
+  },
 });

@@ -17,6 +17,20 @@ const COLUMNS = [
   ["reversion_slope", "Reversion slope"],
 ];
 
+/** @param {Score} score */
+const rankText = ({ rank, settings, overall }) => (overall === undefined ? settings : `${rank}. ${settings}`);
+
+/** What a sweep comes to, in sentences. @param {BacktestReport} report */
+export function sweepAnswer({ scores: { rows }, variant }) {
+  const rest = "The estimates, charts and alerts are of that setting.";
+  if (rows[0].overall === undefined)
+    return `The ${rows.length} settings are not ranked. The first is ${variant}. ${rest}`;
+  const close = rows.slice(1).filter(({ overall, behind_low = 0 }) => overall !== undefined && behind_low <= 0);
+  const rivals = close.length > 3 ? `${close.length} others` : close.map(({ settings }) => settings).join(" or ");
+  const margin = close.length > 0 ? `, though the data do not tell it apart from ${rivals}` : "";
+  return `The best of ${rows.length} settings is ${variant}${margin}. ${rest}`;
+}
+
 /** A loss stands out if its whole interval is to one side of the baseline's. @param {Score} score @param {Measure} key */
 function scoreCell(score, key) {
   /** @param {number} [value] */
@@ -28,11 +42,11 @@ function scoreCell(score, key) {
   return el("td", tone, el("div", "value", text(score[key])), el("div", "note", interval));
 }
 
-/** @param {Score[]} scores @param {string} terms */
-export function scoresTable(scores, terms) {
+/** @param {BacktestReport["scores"]} scores */
+export function scoresTable({ rows: scores, terms, why_none }) {
   const swept = scores.length > 1;
   const columns = COLUMNS.filter(([key]) => scores.some((score) => score[key] !== undefined));
-  if (columns.length === 0) return card("Scores", el("p", "note", "None, since too few forecasts came due."));
+  if (columns.length === 0) return card("Scores", el("p", "note", `None, since ${why_none}.`));
   const titles = ["Forecasts", ...columns.map(([, title]) => title)];
   const head = el("tr", "", swept && el("th", "series", "Rank"), ...titles.map((title) => el("th", "", title)));
   const lines = scores.map((score) => {
@@ -41,11 +55,11 @@ export function scoresTable(scores, terms) {
       ...columns.map(([key]) => scoreCell(score, key)),
     ];
     for (const [i, cell] of cells.entries()) cell.dataset.title = titles[i];
-    return el("tr", "", swept && el("td", "series", `${score.rank}. ${score.settings}`), ...cells);
+    return el("tr", "", swept && el("td", "series", rankText(score)), ...cells);
   });
   const note =
     "Out of sample, over all series. Each loss is a ratio to a Gaussian random walk's, so below 1 is better. " +
-    "The slope is the reversion that came over that predicted.";
+    "The slope is the reversion that came, over that predicted. Under each score is its 95% interval.";
   const table = el("table", "", el("thead", "", head), el("tbody", "", ...lines));
   return card("Scores", el("p", "note", `${note} ${terms}`), el("div", "scroller blocks scores", table));
 }
@@ -72,12 +86,12 @@ export function breachesTable(scores) {
   return card("Breaches", el("p", "note", note), el("div", "scroller blocks breaches", table));
 }
 
-/** Of the best few. @param {Score[]} scores @returns {FigureSpec} */
-export function calibrationFigure(scores) {
+/** Of the best few, if they forecast quantiles. @param {Score[]} scores @returns {FigureSpec[]} */
+export function calibrationFigures(scores) {
   const title = "Forecast calibration";
   const best = scores.filter(({ calibration }) => calibration?.length).slice(0, COLOURS.length);
   const levels = best.at(0)?.calibration;
-  if (!levels) return { title, note: "No forecast was scored. That takes the fit transition, and more samples." };
+  if (!levels) return [];
   const x = levels.map((_, i) => i);
   /** @type {Layer[]} */
   const layers = best.map(({ settings, calibration = [] }, i) => ({
@@ -92,13 +106,15 @@ export function calibrationFigure(scores) {
     { label: "random walk", colour: "muted", x, y: baseline, style: "dashed" },
     { label: "", colour: "ink", x, y: x.map(() => 0), style: "thin" },
   );
-  return {
-    title,
-    note: `The share of next samples that fell below each forecast quantile${best.length > 1 ? ", with the best settings" : ""}: ${levels.map(({ share }) => percent(share)).join(", ")}. The chart shows how far each is off.`,
-    plot: {
-      x: { title: "forecast quantile", labels: levels.map(({ level }) => percent(level)) },
-      y: { title: "share less quantile (% points)" },
-      layers,
+  return [
+    {
+      title,
+      note: `The share of next samples that fell below each forecast quantile${best.length > 1 ? ", with the best settings" : ""}: ${levels.map(({ share }) => percent(share)).join(", ")}. The chart shows how far each is off.`,
+      plot: {
+        x: { title: "forecast quantile", labels: levels.map(({ level }) => percent(level)) },
+        y: { title: "share less quantile (% points)" },
+        layers,
+      },
     },
-  };
+  ];
 }

@@ -96,14 +96,15 @@ export class SeriesView {
     refill(this.#tiles, ...tilesOf(page, context));
 
     this.#range.offer(Object.keys(RANGES));
-    this.#samples.show([samplesFigure(page, RANGES[this.#range.chosen])]);
+    this.#range.element.hidden = page.outline === true;
+    this.#samples.show(page.outline ? [] : [samplesFigure(page, RANGES[this.#range.chosen])]);
     this.#ratios.show(ratioFigures(page));
-    this.#risk.show(riskFigures(page));
+    this.#risk.show(page.outline ? [] : riskFigures(page));
 
     this.#fit.offer([...new Set([row.fit, ...page.fits.map(({ name }) => name)])]);
     const fit = page.fits.find(({ name }) => name === this.#fit.chosen) ?? page.fits[0];
     this.#drawHistories(page, fit, { ...context.glossary, ...fit.glossary });
-    const curves = curveFigures(page, fit);
+    const curves = page.outline ? [] : curveFigures(page, fit);
     this.#curvesTitle.hidden = curves.length === 0;
     this.#curves.show(curves);
   }

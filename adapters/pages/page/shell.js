@@ -1,6 +1,7 @@
 /** What the dashboard and the report share: the bar, the theme, the zone, and the way between views. */
 import { addressOf, noteAddress, seriesInAddress } from "./address.js";
 import { arrange, button, el, link } from "./dom.js";
+import { layOutForPaper } from "./printing.js";
 import { chooseZone, clockOfPage, zoneFor } from "./zones.js";
 
 const THEME_KEY = "tickfit.theme";
@@ -107,6 +108,7 @@ export function startShell({ title, status, banner, overview, series, onNavigate
   };
   addEventListener("hashchange", navigate);
   navigate();
+  layOutForPaper(redraw);
 
   let width = innerWidth;
   addEventListener("resize", () => {

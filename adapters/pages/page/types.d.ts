@@ -133,6 +133,8 @@ interface SeriesFacts {
 }
 
 interface SeriesPage {
+  /** In a report: it has only its main histories, and no samples or curves. */
+  outline?: boolean;
   row: Row;
   about: SeriesFacts;
   ratios: { leg: string; history: Parameter["history"] }[];
@@ -196,18 +198,49 @@ interface Score extends Partial<Record<Measure | `${Measure}_${"low" | "high"}`,
   calibration?: { level: number; share: number; baseline: number }[];
 }
 
-interface BacktestReport {
+/** What every report says of how it was made. */
+interface ReportFacts {
   version: string;
   glossary: Glossary;
   title: string;
   input: string[];
   settings: string[];
+  recipe: { command: string; files: { name: string; text: string }[] };
   left_out: string[];
+}
+
+interface BacktestReport extends ReportFacts {
+  extent?: [number, number];
   variant: string;
-  scores: { terms: string; rows: Score[] };
+  scores: { terms: string; why_none?: string; rows: Score[] };
   alerts: AlertSummary;
   rows: Row[];
   pages: SeriesPage[];
+}
+
+interface ListedPair {
+  a: string;
+  b: string;
+  passes: boolean;
+  verdict: string;
+  hedge: number;
+  p_value: number;
+  q_value: number;
+  half_life: number | null;
+  z: number | null;
+  mean: number;
+  n: number;
+  spread?: { samples: number; time: number[]; values: number[]; entry_low?: number; entry_high?: number };
+}
+
+interface PairReport extends ReportFacts {
+  clock: Clock;
+  unit: string;
+  logarithms: boolean;
+  cost: string;
+  scan: string[];
+  pairs: ListedPair[];
+  walk?: { conclusions: string[]; table: string[][] };
 }
 
 /** What a page knows besides a row. */

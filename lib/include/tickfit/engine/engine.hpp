@@ -16,7 +16,7 @@ struct announced_split;
 struct symbol_route;
 
 /// What became of the ticks. Those not counted under a reason were used. `nonpositive` and `closed`
-/// count a tick once for each series that it was meant for.
+/// count a tick once if any of its series skipped it.
 struct tick_counts {
   std::uint64_t ticks = 0;          ///< all that were pushed
   std::uint64_t late = 0;           ///< older than their symbol's newest
