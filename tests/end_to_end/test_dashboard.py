@@ -120,13 +120,14 @@ def test_the_stream_tells_of_series_that_come_and_go_and_a_reload_gives_the_new_
     assert ([fit["name"] for fit in page["fits"]], page["solves"]["last"]) == (["density", "hurst"], [2, 3, 4])
 
 
-def test_a_report_thins_a_long_history_evenly(simulated, tmp_path):
+def test_a_report_thins_a_long_history_and_keeps_an_even_part(simulated, tmp_path):
     flags = (simulated, "--window", 500, "--every", 1)
     report, size = report_of(tmp_path, *flags)
     (page,), estimates = report["pages"], replay(*flags)
     times, stride = page["solves"]["time"], page["solves"]["stride"]
     assert stride > 1 and len(times) <= 800 and size < 1.2e6
-    assert times[:-1] == [milliseconds(each["as_of"]) for each in estimates[: -4 : 4 * stride]]
+    even = [times[place] for place in page["solves"]["even"]]
+    assert even == [milliseconds(each["as_of"]) for each in estimates[:: 4 * stride]]
     assert [fit["estimate"] for fit in page["fits"]] == estimates[-4:]
     check_history(page, estimates)
 

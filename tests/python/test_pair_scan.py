@@ -38,3 +38,10 @@ def test_other_frames_come_back_as_their_kind(closes):
 def test_a_setting_that_a_scan_does_not_use_is_refused(closes):
     with pytest.raises(tickfit.UsageError, match="unknown key 'fit'"):
         tickfit.pairs(closes, fit="ou")
+
+
+def test_the_report_is_the_commands(closes, tmp_path):
+    closes.to_csv(tmp_path / "closes.csv")
+    tickfit.pairs(tmp_path / "closes.csv", report=tmp_path / "package.html")
+    run("pairs", tmp_path / "closes.csv", "--report", tmp_path / "command.html")
+    assert (tmp_path / "package.html").read_bytes() == (tmp_path / "command.html").read_bytes()
