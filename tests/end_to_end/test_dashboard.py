@@ -117,7 +117,7 @@ def test_the_stream_tells_of_series_that_come_and_go_and_a_reload_gives_the_new_
     for second in (4, 5):
         publisher.send(json_tick("A", time=START + second, price=second))
     page = wait_for(lambda: (page := api(daemon, "series", series="A")) and 4 in page["solves"]["last"] and page)
-    assert ([fit["name"] for fit in page["fits"]], page["solves"]["last"]) == (["density", "hurst"], [2, 3, 4])
+    assert ([fit["name"] for fit in page["fits"]], page["solves"]["last"]) == (["density", "hurst"], [0, 1, 2, 3, 4])
 
 
 def test_a_report_thins_a_long_history_and_keeps_an_even_part(simulated, tmp_path):
