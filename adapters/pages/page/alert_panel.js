@@ -101,12 +101,13 @@ export class AlertPanel {
     const alone = group.length === 1;
     const silent = group.filter((alert) => alert.kind === "stale").length;
     const subject = this.#hasPage(series) ? link(addressOf(series), series) : series;
+    const several = silent > 0 ? link("#filter=stale", `${withCommas(silent)} series`) : counted(group.length, "feed");
     // An outage goes by the wall clock, whatever its series' samples do.
     const clock = isOutage(first) ? { zone: this.#clockOf(series)?.zone } : (this.#clockOf(series) ?? {});
     const head = el(
       "div",
       "head",
-      el("b", "", alone ? subject : link("#filter=stale", `${withCommas(silent)} series`)),
+      el("b", "", alone ? subject : several),
       el("span", "note", `${alone ? kind : "outage"} ${state}`),
       el("time", "note", listedTime(time, clock)),
     );

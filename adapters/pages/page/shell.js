@@ -24,9 +24,11 @@ function zoneSwitch(redraw) {
   const options = choices.map((value) => Object.assign(el("option"), { value }));
   const select = Object.assign(el("select", "zone", ...options), { name: "zone", ariaLabel: "Time zone" });
   const label = () => {
-    const [market, reader] = choices.map((each) => zoneFor(clockOfPage(), each).name);
-    options[0].text = `Market: ${market}`;
-    options[1].text = `Mine: ${reader}`;
+    const [market, reader] = choices.map((each) =>
+      zoneFor(clockOfPage(), each).name.replace(/.*\//, "").replaceAll("_", " "),
+    );
+    options[0].text = `${market} (market)`;
+    options[1].text = `${reader} (mine)`;
     options[2].text = "UTC";
     select.hidden = Boolean(clockOfPage().made_up);
   };
