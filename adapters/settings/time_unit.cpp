@@ -67,8 +67,8 @@ std::optional<double> length_in(std::string_view unit, seconds length, const tra
 
 std::optional<unit_size> size_of_unit(const series_settings& settings) {
   // The dashboard asks for every series each second, and most share their hours.
-  thread_local shared_calendar known_hours;
-  thread_local trading_time trading;
+  static thread_local shared_calendar known_hours;
+  static thread_local trading_time trading;
   if (settings.hours.get() != known_hours.get()) {
     trading = trading_time_of(settings, {});
     known_hours = settings.hours;
