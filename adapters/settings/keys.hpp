@@ -370,7 +370,7 @@ struct key_table {
       sample_ring::longest_run};
   text_key alert_log{{replay_file, "alert_log", "FILE", "Write the alerts here, as JSON lines"}};
   text_key report{
-      {replay_file.with(python_replay), "report", "FILE.html", "Write a page with charts, the alerts and the scores"}};
+      {replay_file.with(python_replay), "report", "FILE.html", "Write the results as one page, with their charts"}};
   typed_key<bool> inspect_as_json{{inspect, "inspect.format", "NAME", "table or json ({})", "table"},
                                   one_of<bool>({"table", "json"})};
 
