@@ -11,9 +11,8 @@ from harness import ROOT, Bus, tickfit, wait_for
 from test_manual import commands_of, save_configs
 
 GUIDES = ROOT / "docs/guides"
-WIDTH = 1200
 SCROLL = """const title = [...document.querySelectorAll("figure h3")].find(e => e.textContent.startsWith(arguments[0]));
-    scrollTo(0, arguments[0] ? scrollY + title.closest("figure").getBoundingClientRect().top - 10 : 0);
+    scrollTo(0, arguments[0] ? scrollY + title.closest("figure").getBoundingClientRect().top - 55 : 0);
     document.activeElement.blur();"""
 
 
@@ -34,10 +33,10 @@ def follow(guide: str, bus: Bus) -> str:
     return daemon.http
 
 
-def take(browser: Browser, guide: str, address: str, height: int, series: str = "", chart: str = "") -> None:
+def take(browser: Browser, guide: str, address: str, size: tuple[int, int], series: str = "", chart: str = "") -> None:
     """Of the overview or of a series' page, from its top or from the chart whose title starts so."""
     browser.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
-    metrics = {"width": WIDTH, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
     browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
     browser.driver.get(address)
     wait_for(browser.names)
@@ -58,10 +57,10 @@ def main() -> None:
         open_chromium() as browser,
     ):
         runpy.run_path(str(ROOT / "examples/make_market.py"))
-        take(browser, "pairs", follow("pairs", bus), 560)
+        take(browser, "pairs", follow("pairs", bus), (1480, 540))
         follow("risk", bus)
-        take(browser, "risk", Path("risk.html").resolve().as_uri(), 400, "BEECH", "Volatility")
-        take(browser, "live", follow("live", bus), 685, "SLOW")
+        take(browser, "risk", Path("risk.html").resolve().as_uri(), (1200, 412), "BEECH", "Volatility")
+        take(browser, "live", follow("live", bus), (1200, 685), "SLOW")
 
 
 if __name__ == "__main__":
