@@ -6,6 +6,8 @@
 namespace tickfit {
 namespace {
 
+constexpr auto drift_methods =
+    std::to_array<std::string_view>({"distance", "likelihood", "least-squares", "signature"});
 constexpr auto distances = std::to_array<std::string_view>({"hellinger", "total-variation", "quadratic"});
 constexpr auto estimated = std::to_array<std::string_view>({"estimated"});
 
@@ -63,9 +65,12 @@ drift_options drift_options_of(const fit_context& context) {
   }
   if (context.compile_formula == nullptr) throw std::invalid_argument("the fit drift needs a compile_formula");
   const named_ranges bounds = bounds_of(context);
-  drift_options options{
-      nullptr, bounds.ranges, static_cast<drift_distance>(chosen_word(context, "drift.distance", distances)),
-      number_or_word(context, "drift.hurst", estimated), number_or_word(context, "drift.sigma", estimated)};
+  drift_options options{nullptr,
+                        bounds.ranges,
+                        static_cast<drift_distance>(chosen_word(context, "drift.distance", distances)),
+                        number_or_word(context, "drift.hurst", estimated),
+                        number_or_word(context, "drift.sigma", estimated),
+                        static_cast<drift_method>(chosen_word(context, "drift.method", drift_methods))};
   try {
     options.drift = context.compile_formula(context.option("drift.formula"), bounds.names);
   } catch (const std::invalid_argument& error) {
@@ -130,6 +135,7 @@ fit_declaration declare_drift() {
       .summary = "any drift formula under fractional noise, fitted by its stationary law",
       .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
                   {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
+                  {"method", "of finding them", drift_methods},
                   {"distance", "between the laws", distances},
                   {"hurst", "of the noise", estimated, number_range::positive},
                   {"sigma", "the noise's size", estimated, number_range::positive}},

@@ -4,9 +4,15 @@
 #include "tickfit/fractional/drift_inputs.hpp"
 
 #include <memory>
-#include <variant>
 
 namespace tickfit {
+
+enum class drift_method : std::uint8_t {
+  distance,       ///< between stationary laws (Tindel 2015; Panloup, Tindel and Varvenne 2020)
+  likelihood,     ///< of the steps (Tudor and Viens 2007)
+  least_squares,  ///< Neuenkirch and Tindel (2014); for H above 1/2
+  signature,      ///< after Papavasiliou and Ladroue (2011)
+};
 
 enum class drift_distance : std::uint8_t {
   hellinger,
@@ -25,6 +31,7 @@ struct drift_options {
   drift_distance distance = drift_distance::hellinger;
   std::optional<double> hurst = std::nullopt;  ///< estimated if empty
   std::optional<double> sigma = std::nullopt;  ///< of every coordinate; estimated for each if empty
+  drift_method method = drift_method::distance;
 };
 
 /// Whether paths stay in one place anywhere on a coarse lattice of the parameters. It takes milliseconds.
@@ -42,13 +49,12 @@ struct drift_estimate : outcome {
 using drift_line_grid = robust_grid<1, 128>;
 using drift_square_grid = robust_grid<2, 32>;
 
-class drift_table;
+class drift_solver;
 class state_archive;
 
-/// The parameters whose simulated stationary law is nearest to the window's (Tindel 2015; Panloup, Tindel and
-/// Varvenne 2020). O(1) a sample; see `windowed` for its use. Unlike other estimators it allocates in `solve`,
-/// which takes about a second whenever H or sigma is new to it. What it keeps is a function of its inputs
-/// alone, so no solve affects another's result.
+/// The parameters of a drift under fractional noise, by the method that the options name. O(1) a sample; see
+/// `windowed` for its use. Unlike other estimators it allocates in `solve`. What a solve keeps is a function of
+/// its inputs alone, so no solve affects another's result.
 class drift_estimator {
 public:
   /// Throws std::invalid_argument if an option is out of range.
@@ -61,15 +67,13 @@ public:
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] drift_estimate solve(const sample_ring& ring) const noexcept;
 
-  /// The simulated laws are left out, so the first solve after loading makes them again.
   void exchange_state(state_archive& archive);
 
 private:
   window_options window_;
   drift_options options_;
-  std::variant<drift_line_grid, drift_square_grid> levels_;
+  std::unique_ptr<drift_solver> solver_;
   drift_inputs inputs_;
-  mutable std::unique_ptr<drift_table> table_;
 };
 
 }  // namespace tickfit
