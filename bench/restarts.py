@@ -95,7 +95,7 @@ def restarts() -> None:
 def checkpoints() -> None:
     """The same load under `tickfit latency --stagger`. Medians of three turns of 30 s."""
     turns = 3
-    cases = {"none": ("--daemon", "checkpoint_every=1h"), "every 20 s": ("--daemon", "checkpoint_every=20s")}
+    cases = {"none": ("--daemon", "checkpoint-every=1h"), "every 20 s": ("--daemon", "checkpoint-every=20s")}
     runs: dict[str, list[Any]] = {case: [] for case in cases}
     for case, flags in list(cases.items()) * turns:
         with tempfile.TemporaryDirectory() as journal:
