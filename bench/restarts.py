@@ -93,15 +93,16 @@ def restarts() -> None:
 
 
 def checkpoints() -> None:
-    """The same load under `tickfit latency --stagger`. Medians of three turns of 30 s."""
+    """The same load under `tickfit latency --stagger`, as medians of three turns of 12 s. A daemon with a journal always
+    makes checkpoints, so the comparison is with one that has neither."""
     turns = 3
-    cases = {"none": ("--daemon", "checkpoint-every=1h"), "every 20 s": ("--daemon", "checkpoint-every=20s")}
-    runs: dict[str, list[Any]] = {case: [] for case in cases}
-    for case, flags in list(cases.items()) * turns:
+    runs: dict[str, list[Any]] = {"none": [], "every 8 s": []}
+    for case in list(runs) * turns:
         with tempfile.TemporaryDirectory() as journal:
-            load = ("--series", SERIES, "--rate", RATE, "--stagger", "--for", "30s", "--journal", journal)
+            load = ("--series", SERIES, "--rate", RATE, "--stagger", "--for", "12s")
+            flags = () if case == "none" else ("--journal", journal, "--daemon", "checkpoint-every=8s")
             runs[case].append(timed(*load, *flags)["daemon"]["latency_us"])
-    middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in cases}
+    middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in runs}
     rows = [
         [case, f"{each['p50']:.0f}", f"{each['p99']:,.0f}", f"{each['p99'] / middle['none']['p99']:.2f}x"]
         for case, each in middle.items()

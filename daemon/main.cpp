@@ -21,6 +21,7 @@ void allow_all_descriptors() noexcept {
 
 /// Each thread's own heap would take 64 MiB of a limited address space.
 void spare_address_space() noexcept {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
 }
 

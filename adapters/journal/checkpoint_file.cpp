@@ -87,13 +87,13 @@ std::uint64_t number_of_checkpoint(const std::filesystem::path& path) {
 
 std::uint32_t this_build() {
   static const std::uint32_t checksum = [] {
-    constexpr std::size_t chunk_bytes = std::size_t{1} << 16U;
+    constexpr std::size_t bytes_a_read = std::size_t{1} << 16U;
     std::ifstream program("/proc/self/exe", std::ios::binary);
     if (!program) throw_file_error("/proc/self/exe");
-    std::string chunk(chunk_bytes, '\0');
+    std::string chunk(bytes_a_read, '\0');
     std::uint32_t sum = 0;
-    while (program.read(chunk.data(), chunk_bytes).gcount() > 0)
-      sum = crc32_gzip_refl(sum, reinterpret_cast<const unsigned char*>(chunk.data()), program.gcount());
+    while (const auto size = static_cast<std::size_t>(program.read(chunk.data(), bytes_a_read).gcount()))
+      sum = crc32_gzip_refl(sum, reinterpret_cast<const unsigned char*>(chunk.data()), size);
     return sum;
   }();
   return checksum;
@@ -191,9 +191,9 @@ std::string_view checkpoint_reader::read_record() {
   record_sizes sizes{};
   file_.read(reinterpret_cast<char*>(&sizes), sizeof sizes);
   // The frame grows as it is read, so that a damaged size takes no more memory than the file has bytes.
-  constexpr std::size_t chunk_bytes = std::size_t{1} << 20U;
+  constexpr std::size_t bytes_a_read = std::size_t{1} << 20U;
   for (packed_.clear(); file_ && packed_.size() < sizes.frame;) {
-    const std::size_t chunk = std::min(chunk_bytes, sizes.frame - packed_.size());
+    const std::size_t chunk = std::min(bytes_a_read, sizes.frame - packed_.size());
     packed_.resize(packed_.size() + chunk);
     file_.read(&packed_[packed_.size() - chunk], static_cast<std::streamsize>(chunk));
   }

@@ -29,7 +29,7 @@ public:
     return now.compare_exchange_strong(expected, how);
   }
 
-  template <class Value> const Value& await(const std::shared_future<Value>& pending) const {
+  template <class Value> [[nodiscard]] const Value& await(const std::shared_future<Value>& pending) const {
     while (pending.wait_for(5ms) != std::future_status::ready) {
       if (now.load() != state::writing) throw data_error("it was cancelled");
     }

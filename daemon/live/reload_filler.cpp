@@ -11,7 +11,7 @@ namespace tickfit {
 struct reload_filler::job {
   explicit job(backfill lacking) : wanted(std::move(lacking)) {}
 
-  void read(const std::filesystem::path& folder, const std::shared_future<journal_receipt>& receipt) noexcept {
+  void read(const std::filesystem::path& folder, const std::shared_future<journal_receipt>& receipt) {
     const auto go_on = [this] {
       if (cancelled.load()) throw data_error("it was cancelled");
     };

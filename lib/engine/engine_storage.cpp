@@ -20,7 +20,7 @@ void engine::send_errand(series& target, std::uint32_t worker, series_errand job
   worker == series_scheduler::at_once ? task.run() : scheduler_->post(worker, task);
 }
 
-template <class Save> pending_snapshot engine::ask_for_snapshot(const placed_series& saved, Save save) {
+template <class Save> pending_snapshot engine::ask_for_snapshot(const placed_series& saved, const Save& save) {
   const auto promise = std::make_shared<std::promise<series_snapshot>>();
   pending_snapshot pending = promise->get_future().share();
   send_errand(*saved.owned, saved.worker, [promise, save](series& target) { promise->set_value(save(target)); });

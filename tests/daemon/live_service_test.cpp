@@ -43,7 +43,7 @@ TEST_CASE("under delay solves are shed, but never the newest of a series, and no
     CHECK(std::ranges::includes(std::set(all.begin(), all.end()), std::set(some.begin(), some.end())));
     for (const std::string_view topic : {"est.density.A ", "est.density.B "}) {
       const auto newest =
-          std::find_if(all.rbegin(), all.rend(), [&](const auto& each) { return mentions(each, topic); });
+          std::ranges::find_if(all.rbegin(), all.rend(), [&](const auto& each) { return mentions(each, topic); });
       CHECK(std::ranges::count(some, *newest) == 1);
     }
   }

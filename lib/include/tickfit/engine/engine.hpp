@@ -137,7 +137,7 @@ private:
   void keep_splits(const symbol_stream& going, const std::string& symbol);
 
   void send_errand(series& target, std::uint32_t worker, series_errand job);
-  template <class Save> pending_snapshot ask_for_snapshot(const placed_series& saved, Save save);
+  template <class Save> pending_snapshot ask_for_snapshot(const placed_series& saved, const Save& save);
   /// Retires a series, and keeps its window. `stream` is that of a symbol's own.
   void shelve(placed_series gone, symbol_stream* stream, departure why, const series_settings* successor = nullptr);
   void take_over(const symbol_route& to, const shelved_series& before, bool restates);
