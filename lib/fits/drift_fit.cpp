@@ -155,7 +155,8 @@ fit_declaration declare_drift() {
             "the window is under 20 relaxation times long, so it has seen too little of the stationary law"},
            {"unresolved", "four in five samples are equal, or H and sigma cannot be estimated; try a longer --step"},
            {"outside_domain",
-            "no law within drift.bounds is near the window's; check the formula's level and the bounds"},
+            "no law within drift.bounds is near the window's; check the formula's level and the bounds; "
+            "least-squares also needs H above 1/2"},
            {"not_stationary", "every simulated path diverged under this H and sigma"},
            {"misfit", "the formula's law is too far from the window's, so do not trust the intervals"},
            {"at_bound",

@@ -35,8 +35,8 @@ std::unique_ptr<drift_solver> solver_for(const window_options& window, const dri
 
   case drift_method::likelihood: break;
 
-  case drift_method::least_squares:
-  case drift_method::signature: break;
+  case drift_method::least_squares: return make_least_squares_solver(window, options);
+  case drift_method::signature: return make_signature_solver(window, options);
   }
   throw std::invalid_argument("drift.method: there is no such method");
 }

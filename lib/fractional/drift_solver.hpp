@@ -20,6 +20,10 @@ public:
 
 // The options have been checked, and outlive the solver. Each throws std::invalid_argument if it cannot meet them.
 
+[[nodiscard]] std::unique_ptr<drift_solver> make_least_squares_solver(const window_options& window,
+                                                                      const drift_options& options);
+[[nodiscard]] std::unique_ptr<drift_solver> make_signature_solver(const window_options& window,
+                                                                  const drift_options& options);
 [[nodiscard]] std::unique_ptr<drift_solver> make_distance_solver(const window_options& window,
                                                                  const drift_options& options);
 

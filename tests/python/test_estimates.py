@@ -162,3 +162,14 @@ def test_the_legs_of_a_spread_must_come_together():
     by_second.push_many("A", seconds, legs[0])
     with pytest.raises(tickfit.DataError, match="push all legs in one call"):
         by_second.push_many("B", seconds, legs[1])
+
+
+@pytest.mark.parametrize("method", ["least-squares", "signature"])
+def test_a_drift_method_for_comparison_gives_the_commands_estimate(values, tmp_path, method):
+    options = {"formula": "k*(100-x)", "bounds": "k=0.01..0.1", "hurst": 0.6, "method": method}
+    settings = {f"drift.{name}": value for name, value in options.items()}
+    pd.Series(values, name="price").to_csv(tmp_path / "prices.csv", index=False)
+    flags = [f"--set={name}={value}" for name, value in settings.items()]
+    (message,) = messages(tmp_path / "prices.csv", "--fit", "drift", "--window=all", *flags)
+    assert "k" in message["params"]
+    assert_says(tickfit.fit(values, "drift", set=settings), message)
