@@ -93,8 +93,8 @@ def restarts() -> None:
 
 
 def checkpoints() -> None:
-    """The same load under `tickfit latency --stagger`, as medians of three turns of 12 s. A daemon with a journal always
-    makes checkpoints, so the comparison is with one that has neither."""
+    """The same load under `tickfit latency --stagger`, as medians of three turns of 12 s. A daemon with a journal
+    always makes checkpoints, so the comparison is with one that has neither."""
     turns = 3
     runs: dict[str, list[Any]] = {"none": [], "every 8 s": []}
     for case in list(runs) * turns:
