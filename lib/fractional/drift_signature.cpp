@@ -45,9 +45,9 @@ public:
     return means;
   }
 
-  /// How far `means` are from `centre` on that scale, to first order.
-  [[nodiscard]] small_vector deviation(const small_vector& means, const small_vector& centre) const noexcept {
-    small_vector difference = means - centre;
+  /// How far a batch's means are from `centre` on that scale, to first order.
+  [[nodiscard]] small_vector deviation(const small_vector& batch, const small_vector& centre) const noexcept {
+    small_vector difference = batch - centre;
     for (Eigen::Index i = 0; i < positive(); ++i) difference[i] /= centre[i];
     return difference;
   }
