@@ -89,9 +89,21 @@ public:
     };
     const auto known = std::ranges::find_if(known_, is_alike);
     if (known != known_.end()) return known->bytes;
-    known_.push_back({&settings, legs, heap_of_series(settings, legs)});
-    return known_.back().bytes;
+    std::uint64_t bytes = heap_of_series(settings, legs);
+    for (const std::string& name : settings.fits) {
+      const fit_declaration* const fit = find_fit(name);
+      if (fit == nullptr || fit->memory == nullptr) continue;
+      const solve_memory more = fit->memory(settings.context(min_samples, legs != nullptr ? legs->dimension() : 1));
+      bytes += more.own;
+      shared_ += more.shared;
+      passing_ = std::max(passing_, more.passing);
+    }
+    known_.push_back({&settings, legs, bytes});
+    return bytes;
   }
+
+  /// What the kinds so far take besides, however many series they have.
+  [[nodiscard]] std::uint64_t shared() const noexcept { return shared_ + passing_; }
 
 private:
   struct weighed {
@@ -100,6 +112,8 @@ private:
     std::uint64_t bytes;
   };
   std::vector<weighed> known_;
+  std::uint64_t shared_ = 0;
+  std::uint64_t passing_ = 0;
 };
 
 bool names_one_symbol(std::string_view pattern) noexcept {
@@ -143,10 +157,11 @@ memory_need::memory_need(engine_settings settings)
   for (const composite_settings& each : settings_.composites)
     kinds_.push_back({each.name, scale.weigh(each.settings, &each), true});
   named_.assign(named.begin(), named.end());
+  shared_ = scale.shared();
 }
 
 std::uint64_t memory_need::with(std::span<const std::string> symbols) const {
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes = shared_;
   for (const series_kind& each : kinds().last(settings_.composites.size())) bytes += each.bytes;
   for (const std::string& symbol : symbols) {
     if (symbol.empty() || !choice_.has_series(symbol)) continue;

@@ -4,7 +4,8 @@
 namespace tickfit {
 
 /// The heap that an engine with some settings takes. It is measured, by making a few series of each kind, so it follows
-/// whatever the fits keep. A window of all samples counts as empty.
+/// whatever the fits keep. What slow fits take as they solve is declared by them. A window of all samples counts as
+/// empty.
 class memory_need {
 public:
   struct series_kind {
@@ -18,7 +19,9 @@ public:
 
   /// The defaults, then each rule, then each spread or group.
   [[nodiscard]] std::span<const series_kind> kinds() const noexcept { return kinds_; }
-  /// Of the spreads and groups, and of the series that these symbols get.
+  /// Of the tables that series share, and of making one.
+  [[nodiscard]] std::uint64_t shared() const noexcept { return shared_; }
+  /// Of those tables, of the spreads and groups, and of the series that these symbols get.
   [[nodiscard]] std::uint64_t with(std::span<const std::string> symbols) const;
   /// The same, and of each other symbol that the settings name.
   [[nodiscard]] std::uint64_t with_named_and(std::span<const std::string> symbols) const;
@@ -32,6 +35,7 @@ private:
   symbol_choice choice_;
   std::vector<series_kind> kinds_;
   std::vector<std::string> named_;
+  std::uint64_t shared_ = 0;
 };
 
 /// How much series may take in this process, where those that exist have `in_use`. It is three quarters of what the

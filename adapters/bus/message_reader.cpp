@@ -57,7 +57,9 @@ std::string_view declared_unit(const fit_declaration& fit, std::string_view para
     for (const fit_declaration& each : all_fits()) {
       fit_options options;  // Some parameters are declared only if an option has a value.
       for (const option_declaration& option : each.options) {
-        if (!option.text_form.empty()) options[fmt::format("{}.{}", each.name, option.name)] = "1";
+        const std::string key = fmt::format("{}.{}", each.name, option.name);
+        if (!option.text_form.empty()) options[key] = "1";
+        if (std::ranges::count(option.words, "on") > 0) options[key] = "on";
       }
       std::vector<parameter_declaration>& parameters = by_fit[&each];
       if (!each.headline.empty()) parameters = each.parameters({.window = {}, .options = options});

@@ -143,8 +143,9 @@ struct simulate_keys {
       {simulate.with(list), "simulate.intercept", "A,...", "linear: the drift at zero (such that each mean is --mean)"},
       level};
   number_key hurst{
-      {simulate, "simulate.hurst", "H", "fgn, fbm, fou, drift: the Hurst index, between 0 and 1 ({})", "0.7"},
+      {simulate, "simulate.hurst", "H", "fgn, fbm, fou, kou, drift: the Hurst index, between 0 and 1 ({})", "0.7"},
       number(0.001, 0.999)};
+  number_key friction{{simulate, "simulate.friction", "RATE", "kou: the friction over the mass ({})", "0.01"}, size};
   number_key d{{simulate, "simulate.d", "D", "arfima: the memory, between -0.5 and 0.5 ({})", "0.3"},
                number(-0.499, 0.499)};
   any_key formula{

@@ -136,6 +136,13 @@ simulation fou(const model_settings& settings) {
   return fou_with(settings, settings.ou().kappa);
 }
 
+simulation kou(const model_settings& settings) {
+  const kou_parameters parameters{settings.hurst(), settings.config.get(settings.key.friction), settings.ou().mean,
+                                  settings.ou().sigma};
+  return settings.of_whole({kou_path(parameters, settings.dt, settings.whole_ticks(), settings.seed)},
+                           settings.fractional_step());
+}
+
 simulation arfima(const model_settings& settings) {
   const double d = settings.config.get(settings.key.d);
   return settings.about_mean(arfima_noise(d, settings.whole_ticks(), settings.seed), settings.ou().sigma);
@@ -182,6 +189,7 @@ std::vector<model> all_models() {
       {"fgn", {&key.mean, &key.hurst}, 1s, fgn},
       {"fbm", {&key.mean, &key.hurst}, 1s, fbm},
       {"fou", {&key.mean, &key.kappa, &key.hurst}, 1s, fou},
+      {"kou", {&key.mean, &key.friction, &key.hurst}, 1s, kou},
       {"arfima", {&key.mean, &key.d}, 1s, arfima},
       {"drift", {&key.hurst, &key.formula, &key.parameters}, 1s, any_drift},
   };

@@ -110,6 +110,35 @@ void add_information(page& out) {
 
 }  // namespace
 
+void study_drift_inputs(page& out) {
+  constexpr std::size_t runs = 40;
+  out.text("### The distance method with H and sigma estimated");
+  out.text(
+      "Cases as above, with 40 paths each, since each needs a table of its own. The Monte Carlo error of a coverage "
+      "is 3.5\npoints.");
+  out.header({"", "bias", "RMSE", "coverage", "bias of H"});
+  for (const experiment& each : std::vector<experiment>{
+           {"fOU, theta = 1", linear_drift, {1}},
+           {"fOU, theta = 2, H = 0.7", linear_drift, {2}, 0.7},
+           {"fOU, theta = 2, H = 0.3", linear_drift, {2}, 0.3},
+           {"cosine, theta = 2", cosine_drift, {2}},
+       }) {
+    drift_options options = each.options();
+    options.hurst = options.sigma = std::nullopt;
+    windowed<drift_estimator> estimator(each.window, options);
+    record theta{tally(each.theta[0])};
+    tally hurst(each.hurst);
+    for (std::uint64_t seed = 0; seed < runs; ++seed) {
+      estimator.assign(each.draw(seed)[0]);
+      const drift_estimate found = estimator.solve();
+      theta.add(found, 0);
+      if (found.hurst) hurst.add(found.hurst->value);
+    }
+    out.row({each.name, digits(theta.errors.bias()), digits(theta.errors.rmse()), percent(theta.mean(theta.covered)),
+             digits(hurst.bias())});
+  }
+}
+
 void study_drift(page& out) {
   out.text("## `drift`");
   out.text(

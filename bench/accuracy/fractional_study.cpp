@@ -93,6 +93,17 @@ void study_hurst_on_ticks(page& out, const std::vector<path>& walks) {
   }
 }
 
+std::string friction_cell(double hurst, double dt, std::size_t length, const market_noise& noise) {
+  constexpr double truth = 2;
+  tally friction(truth);
+  for (std::uint64_t seed = 0; seed < fractional_runs; ++seed) {
+    const path samples{kou_path({hurst, truth}, dt, length, seed)};
+    friction.add(run_engine(with_noise(samples, noise, seed), {"hurst", {{"hurst.friction", "on"}}, dt}), "friction");
+  }
+  return fmt::format("{:+.1f}%, {}, {} ({})", 100 * friction.bias() / truth, percent(friction.rmse() / truth),
+                     percent(friction.coverage()), friction.count());
+}
+
 std::string fou_cell(const fractional_setting& each, double hurst, double dt, const std::vector<path>& paths) {
   fit_options options = each.options;
   if (each.known) options.insert({{"fou.hurst", std::to_string(hurst)}, {"fou.mean", "0"}});
@@ -138,6 +149,29 @@ void study_fou(page& out, const std::vector<std::vector<path>>& motions) {
 }
 
 }  // namespace
+
+void study_friction(page& out) {
+  out.text("## Kou's friction");
+  out.text(
+      "Kou's model with the friction 2 and sigma 1, 300 runs, fitted by `hurst` with `hurst.friction=on`, so H is "
+      "estimated too.\nEach cell is the relative bias, RMSE and coverage of the friction, and the runs that gave one. "
+      "Noise is in deviations\nof one step.");
+  out.header({"", "H = 0.6", "H = 0.75", "H = 0.9"});
+  const auto add_row = [&](const std::string& name, double dt, std::size_t length, const market_noise& noise) {
+    std::vector<std::string> cells{name};
+    for (const double hurst : {0.6, 0.75, 0.9}) {
+      const double step = std::pow(dt, hurst);
+      cells.push_back(
+          friction_cell(hurst, dt, length, {noise.bounce * step, noise.bad_print_share, noise.bad_print_size * step}));
+    }
+    out.row(cells);
+  };
+  add_row("step 0.01, n = 8,192", 0.01, 8192, {});
+  add_row("the same, bounce ±0.5", 0.01, 8192, {.bounce = 0.5});
+  add_row("the same, 0.5% of prints ±50", 0.01, 8192, {.bad_print_share = 0.005, .bad_print_size = 50});
+  add_row("step 0.1, n = 3,600", 0.1, 3600, {});
+  add_row("step 0.002, n = 32,768", 0.002, 32768, {});
+}
 
 void study_fractional(page& out) {
   const auto motions = draw_paths(0, 1);

@@ -21,7 +21,9 @@ int main(int argc, char** argv) try {
       {"invariant", study_invariant},
       {"second-order", study_second_order},
       {"fractional", study_fractional},
+      {"friction", study_friction},
       {"drift", study_drift},
+      {"drift-inputs", study_drift_inputs},
       {"memory", study_memory},
       {"alerts", study_alerts},
   };

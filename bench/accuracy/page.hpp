@@ -55,7 +55,9 @@ void study_models(page& out);
 void study_invariant(page& out);
 void study_second_order(page& out);
 void study_fractional(page& out);
+void study_friction(page& out);
 void study_drift(page& out);
+void study_drift_inputs(page& out);
 void study_memory(page& out);
 void study_alerts(page& out);
 

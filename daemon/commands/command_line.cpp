@@ -84,7 +84,7 @@ std::vector<command> all_commands() {
       {"simulate",
        "Write a seeded sample path as a tick CSV",
        "MODEL",
-       "ou, random-walk, cir, pearson, linear, second-order, fgn, fbm, fou, arfima or drift",
+       "ou, random-walk, cir, pearson, linear, second-order, fgn, fbm, fou, kou, arfima or drift",
        {simulate},
        simulate_command},
       {"latency",

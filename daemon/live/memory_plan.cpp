@@ -32,13 +32,14 @@ memory_plan::memory_plan(const engine_settings& settings, std::span<const std::s
 
 std::vector<std::string> memory_plan::in_words() const {
   std::vector<std::string> lines;
-  lines.reserve(need_.kinds().size() + 1);
+  lines.reserve(need_.kinds().size() + 2);
   for (const memory_need::series_kind& each : need_.kinds()) {
     const std::string whose = each.name.empty() ? "each symbol"
                               : each.is_single  ? printable(each.name)
                                                 : "each of " + printable(each.name);
     lines.push_back(fmt::format("memory for {}: {}", whose, format_bytes(each.bytes)));
   }
+  if (need_.shared() > 0) lines.push_back("memory for tables, however many series: " + format_bytes(need_.shared()));
   const std::size_t named = std::min(need_.named().size(), max_symbols_);
   const std::size_t unnamed = need_.of_unnamed() > 0 ? max_symbols_ - named : 0;
   lines.push_back(

@@ -2,6 +2,7 @@
 
 #include "engine/series_shelf.hpp"
 #include "engine/symbol_stream.hpp"
+#include "tickfit/fractional/drift_store.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -31,12 +32,13 @@ const series_settings& first_user(const engine_settings& settings, std::string_v
 
 }  // namespace
 
-engine::engine(engine_settings settings, estimate_sink& sink) : sink_(&sink), shelf_(std::make_unique<series_shelf>()) {
+engine::engine(engine_settings settings, estimate_sink& sink)
+    : sink_(&sink), shelf_(std::make_unique<series_shelf>()), tables_(make_drift_store()) {
   reconfigure(std::move(settings));
 }
 
 engine::engine(engine_settings settings, series_scheduler& scheduler)
-    : scheduler_(&scheduler), shelf_(std::make_unique<series_shelf>()) {
+    : scheduler_(&scheduler), shelf_(std::make_unique<series_shelf>()), tables_(make_drift_store()) {
   reconfigure(std::move(settings));
 }
 
@@ -264,6 +266,7 @@ symbol_route engine::add_series(const std::string& name, const series_settings& 
     const std::shared_ptr<const series_settings> shared(settings_, &settings);
     auto info = std::make_shared<series_info>(name, series_made_, shared, legs);
     info->origin = before ? before->origin.value_or(series_made_) : series_made_;
+    info->tables = tables_;
     ++series_made_;
     series_scheduler::placement place =
         scheduler_ != nullptr ? scheduler_->place(*info) : series_scheduler::placement{};

@@ -50,6 +50,7 @@ fit_set::fit_set(const series_info& series, std::size_t window, const series_for
 void fit_set::make_solvers() {
   fit_context context = series_->settings->context(ring_.window(), series_->dimension());
   context.forecasts = forecasts_;
+  context.tables = series_->tables;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     context.pool = reads_plain(i) ? &plain_pool_ : &pool_;
     context.spread = reads_plain(i) ? plain_->facts() : spread_;
@@ -137,7 +138,7 @@ solve_result fit_set::result() noexcept {
   return made;
 }
 
-void fit_set::solve(flag_set extra, std::uint32_t chosen) noexcept {
+void fit_set::solve(flag_set extra, std::uint32_t chosen) {
   if (plain_) plain_->solve();
   update(chosen);
   for (std::size_t i = 0; i < members_.size(); ++i) {

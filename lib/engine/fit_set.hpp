@@ -29,7 +29,7 @@ public:
   /// Changes the samples in [first, end), and fits the window afresh.
   void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
-  void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX) noexcept;
+  void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX);
   /// Brings the curves up to date.
   void refresh() noexcept;
 

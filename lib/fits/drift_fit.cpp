@@ -76,7 +76,19 @@ drift_options drift_options_of(const fit_context& context) {
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(std::string("drift.formula: ") + error.what());
   }
+  options.tables = context.tables;
+  options.drift_name = std::string(context.option("drift.formula"));
+  for (const std::string& name : bounds.names) options.drift_name += ';' + name;
   return options;
+}
+
+/// Series whose H or sigma is estimated seldom agree on them, so each is taken to have a table of its own.
+solve_memory drift_memory(const fit_context& context) {
+  const drift_options options = drift_options_of(context);
+  if (options.method != drift_method::distance) return {};
+  const drift_table_memory need = drift_table_memory::of(options);
+  if (options.hurst && options.sigma) return {need.estimator, need.table, need.making};
+  return {need.estimator + need.table, 0, need.making};
 }
 
 class drift_fit final : public forwarding_fit<drift_estimator> {
@@ -84,7 +96,7 @@ public:
   drift_fit(const window_options& window, const drift_options& options)
       : forwarding_fit(window, options), count_(options.ranges.size()), dimension_(window.dimension) {}
 
-  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const override {
     const drift_estimate result = estimator().solve(ring);
     auto next = parameters.begin();
     for (const auto* each : {&result.theta, &result.cramer_rao, &result.information})
@@ -149,6 +161,7 @@ fit_declaration declare_drift() {
       .check = check,
       .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
       .slow = true,
+      .memory = drift_memory,
       .model = "dX = ({drift.formula}) dt + sigma dB, where B is fractional Brownian motion",
       .meanings =
           {{"short_window",

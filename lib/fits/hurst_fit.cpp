@@ -5,6 +5,7 @@ namespace tickfit {
 namespace {
 
 constexpr auto hurst_methods = std::to_array<std::string_view>({"noise-aware", "two-scale", "ratio", "regression"});
+constexpr auto friction_words = std::to_array<std::string_view>({"off", "on"});
 constexpr auto usual_lags = std::to_array<std::string_view>({"50"});
 
 constexpr auto hurst_bindings = std::to_array<parameter_binding<hurst_estimate>>({
@@ -15,9 +16,26 @@ constexpr auto hurst_bindings = std::to_array<parameter_binding<hurst_estimate>>
     {"masked", &hurst_estimate::masked, "", "share of samples left out as bad prints or jumps", false},
 });
 
-class hurst_fit final : public estimator_fit<hurst_estimator, hurst_bindings> {
+bool wants_friction(const fit_context& context) {
+  return chosen_word(context, "hurst.friction", friction_words) == 1;
+}
+
+std::vector<parameter_declaration> hurst_parameters(const fit_context& context) {
+  std::vector<parameter_declaration> declared = declare_parameters<hurst_bindings>(context);
+  if (wants_friction(context)) declared.push_back({"friction", "1/T^2H", "friction over mass in Kou's model"});
+  return declared;
+}
+
+class hurst_fit final : public forwarding_fit<hurst_estimator> {
 public:
-  using estimator_fit::estimator_fit;
+  using forwarding_fit::forwarding_fit;
+
+  [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+    const hurst_estimate result = estimator().solve(ring);
+    for (std::size_t i = 0; i < hurst_bindings.size(); ++i) parameters[i] = result.*hurst_bindings[i].member;
+    if (parameters.size() > hurst_bindings.size()) parameters.back() = result.friction;
+    return static_cast<const outcome&>(result);
+  }
 
   void write_curves(const sample_ring& ring, curve_sink& sink) const override {
     if (ring.assess().status != status::ok) return;
@@ -41,6 +59,7 @@ std::unique_ptr<fit> make_hurst(const fit_context& context) {
     if (*lags != std::floor(*lags)) throw std::invalid_argument("hurst.lags must be a whole number");
     options.lags = static_cast<std::size_t>(std::clamp<double>(*lags, 0, max_hurst_lags + 1));
   }
+  if (wants_friction(context)) options.pull = hurst_pull::kou;
   return std::make_unique<hurst_fit>(context.window, options);
 }
 
@@ -52,17 +71,21 @@ fit_declaration declare_hurst() {
       .name = "hurst",
       .summary = "roughness, from quadratic variations",
       .options = {{"method", "which variations are fitted, and how", hurst_methods},
-                  {"lags", "the regression's longest lag", usual_lags, number_range::positive}},
-      .headline = {"hurst", "sigma", "step_sigma", "noise", "masked"},
+                  {"lags", "the regression's longest lag", usual_lags, number_range::positive},
+                  {"friction", "whether to fit Kou's model, and give its friction", friction_words}},
+      .headline = {"hurst", "sigma", "step_sigma", "noise", "masked", "friction"},
       .roles = {role::roughness},
       .curves = {"scaling"},
-      .parameters = declare_parameters<hurst_bindings>,
+      .parameters = hurst_parameters,
       .make = make_hurst,
       .model = "X = sigma B, where B is fractional Brownian motion",
       .meanings = {{"too_fast", "its moves do not grow with their length, like white noise; give levels, not returns"},
                    {"misfit", "the model is rejected at the 1% level; reversion within 64 steps does that, so try fou"},
+                   {"short_window", "the window is under 20 relaxation times long, so do not trust the friction"},
                    {"noisy", "lasting bounce may have lowered H, so its interval reaches further up"}},
-      .absences = {{"noise", default_only}, {"masked", default_only}}};
+      .absences = {{"noise", default_only},
+                   {"masked", default_only},
+                   {"friction", "Kou's model needs an H above 0.5, and a series that reverts within the window"}}};
 }
 
 }  // namespace tickfit

@@ -73,8 +73,7 @@ void drift_estimator::rebuild(const sample_ring& ring) noexcept {
   inputs_.rebuild(ring);
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): no solve can go on without memory
-drift_estimate drift_estimator::solve(const sample_ring& ring) const noexcept {
+drift_estimate drift_estimator::solve(const sample_ring& ring) const {
   drift_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
@@ -87,7 +86,13 @@ drift_estimate drift_estimator::solve(const sample_ring& ring) const noexcept {
   result.flags.set(flag::inputs_estimated, inputs_.estimated());
   result.hurst = quantity{inputs->noise.hurst};
   for (std::size_t c = 0; c < window_.dimension; ++c) result.sigma[c] = quantity{inputs->noise.sigma[c]};
-  solver_->solve(ring, *inputs, result);
+  try {
+    solver_->solve(ring, *inputs, result);
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error(
+        "out of memory in the fit drift, whose simulations take up to 50 MiB to make; allow it more, "
+        "or fit fewer series with --symbols");
+  }
   return result;
 }
 

@@ -26,7 +26,8 @@ drift_inputs::drift_inputs(const window_options& window, std::optional<double> h
     return;
   }
   estimators_.reserve(window.dimension);
-  for (std::size_t c = 0; c < window.dimension; ++c) estimators_.emplace_back(window, hurst_options{.coordinate = c});
+  for (std::size_t c = 0; c < window.dimension; ++c)
+    estimators_.emplace_back(window, hurst_options{.coordinate = c, .pull = hurst_pull::linear});
 }
 
 void drift_inputs::advance(const sample_ring& ring) noexcept {

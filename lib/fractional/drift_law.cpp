@@ -123,6 +123,10 @@ simulated_law::simulated_law(const drift_samples& path, std::span<const robust_s
   bin(axes_, path, 0, path[0].size(), 1, shares_.data());
 }
 
+std::size_t simulated_law::bytes(std::size_t dimension) noexcept {
+  return sizeof(float) * (dimension == 1 ? fine_line_nodes : fine_square_nodes * fine_square_nodes);
+}
+
 law_profile simulated_law::on(const law_grid& grid) const noexcept {
   const std::size_t nodes = grid.nodes();
   const std::size_t last = grid.dimension - 1;

@@ -48,6 +48,8 @@ public:
   simulated_law(const drift_samples& path, std::span<const robust_scale> scales);
 
   [[nodiscard]] law_profile on(const law_grid& grid) const noexcept;
+  /// Of the heap that one takes.
+  [[nodiscard]] static std::size_t bytes(std::size_t dimension) noexcept;
 
 private:
   std::array<axis, 2> axes_{};

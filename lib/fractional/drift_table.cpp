@@ -1,11 +1,10 @@
 #include "fractional/drift_table.hpp"
 
+#include "fractional/shared_tables.hpp"
 #include "numeric/order_statistics.hpp"
 
 namespace tickfit {
 namespace {
-
-constexpr std::uint64_t table_seed = 0x7461626C65;
 
 /// At a tenth of a relaxation time each. Two parameters have four times the nodes.
 std::size_t path_steps(std::size_t parameters) noexcept {
@@ -14,28 +13,52 @@ std::size_t path_steps(std::size_t parameters) noexcept {
 
 }  // namespace
 
+drift_table_memory drift_table_memory::of(const drift_options& options) noexcept {
+  constexpr std::size_t fourier_bytes_per_step = 84;  // the draw's circle, spectrum and twiddles
+  constexpr std::size_t bookkeeping_per_node = 1024;
+  const std::size_t dimension = options.drift->dimension();
+  const std::size_t steps = path_steps(options.ranges.size());
+  const std::size_t nodes = options.ranges.size() == 1 ? 64 : parameter_lattice::max_nodes;
+  const std::size_t draws = options.hurst ? 1 : 2;
+  const std::size_t shocks = draws * dimension * steps * sizeof(float);
+  return {.estimator = nodes * (sizeof(law_profile) + sizeof(std::map<int, int>)),
+          .table = shocks + nodes * (simulated_law::bytes(dimension) + bookkeeping_per_node),
+          .making = steps * fourier_bytes_per_step};
+}
+
 drift_table::drift_table(const drift_options& options, const drift_noise& noise, double dt)
     : options_(&options), noise_(noise), dt_(dt), lattice_(options.ranges),
-      shocks_(draw_shocks(noise.hurst, options.drift->dimension(), path_steps(options.ranges.size()), table_seed)) {
+      store_(options.tables && !options.drift_name.empty() ? options.tables : make_drift_store()),
+      shared_(store_->find({options.drift_name, options.ranges, options.distance, options.hurst.has_value(),
+                            options.sigma.has_value(), noise, dt})) {
+  const std::scoped_lock lock(shared_->making);
+  if (!shared_->has_run) simulate();
+}
+
+/// If memory ran out in an earlier call, the laws that it left are the same as this one's.
+void drift_table::simulate() {
+  drift_function& drift = *options_->drift;
+  shared_->shocks = store_->draw(noise_.hurst, drift.dimension(), path_steps(lattice_.parameters()));
   drift_samples path;
   for (std::size_t node = 0; node < lattice_.size(); ++node) {
-    options.drift->set_parameters(lattice_.theta(lattice_.place_of(node)));
-    if (const auto run = run_stationary(*options.drift, noise, dt, shocks_, path))
-      laws_.emplace(node, node_law{*run, {path, scales_of(*run)}});
+    drift.set_parameters(lattice_.theta(lattice_.place_of(node)));
+    if (const auto run = run_stationary(drift, noise_, dt_, shared_->shocks, path))
+      shared_->laws.emplace(node, drift_node_law{*run, {path, scales_of(*run)}});
   }
+  shared_->has_run = true;
 }
 
 bool drift_table::has_laws() const noexcept {
-  return !laws_.empty();
+  return !shared_->laws.empty();
 }
 
 std::span<const robust_scale> drift_table::scales_of(const stationary_run& run) const noexcept {
-  return std::span{run.scales}.first(shocks_.size());
+  return std::span{run.scales}.first(shared_->shocks.size());
 }
 
 drift_table::view drift_table::view_on(const law_grid& grid) const {
   view made;
-  for (const auto& [node, each] : laws_) made.emplace(node, each.law.on(grid));
+  for (const auto& [node, each] : shared_->laws) made.emplace(node, each.law.on(grid));
   return made;
 }
 
@@ -69,28 +92,29 @@ std::optional<drift_samples> drift_table::rerun(std::size_t node, const drift_no
                                                 const drift_shocks& shocks) const {
   drift_samples path(shocks.size(), std::vector<double>(shocks[0].size()));
   options_->drift->set_parameters(lattice_.theta(lattice_.place_of(node)));
-  if (!integrate(*options_->drift, noise, laws_.at(node).run.pace, shocks, path)) return std::nullopt;
+  if (!integrate(*options_->drift, noise, shared_->laws.at(node).run.pace, shocks, path)) return std::nullopt;
   return path;
 }
 
 const drift_trials& drift_table::trials(std::size_t node, std::size_t samples) {
-  const auto [entry, is_new] = trials_.try_emplace({node, samples});
-  if (is_new) entry->second = run_trials(node, samples);
-  return entry->second;
+  const std::scoped_lock lock(shared_->making);
+  const std::pair key{node, samples};
+  if (!shared_->trials.contains(key)) shared_->trials.emplace(key, run_trials(node, samples));
+  return shared_->trials.at(key);
 }
 
 drift_trials drift_table::run_trials(std::size_t node, std::size_t samples) const {
   constexpr std::size_t windows = 256;
   constexpr double min_disjoint_windows = 32;
   constexpr double min_points = 8;
-  const std::optional<drift_samples> path = rerun(node, noise_, shocks_);
+  const std::optional<drift_samples> path = rerun(node, noise_, shared_->shocks);
   if (!path) return {};
-  const stationary_run& run = laws_.at(node).run;
+  const stationary_run& run = shared_->laws.at(node).run;
   const law_grid grid = law_grid::around(scales_of(run));
   const view laws = view_on(grid);
 
   // A window that is too long for the path is tried at a shorter length, from which the caller scales.
-  const auto steps = static_cast<double>(shocks_[0].size());
+  const auto steps = static_cast<double>(shared_->shocks[0].size());
   const double longest = steps / min_disjoint_windows;
   const double steps_per_sample = dt_ / run.pace.step;
   const double stride = std::clamp(steps_per_sample, 1.0, longest / min_points / min_points);
@@ -114,21 +138,21 @@ drift_trials drift_table::run_trials(std::size_t node, std::size_t samples) cons
 }
 
 const drift_node_traits& drift_table::traits(std::size_t node) {
-  const auto [entry, is_new] = traits_.try_emplace(node);
-  if (is_new) entry->second = find_traits(node);
-  return entry->second;
+  const std::scoped_lock lock(shared_->making);
+  if (!shared_->traits.contains(node)) shared_->traits.emplace(node, find_traits(node));
+  return shared_->traits.at(node);
 }
 
 drift_node_traits drift_table::find_traits(std::size_t node) {
   constexpr double nudge_in_nodes = 1e-3;
   constexpr double max_neighbour_distance = 0.3;
   constexpr double log_sigma_change = 0.03;
-  const stationary_run& run = laws_.at(node).run;
+  const stationary_run& run = shared_->laws.at(node).run;
   const drift_point place = lattice_.place_of(node);
   drift_node_traits result{.information = {}, .relaxation_time = run.relaxation_time};
   drift_point nudges{};
   for (std::size_t j = 0; j < lattice_.parameters(); ++j) nudges[j] = nudge_in_nodes * lattice_.spacing(j, place[j]);
-  if (const auto path = rerun(node, noise_, shocks_)) {
+  if (const auto path = rerun(node, noise_, shared_->shocks)) {
     result.information =
         lan_information::along(*path, run.pace.step, *options_->drift, noise_, lattice_.theta(place), nudges);
   }
@@ -151,16 +175,16 @@ drift_node_traits drift_table::find_traits(std::size_t node) {
   if (!options_->sigma) {
     drift_noise louder = noise_;
     for (double& sigma : louder.sigma) sigma *= std::exp(log_sigma_change);
-    result.shift_by_log_sigma = shift_under(louder, shocks_, log_sigma_change);
+    result.shift_by_log_sigma = shift_under(louder, shared_->shocks, log_sigma_change);
   }
   if (!options_->hurst) {
     const double hurst_change = noise_.hurst < 0.9 ? 0.02 : -0.02;
     drift_noise shifted{noise_.hurst + hurst_change, noise_.sigma};
     // What is estimated beside H is the noise of one sample, so that stays as it is.
     for (double& sigma : shifted.sigma) sigma /= options_->sigma ? 1 : std::pow(dt_, hurst_change);
-    if (shifted_shocks_.empty())
-      shifted_shocks_ = draw_shocks(shifted.hurst, shocks_.size(), shocks_[0].size(), table_seed);
-    result.shift_by_hurst = shift_under(shifted, shifted_shocks_, hurst_change);
+    if (shared_->shifted_shocks.empty())
+      shared_->shifted_shocks = store_->draw(shifted.hurst, shared_->shocks.size(), shared_->shocks[0].size());
+    result.shift_by_hurst = shift_under(shifted, shared_->shifted_shocks, hurst_change);
   }
   return result;
 }

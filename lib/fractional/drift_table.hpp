@@ -34,8 +34,11 @@ struct drift_node_traits {
   drift_point shift_by_log_sigma{};
 };
 
+struct drift_simulations;
+
 /// The stationary law at each node of a lattice, all from one fixed draw of noise, so that distances are smooth
 /// in the parameters. Every answer is a function of the arguments and of the constructor's; the rest is cache.
+/// One thread uses a table, but its simulations are shared through the options' store.
 class drift_table {
 public:
   /// The options must outlive it.
@@ -55,12 +58,9 @@ public:
   [[nodiscard]] double convergence_rate() const noexcept { return std::min(0.5, 1 - noise_.hurst); }
 
 private:
-  struct node_law {
-    stationary_run run;
-    simulated_law law;
-  };
   using view = std::map<std::size_t, law_profile>;
 
+  void simulate();
   [[nodiscard]] std::span<const robust_scale> scales_of(const stationary_run& run) const noexcept;
   [[nodiscard]] view view_on(const law_grid& grid) const;
   [[nodiscard]] drift_match match(const view& laws, const law_profile& law) const noexcept;
@@ -73,14 +73,10 @@ private:
   drift_noise noise_;
   double dt_;
   parameter_lattice lattice_;
-  drift_shocks shocks_;
-  std::map<std::size_t, node_law> laws_;
-
-  drift_shocks shifted_shocks_;  // the same draw with another H
+  std::shared_ptr<drift_store> store_;
+  std::shared_ptr<drift_simulations> shared_;
   law_grid view_grid_;
   view view_;
-  std::map<std::pair<std::size_t, std::size_t>, drift_trials> trials_;
-  std::map<std::size_t, drift_node_traits> traits_;
 };
 
 }  // namespace tickfit

@@ -3,7 +3,6 @@
 #include "fractional/joint_fit.hpp"
 #include "tickfit/core/state_archive.hpp"
 #include "tickfit/diffusion/reversion.hpp"
-#include "window/block_array.hpp"
 
 #include <numbers>
 #include <stdexcept>
@@ -51,16 +50,6 @@ fou_estimator::fou_estimator(const window_options& window, const fou_options& op
   regressions_.front().restart(options.hurst.value_or(0.5 - filter_reach));
 }
 
-step_moments fou_estimator::level_terms(const sample_ring& ring, std::uint64_t first,
-                                        std::size_t count) const noexcept {
-  block_array counted = unbroken(ring, first, count, 0);
-  if (const print_mask* const mask = roughness_.mask()) {
-    const std::uint8_t* const runs = mask->clean_runs(first);
-    for (int i = 0; i < static_cast<int>(block_size); ++i) counted[i] *= int{runs[i] >= 2};
-  }
-  return step_moments::of(block_at(ring.values(first)), block_at(ring.values(first)), block_at(counted.data()));
-}
-
 /// Moves the filters once the estimate has left the span in which they can be interpolated.
 void fou_estimator::follow_hurst(const sample_ring& ring) noexcept {
   const parameter hurst = roughness_.solve(ring).hurst;
@@ -73,7 +62,7 @@ void fou_estimator::follow_hurst(const sample_ring& ring) noexcept {
 
 void fou_estimator::advance(const sample_ring& ring) noexcept {
   roughness_.advance(ring);
-  levels_.advance(ring, [&](auto... range) { return level_terms(ring, range...); });
+  levels_.advance(ring, roughness_.mask());
   if (clock_.completes_block(ring) && regressions_.size() == 2) follow_hurst(ring);
   for (whitened_regression& each : regressions_) each.advance(ring);
 }
@@ -169,7 +158,7 @@ fou_estimate fou_estimator::solve(const sample_ring& ring) const noexcept {
   fou_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  const step_moments levels = levels_.total(ring, [&](auto... range) { return level_terms(ring, range...); });
+  const step_moments levels = levels_.total(ring, roughness_.mask());
   const double offset = levels.mean_level - options_.mean.value_or(levels.mean_level);
   const double variance = levels.level_level / levels.count + offset * offset;
   const std::optional<found> fit = options_.method == fou_method::joint     ? solve_joint(ring, variance, result)

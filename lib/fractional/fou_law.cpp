@@ -1,5 +1,7 @@
 #include "fractional/fou_law.hpp"
 
+#include "numeric/mittag_leffler.hpp"
+
 namespace tickfit {
 namespace {
 
@@ -7,7 +9,7 @@ template <int Size> using values = Eigen::Array<double, Size, 1>;
 
 /// One less the autocorrelation at x = rate × lag (Cheridito, Kawaguchi and Maejima 2003):
 /// Σ x^(2H+2k) / Γ(2H+2k+1) - (cosh x - 1), or, where those two cancel, its asymptotic series.
-template <int Size> values<Size> decorrelation_at(const values<Size>& x, double hurst) noexcept {
+template <int Size> values<Size> fou_decorrelation(const values<Size>& x, double hurst) noexcept {
   constexpr double series_limit = 18;
   constexpr int asymptotic_terms = 5;
   const double power = 2 * hurst;
@@ -25,6 +27,13 @@ template <int Size> values<Size> decorrelation_at(const values<Size>& x, double 
   return (x < series_limit).select((x > 0).select(leading * fractional - whole, 0), 1 - leading * tail);
 }
 
+template <int Size> values<Size> decorrelation_at(const values<Size>& lags, const fou_law& law) noexcept {
+  const values<Size> x = lags * law.rate;
+  if (!law.kou) return fou_decorrelation<Size>(x, law.hurst);
+  const mittag_leffler correlation(2 * law.hurst, 1, x.maxCoeff());
+  return 1 - x.unaryExpr([&](double each) { return correlation(each); });
+}
+
 /// The variance of the window's variance. With t the matrix of the samples' covariances, it is
 /// 2 (mean t² - 2 mean (row's mean)² + (mean t)²), here by the trapezium rule on lags that are whole at first
 /// and then grow geometrically.
@@ -34,7 +43,7 @@ double variance_of_variance(const fou_law& law, double count, bool centred) noex
   const double node_step = std::log1p(count) / (nodes - 1);
   const values<nodes> places = values<nodes>::LinSpaced(0, nodes - 1);
   const values<nodes> lags = ((places * node_step).exp() - 1).max(places);
-  const values<nodes> apart = decorrelation_at<nodes>(lags * law.rate, law.hurst);
+  const values<nodes> apart = decorrelation_at<nodes>(lags, law);
   // Centring cancels any constant, so one is chosen that leaves little to cancel.
   const values<nodes> correlation = (centred ? law.decorrelation(count / 3) : 1) - apart;
   const values<nodes> squares = correlation.square() * (1 - lags / count);
@@ -76,17 +85,18 @@ double fou_law::ergodic_rate(double step_variance, double hurst, double variance
 }
 
 double fou_law::decorrelation(double lag) const noexcept {
-  return decorrelation_at<1>(values<1>(lag * rate), hurst)[0];
+  return decorrelation_at<1>(values<1>(lag), *this)[0];
 }
 
 double fou_law::mean_share(double count) const noexcept {
   const double x = rate * count;
+  if (kou) return 2 * mittag_leffler(2 * hurst, 3, x)(x);
   return 2 * (std::pow(x, 2 * hurst) / std::tgamma(2 * hurst + 1) - decorrelation(count)) / (x * x);
 }
 
 fou_vector fou_law::expected(double count) const noexcept {
   const values<fou_statistics> lags{1, 2, 4, 8, 16, 32, 64, 128};
-  const values<fou_statistics> apart = decorrelation_at<fou_statistics>(lags * rate, hurst);
+  const values<fou_statistics> apart = decorrelation_at<fou_statistics>(lags, *this);
   const double stationary = variance();
   fou_vector means;
   means.head<max_octaves>() =
@@ -97,7 +107,7 @@ fou_vector fou_law::expected(double count) const noexcept {
 
 fou_matrix fou_law::covariance(double count, bool centred) const noexcept {
   constexpr int size = autocovariance::SizeAtCompileTime;
-  autocovariance samples = -variance() * decorrelation_at<size>(autocovariance::LinSpaced(0, size - 1) * rate, hurst);
+  autocovariance samples = -variance() * decorrelation_at<size>(autocovariance::LinSpaced(0, size - 1), *this);
   samples[0] += std::max(0.0, noise_variance);
   fou_matrix made;
   made.topLeftCorner<max_octaves, max_octaves>() = octave_covariance(samples, samples) / count;

@@ -9,11 +9,13 @@ using fou_vector = Eigen::Matrix<double, fou_statistics, 1>;
 using fou_matrix = Eigen::Matrix<double, fou_statistics, fou_statistics>;
 
 /// A stationary fractional Ornstein-Uhlenbeck process under independent noise, with time in steps.
+/// Kou's process has the same variance and the same shortest moves, and differs only in its correlation.
 struct fou_law {
   double step_variance = 1;
   double hurst = 0.5;
   double rate = 0.01;
   double noise_variance = 0;
+  bool kou = false;  ///< the pull acts on the whole past; hurst is then at least 0.5
 
   /// Of the process itself, without the noise.
   [[nodiscard]] double variance() const noexcept;

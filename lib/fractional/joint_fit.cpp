@@ -12,22 +12,23 @@ using point = Eigen::Vector4d;  // ln step_variance, hurst, ln rate, noise_varia
 using jacobian = Eigen::Matrix<double, fou_statistics, 4>;
 
 constexpr double least_hurst = 0.02;
+constexpr double least_kou_hurst = 0.5;
 constexpr double most_hurst = 0.98;
-
-fou_law law_at(const point& at) noexcept {
-  return {std::exp(at[0]), at[1], std::exp(at[2]), at[3]};
-}
 
 class problem {
 public:
-  problem(const octaves& data, double variance, double count, bool averaged) noexcept
-      : data_(&data), count_(count), low_(-max_magnitude, least_hurst, -std::log(count), averaged ? -1 : 0),
+  problem(const octaves& data, double variance, double count, bool averaged, bool kou) noexcept
+      : data_(&data), count_(count), kou_(kou),
+        low_(-max_magnitude, kou ? least_kou_hurst : least_hurst, -std::log(count), averaged ? -1 : 0),
         high_(max_magnitude, most_hurst, 0, max_magnitude) {
     observed_.setZero();
     observed_.head(data.size) = data.mean_squares.head(data.size).array().log();
     observed_[max_octaves] = std::log(variance);
   }
 
+  [[nodiscard]] fou_law law_at(const point& at) const noexcept {
+    return {std::exp(at[0]), at[1], std::exp(at[2]), at[3], kou_};
+  }
   [[nodiscard]] point bounded(const point& at) const noexcept { return at.cwiseMax(low_).cwiseMin(high_); }
   [[nodiscard]] bool at_low(const point& at, int i) const noexcept { return at[i] <= low_[i]; }
   [[nodiscard]] bool at_high(const point& at, int i) const noexcept { return at[i] >= high_[i]; }
@@ -101,6 +102,7 @@ public:
 private:
   const octaves* data_;
   double count_;
+  bool kou_;
   point low_;
   point high_;
   fou_vector observed_;
@@ -119,9 +121,10 @@ point first_guess(octaves data, double variance, bool averaged) noexcept {
 
 }  // namespace
 
-std::optional<joint_fit> joint_fit::of(const octaves& data, double variance, double count, bool averaged) noexcept {
+std::optional<joint_fit> joint_fit::of(const octaves& data, double variance, double count, bool averaged,
+                                       bool kou) noexcept {
   constexpr int passes = 2;
-  problem posed(data, variance, count, averaged);
+  problem posed(data, variance, count, averaged, kou);
   point at = posed.bounded(first_guess(data, variance, averaged));
   for (int pass = 0; pass < passes; ++pass) {
     if (!at.allFinite() || !posed.weigh(at)) return std::nullopt;
@@ -130,7 +133,7 @@ std::optional<joint_fit> joint_fit::of(const octaves& data, double variance, dou
   const fou_vector left = posed.residuals(at);
   const Eigen::Matrix4d covariance = posed.linearise(at, left).first.inverse();
   if (!(covariance.diagonal().array() > 0).all()) return std::nullopt;
-  return joint_fit{law_at(at),          covariance,
+  return joint_fit{posed.law_at(at),    covariance,
                    posed.cost(left),    posed.at_low(at, 1) || posed.at_high(at, 1),
                    posed.at_low(at, 2), posed.at_high(at, 2)};
 }

@@ -16,8 +16,8 @@ struct joint_fit {
   bool too_fast = false;  ///< the rate is at its greatest, one a step
 
   /// `variance` is in the octaves' unit. Empty if the statistics do not determine the law.
-  [[nodiscard]] static std::optional<joint_fit> of(const octaves& data, double variance, double count,
-                                                   bool averaged) noexcept;
+  [[nodiscard]] static std::optional<joint_fit> of(const octaves& data, double variance, double count, bool averaged,
+                                                   bool kou = false) noexcept;
 };
 
 }  // namespace tickfit

@@ -72,6 +72,29 @@ variation variation_sum::total(const sample_ring& ring, const print_mask* mask) 
   return sum_.total(ring, [&](auto... range) { return terms(ring, mask, range...); });
 }
 
+step_moments level_sum::terms(const sample_ring& ring, const print_mask* mask, std::uint64_t first,
+                              std::size_t count) const noexcept {
+  block_array counted = unbroken(ring, first, count, 0);
+  if (mask != nullptr) {
+    const std::uint8_t* const runs = mask->clean_runs(first);
+    for (int i = 0; i < static_cast<int>(block_size); ++i) counted[i] *= int{runs[i] >= 2};
+  }
+  const auto levels = block_at(ring.values(first, coordinate_));
+  return step_moments::of(levels, levels, block_at(counted.data()));
+}
+
+void level_sum::advance(const sample_ring& ring, const print_mask* mask) noexcept {
+  sum_.advance(ring, [&](auto... range) { return terms(ring, mask, range...); });
+}
+
+step_moments level_sum::total(const sample_ring& ring, const print_mask* mask) const noexcept {
+  return sum_.total(ring, [&](auto... range) { return terms(ring, mask, range...); });
+}
+
+void level_sum::exchange_state(state_archive& archive) {
+  archive(sum_);
+}
+
 void print_mask::exchange_state(state_archive& archive) {
   archive.fixed(std::span{runs_});
   archive(marked_, first_bends_, first_count_, scale_);

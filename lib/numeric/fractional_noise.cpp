@@ -1,11 +1,13 @@
 #include "tickfit/numeric/fractional_noise.hpp"
 
 #include "numeric/levinson.hpp"
+#include "numeric/mittag_leffler.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <complex>
+#include <numbers>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -65,6 +67,24 @@ std::vector<double> arfima_noise(double d, std::size_t count, std::uint64_t seed
     if (lag > 0) covariance *= (k - 1 + d) / (k - d);
     return covariance;
   });
+}
+
+std::vector<double> kou_noise(double hurst, double rate, std::size_t count, std::uint64_t seed) {
+  if (!(hurst > 0.5 && hurst < 1)) throw std::invalid_argument("Kou's model needs a hurst between 0.5 and 1");
+  // The embedding is a covariance only if the correlation's swing has died out within it.
+  constexpr double damping_times = 20;
+  const double damping = -rate * std::cos(std::numbers::pi / (2 * hurst));
+  const double least_count = damping_times / damping;
+  if (!(least_count >= 0 && least_count <= max_fractional_draw)) {
+    throw std::invalid_argument("this path needs more than " + std::to_string(max_fractional_draw) +
+                                " steps to settle; ask for more friction, or a longer step");
+  }
+  const mittag_leffler correlation(2 * hurst, 1, HUGE_VAL);
+  std::vector<double> path =
+      stationary_gaussian(std::max(count, static_cast<std::size_t>(least_count)), seed,
+                          [&](std::size_t lag) { return correlation(rate * static_cast<double>(lag)); });
+  path.resize(count);
+  return path;
 }
 
 std::array<double, whitening_order + 1> whitening_filter(double hurst) noexcept {

@@ -150,4 +150,14 @@ std::vector<double> fou_path(const fou_parameters& parameters, double dt, std::s
   return path;
 }
 
+std::vector<double> kou_path(const kou_parameters& parameters, double dt, std::size_t count, std::uint64_t seed) {
+  const auto [hurst, friction, mean, sigma] = parameters;
+  if (!(friction > 0)) throw std::invalid_argument("Kou's model needs a friction above 0");
+  const double rate = std::pow(friction * std::tgamma(2 * hurst + 1), 1 / (2 * hurst));
+  const double deviation = sigma / std::sqrt(2 * friction);
+  std::vector<double> path = kou_noise(hurst, rate * dt, count, seed);
+  for (double& value : path) value = mean + deviation * value;
+  return path;
+}
+
 }  // namespace tickfit

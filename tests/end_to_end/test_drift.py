@@ -1,6 +1,7 @@
 """The drift fit, from `simulate` through `replay` and the daemon."""
 
 import itertools
+import re
 
 import pytest
 from harness import DATA, needs_data, replay, tickfit, values
@@ -43,6 +44,33 @@ def test_estimated_inputs_give_the_same_bytes_live_and_whichever_solves_are_made
     assert live_payloads(bus, [path], *flags, "--every", 100) == expected
     [once] = replayed_payloads(path, *flags, "--every", 800)
     assert once.split(b'"time"')[1] == expected[7].split(b'"time"')[1]
+
+
+SHARED = fit("k*(100-x)", "k=0.001..1", method="distance", hurst=0.5, sigma=0.05)
+
+
+def test_a_series_is_the_same_alone_and_among_others_that_share_its_table(tmp_path):
+    pulls = ",".join(str(-0.05 * (row == column)) for row in range(6) for column in range(6))
+    path = simulated(tmp_path, "linear", f"--drift={pulls}", "--ticks", 3600)
+    flags = [path, "--window", 500, "--every", 300, *SHARED]
+    alone = replay(*flags, "--symbols", "SIM4", "--threads", 1)
+    assert alone[-1]["status"] == "ok"
+    assert [each for each in replay(*flags, "--threads", 3) if each["series"] == "SIM4"] == alone
+
+
+def test_the_memory_need_counts_a_shared_table_once():
+    said = tickfit("run", "--check", *SHARED)
+    assert re.search(r"memory for each symbol: [\d.]+ KiB", said.stdout + said.stderr)
+    assert re.search(r"memory for tables, however many series: 4\d.\d MiB", said.stdout + said.stderr)
+
+
+def test_kou_s_friction_is_recovered(tmp_path):
+    path = simulated(tmp_path, "kou", "--friction", 0.02, "--hurst", 0.75)
+    [found] = whole(path, "--fit", "hurst", "--set", "hurst.friction=on")
+    assert covers(found, "friction", 0.02)
+    assert covers(found, "hurst", 0.75)
+    assert "friction" not in whole(path, "--fit", "hurst")[0]["params"]
+    assert "between 0.5 and 1" in tickfit("simulate", "kou", "--hurst", 0.4, code=2).stderr
 
 
 @needs_data

@@ -102,6 +102,7 @@ std::vector<saved_case> saved_cases() {
       {{"transition", "hurst", "fou"},
        {{"transition.method", "paper"}, {"hurst.method", "ratio"}, {"fou.method", "likelihood"}}},
       {{"transition", "fou"}, {{"transition.scale", "off"}, {"fou.method", "ergodic"}}},
+      {{"hurst"}, {{"hurst.friction", "on"}}},
       {{"linear", "invariant"}, {}, composite::group},
       {{"ou", "density", "transition", "pearson"}, {{"ou.cost", "5bp"}}, composite::hedged_spread},
   };

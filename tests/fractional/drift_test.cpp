@@ -3,6 +3,8 @@
 #include "tests/support/streaming.hpp"
 #include "tickfit/simulate/diffusions.hpp"
 
+#include <future>
+
 namespace tickfit::testing {
 namespace {
 
@@ -69,6 +71,40 @@ TEST_CASE("drift recovers the fOU rate and its information, and says when the la
   CHECK(solve({0.4, 1, 100}, 1).status == status::outside_domain);
   CHECK(solve({0.4, 1}, 1, 4).status == status::unresolved);
   CHECK(value_of(solve({0.4, 1}, 1).theta[0]) == value_of(found.theta[0]));  // no solve in between left a trace
+}
+
+TEST_CASE("estimated inputs are not lowered by the drift's own pull") {
+  const window_options window{.window = 4096, .dt = 0.05};
+  sample_ring ring(window.window, 1);
+  drift_inputs inputs(window, std::nullopt, std::nullopt);
+  score hurst{0.7};
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    static_cast<void>(ring.append(fou_path({0.7, 2}, window.dt, window.window, seed)));
+    inputs.rebuild(ring);
+    hurst.add(quantity{inputs.held().value_or(drift_input_values{}).noise.hurst});
+  }
+  CHECK(hurst.mean() == near(0.7, 0.03));
+}
+
+TEST_CASE("estimators that share a store simulate once, on any thread, and give the bits of one alone") {
+  const window_options window{.window = 1000, .dt = 0.05};
+  const auto solve = [&](const std::shared_ptr<drift_store>& store, plain_drift::rule rule) {
+    drift_options options{std::make_shared<plain_drift>(1, rule), {{0.25, 4}}, {}, 0.4, 1, drift_method::distance};
+    options.tables = store;
+    options.drift_name = "linear";
+    windowed<drift_estimator> estimator(window, options);
+    estimator.assign(fou_path({0.4, 1}, window.dt, window.window, 1));
+    const quantity theta = estimator.solve().theta[0].value_or(quantity{});
+    return std::pair{theta.value, theta.se};
+  };
+  const auto alone = solve(nullptr, linear_drift);
+  CHECK(alone.first == near(1, 0.5));
+  const std::shared_ptr<drift_store> store = make_drift_store();
+  auto other = std::async(std::launch::async, solve, store, linear_drift);
+  CHECK(solve(store, linear_drift) == alone);
+  CHECK(other.get() == alone);
+  // Another drift under that name is never run, so it gets the same answer.
+  CHECK(solve(store, cosine_drift) == alone);
 }
 
 }  // namespace

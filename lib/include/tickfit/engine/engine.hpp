@@ -159,6 +159,7 @@ private:
   std::map<std::string, placed_series, std::less<>> set_aside_;  // only while it is reconfigured
   bool reconfiguring_ = false;
   std::unique_ptr<series_shelf> shelf_;
+  std::shared_ptr<drift_store> tables_;
   std::size_t series_made_ = 0;
   std::unique_ptr<tick_counts> counts_ = std::make_unique<tick_counts>();  // The streams point at it.
   std::optional<tick_counts> counts_at_restart_;                           // only during a warm-up

@@ -26,6 +26,7 @@ struct series_info : std::enable_shared_from_this<series_info> {
   const composite_settings* composite = nullptr;
   std::vector<const fit_declaration*> fits;
   std::vector<std::vector<parameter_declaration>> parameters;  ///< by fit
+  std::shared_ptr<drift_store> tables;                         ///< of its engine, if it has one
 };
 
 /// A table of named columns of one length.

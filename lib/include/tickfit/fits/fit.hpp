@@ -57,8 +57,8 @@ public:
   virtual ~fit() = default;
   virtual void advance(const sample_ring& ring) noexcept = 0;
   virtual void rebuild(const sample_ring& ring) noexcept = 0;
-  /// Fills `parameters` in the declared order.
-  [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept = 0;
+  /// Fills `parameters` in the declared order. Only a `slow` fit may throw, if it lacks memory.
+  [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const = 0;
   virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
   /// Curves over two variables, which cost too much to go with every estimate. Each has a column for either axis,
   /// and then one of values, in which the second axis varies fastest.
@@ -68,6 +68,7 @@ public:
 };
 
 class drift_function;
+class drift_store;
 
 /// Turns a formula into a drift with the named parameters. Throws std::invalid_argument, saying what is wrong.
 using formula_compiler = std::unique_ptr<drift_function> (*)(std::string_view formula,
@@ -103,6 +104,7 @@ struct fit_context {
   series_forecasts forecasts = {};
   sample_kind samples = sample_kind::price;
   spread_facts spread = {};
+  std::shared_ptr<drift_store> tables = nullptr;  ///< shared by the series of one engine; if null, a fit keeps its own
 
   /// The text given for "fit.option"; empty if none was.
   [[nodiscard]] std::string_view option(std::string_view key) const {
@@ -122,6 +124,13 @@ enum class role : std::uint8_t {
 };
 
 [[nodiscard]] std::string_view name(role value) noexcept;
+
+/// The bytes that a fit takes as it solves, beyond what it holds once it is made.
+struct solve_memory {
+  std::uint64_t own = 0;      ///< by each series
+  std::uint64_t shared = 0;   ///< by all series with the same settings together
+  std::uint64_t passing = 0;  ///< for a moment, by one series at a time
+};
 
 /// All that the rest of the product knows of a fit: help, checks of settings and every output read it.
 struct fit_declaration {
@@ -144,7 +153,8 @@ struct fit_declaration {
   std::size_t (*fixed_dimension)(const fit_context&) = nullptr;
   /// If there is one: the `z` that a solve with these parameters gives to another level.
   std::optional<double> (*z_of)(std::span<const parameter> parameters, double level) = nullptr;
-  bool slow = false;  ///< a solve may take seconds, and allocate
+  bool slow = false;                                     ///< a solve may take seconds, and allocate
+  solve_memory (*memory)(const fit_context&) = nullptr;  ///< if a solve allocates
 
   /// Its equation, in the names of its parameters. "{fit.option}" stands for that option's text.
   std::string_view model = {};

@@ -2,8 +2,10 @@
 #include "tickfit/density/robust_grid.hpp"
 #include "tickfit/fractional/drift_function.hpp"
 #include "tickfit/fractional/drift_inputs.hpp"
+#include "tickfit/fractional/drift_store.hpp"
 
 #include <memory>
+#include <string>
 
 namespace tickfit {
 
@@ -23,6 +25,8 @@ enum class drift_distance : std::uint8_t {
 struct parameter_range {
   double low = 0;
   double high = 1;
+
+  bool operator==(const parameter_range&) const = default;
 };
 
 struct drift_options {
@@ -32,10 +36,23 @@ struct drift_options {
   std::optional<double> hurst = std::nullopt;  ///< estimated if empty
   std::optional<double> sigma = std::nullopt;  ///< of every coordinate; estimated for each if empty
   drift_method method = drift_method::distance;
+  /// Estimators that are given one store, and the same name for their drift, share their tables. The name must tell
+  /// different drifts apart. With no store or no name, the estimator keeps its own.
+  std::shared_ptr<drift_store> tables = nullptr;
+  std::string drift_name = {};
 };
 
 /// Whether paths stay in one place anywhere on a coarse lattice of the parameters. It takes milliseconds.
 [[nodiscard]] bool has_stationary_law(const drift_options& options, double dt);
+
+/// The most bytes that the distance method takes beyond a new estimator's.
+struct drift_table_memory {
+  std::size_t estimator = 0;  ///< for each estimator
+  std::size_t table = 0;      ///< for each table, however many share it
+  std::size_t making = 0;     ///< while a table is made
+
+  [[nodiscard]] static drift_table_memory of(const drift_options& options) noexcept;
+};
 
 struct drift_estimate : outcome {
   std::array<parameter, 2> theta;
@@ -65,7 +82,8 @@ public:
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
-  [[nodiscard]] drift_estimate solve(const sample_ring& ring) const noexcept;
+  /// Throws std::runtime_error if it runs out of memory. It may be called again then.
+  [[nodiscard]] drift_estimate solve(const sample_ring& ring) const;
 
   void exchange_state(state_archive& archive);
 

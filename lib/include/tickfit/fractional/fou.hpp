@@ -48,8 +48,6 @@ public:
 private:
   struct found;
 
-  [[nodiscard]] step_moments level_terms(const sample_ring& ring, std::uint64_t first,
-                                         std::size_t count) const noexcept;
   void follow_hurst(const sample_ring& ring) noexcept;
   [[nodiscard]] std::optional<found> solve_joint(const sample_ring& ring, double variance,
                                                  outcome& result) const noexcept;
@@ -60,7 +58,7 @@ private:
   window_options window_;
   fou_options options_;
   hurst_estimator roughness_;
-  sliding_sum<step_moments> levels_;
+  level_sum levels_;
   /// For `likelihood`: one at a known hurst, or two astride an estimated one.
   std::vector<whitened_regression> regressions_;
   block_clock clock_;

@@ -14,12 +14,20 @@ enum class hurst_method : std::uint8_t {
   regression,   ///< first differences at lags 1 to `lags` (Gatheral, Jaisson and Rosenbaum 2018)
 };
 
+/// A pull towards the mean bends the power law, which lowers H unless it is fitted too. The window's variance shows it.
+enum class hurst_pull : std::uint8_t {
+  none,
+  linear,  ///< on the present level, as in the fractional Ornstein-Uhlenbeck process
+  kou,     ///< on the whole past, as in Kou's model; for H above 1/2
+};
+
 inline constexpr std::size_t max_hurst_lags = 120;
 
 struct hurst_options {
   hurst_method method = hurst_method::noise_aware;
-  std::size_t lags = 50;       ///< for `regression`: from 2 to `max_hurst_lags`
-  std::size_t coordinate = 0;  ///< of a group
+  std::size_t lags = 50;               ///< for `regression`: from 2 to `max_hurst_lags`
+  std::size_t coordinate = 0;          ///< of a group
+  hurst_pull pull = hurst_pull::none;  ///< for `noise_aware`
 };
 
 /// The samples are read as sigma times fractional Brownian motion.
@@ -30,6 +38,8 @@ struct hurst_estimate : outcome {
   // These two come from the noise-aware method only.
   parameter noise;   ///< the deviation of quote noise
   parameter masked;  ///< the share of samples left out as bad prints or jumps
+  /// Kou's friction over mass, per unit of time to the power 2H; only with that pull.
+  parameter friction;
 };
 
 /// Roughness from quadratic variations. O(1) a sample and a solve; see `windowed` for its use.
@@ -52,8 +62,10 @@ public:
 private:
   window_options window_;
   hurst_method method_;
+  hurst_pull pull_;
   std::optional<print_mask> mask_;
   std::vector<variation_sum> sums_;
+  std::optional<level_sum> levels_;  // only with a pull
 };
 
 }  // namespace tickfit

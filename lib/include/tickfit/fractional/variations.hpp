@@ -1,5 +1,6 @@
 #pragma once
 #include "tickfit/window/sliding_sum.hpp"
+#include "tickfit/window/step_moments.hpp"
 
 #include <array>
 
@@ -78,6 +79,25 @@ private:
   std::size_t coordinate_;
   difference kind_;
   sliding_sum<variation> sum_;
+};
+
+/// The moments of the window's samples. With a mask, those at a marked bend are left out.
+class level_sum {
+public:
+  level_sum(std::size_t window, std::size_t coordinate) : coordinate_(coordinate), sum_(window, 0) {}
+
+  void advance(const sample_ring& ring, const print_mask* mask) noexcept;
+  void clear() noexcept { sum_.clear(); }
+  [[nodiscard]] step_moments total(const sample_ring& ring, const print_mask* mask) const noexcept;
+
+  void exchange_state(state_archive& archive);
+
+private:
+  [[nodiscard]] step_moments terms(const sample_ring& ring, const print_mask* mask, std::uint64_t first,
+                                   std::size_t count) const noexcept;
+
+  std::size_t coordinate_;
+  sliding_sum<step_moments> sum_;
 };
 
 }  // namespace tickfit

@@ -21,6 +21,10 @@ inline constexpr std::size_t max_fractional_draw = std::size_t{1} << 24U;
 /// Gaussian ARFIMA(0, d, 0) with innovations of unit variance; |d| < 0.5.
 [[nodiscard]] std::vector<double> arfima_noise(double d, std::size_t count, std::uint64_t seed);
 
+/// Kou's process, with unit variance and the correlation E_2H(-(rate lag)^2H), where E is Mittag-Leffler's function;
+/// 0.5 < hurst < 1. `rate` is per step.
+[[nodiscard]] std::vector<double> kou_noise(double hurst, double rate, std::size_t count, std::uint64_t seed);
+
 /// How far back the whitening filter looks; 64 leaves a bias.
 inline constexpr std::size_t whitening_order = 256;
 

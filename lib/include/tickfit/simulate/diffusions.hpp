@@ -89,4 +89,18 @@ struct fou_parameters {
 [[nodiscard]] std::vector<double> fou_path(const fou_parameters& parameters, double dt, std::size_t count,
                                            std::uint64_t seed);
 
+/// Kou's (2008) model of a protein's fluctuations: dX = -friction (K * (X - mean)) dt + sigma dB, where B is
+/// fractional Brownian motion and the past is weighed by K(t) = 2H (2H - 1) t^(2H - 2).
+/// The variance of X is sigma² / (2 friction).
+struct kou_parameters {
+  double hurst = 0.7;      ///< above 0.5
+  double friction = 0.01;  ///< over the mass, per unit of time to the power 2H
+  double mean = 0;
+  double sigma = 1;
+};
+
+/// Exact samples `dt` apart, from a stationary start. The path is drawn whole.
+[[nodiscard]] std::vector<double> kou_path(const kou_parameters& parameters, double dt, std::size_t count,
+                                           std::uint64_t seed);
+
 }  // namespace tickfit

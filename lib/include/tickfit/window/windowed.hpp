@@ -52,7 +52,9 @@ public:
     estimator_.rebuild(ring_);
   }
 
-  [[nodiscard]] auto solve() noexcept { return estimator().solve(ring_); }
+  [[nodiscard]] auto solve() noexcept(noexcept(std::declval<Estimator&>().solve(std::declval<const sample_ring&>()))) {
+    return estimator().solve(ring_);
+  }
 
   /// The estimator, up to date, for its curves; they take `ring()` as their argument.
   [[nodiscard]] const Estimator& estimator() noexcept {
