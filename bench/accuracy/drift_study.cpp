@@ -1,6 +1,5 @@
+#include "bench/accuracy/drift_cases.hpp"
 #include "bench/accuracy/page.hpp"
-#include "tests/support/drifts.hpp"
-#include "tickfit/simulate/diffusions.hpp"
 
 #include <fmt/core.h>
 
@@ -9,71 +8,8 @@ namespace {
 
 using namespace testing;
 
-struct experiment {
-  std::string name;
-  plain_drift::rule rule;
-  drift_point theta;
-  double hurst = 2.0 / 3;
-  window_options window{.window = 8192, .dt = 0.05};
-  std::vector<parameter_range> ranges{{0.25, 4}};
-
-  [[nodiscard]] drift_options options(drift_distance distance = drift_distance::hellinger) const {
-    return {std::make_shared<plain_drift>(window.dimension, rule), ranges, distance, hurst, 1};
-  }
-
-  [[nodiscard]] drift_samples draw(std::uint64_t seed, std::size_t windows = 1) const {
-    if (rule == linear_drift) return {fou_path({hurst, theta[0], 0, 1}, window.dt, windows * window.window, seed)};
-    plain_drift drift(window.dimension, rule);
-    drift.set_parameters(theta);
-    return drift_path(drift, {hurst}, window.dt, windows * window.window, seed);
-  }
-};
-
-/// One parameter over many runs. An estimate without an interval counts as not covering.
-struct record {
-  tally errors;
-  double covered = 0;
-  double bound = 0;
-  double ambiguous = 0;
-  double misfit = 0;
-
-  void add(const drift_estimate& estimate, std::size_t which) {
-    const parameter& number = estimate.theta[which];
-    if (!number) return;
-    errors.add(number->value);
-    const double truth = errors.truth();
-    covered += number->low && number->high && *number->low <= truth && truth <= *number->high ? 1 : 0;
-    bound += estimate.cramer_rao[which].value_or(quantity{}).value;
-    ambiguous += estimate.flags.has(flag::ambiguous) ? 1 : 0;
-    misfit += estimate.flags.has(flag::misfit) ? 1 : 0;
-  }
-
-  [[nodiscard]] double mean(double sum) const { return sum / static_cast<double>(errors.count()); }
-};
-
-std::vector<record> run(const experiment& each, const drift_options& options, std::span<const drift_samples> paths) {
-  windowed<drift_estimator> estimator(each.window, options);
-  std::vector<record> records{{tally(each.theta[0])}, {tally(each.theta[1])}};
-  for (const drift_samples& samples : paths) {
-    const drift_estimate estimate = solve_after(estimator, samples);
-    for (std::size_t j = 0; j < records.size(); ++j) records[j].add(estimate, j);
-  }
-  return records;
-}
-
 void add_experiment(page& out, const experiment& each) {
-  constexpr std::size_t runs = 200;
-  constexpr std::size_t runs_per_draw = 25;
-  const std::size_t length = each.window.window;
-  std::vector<drift_samples> paths(runs);
-  for (std::size_t seed = 0; seed < runs / runs_per_draw; ++seed) {
-    for (const std::vector<double>& row : each.draw(seed, runs_per_draw)) {
-      for (std::size_t i = 0; i < runs_per_draw; ++i) {
-        const auto stretch = std::span{row}.subspan(i * length, length);
-        paths[seed * runs_per_draw + i].emplace_back(stretch.begin(), stretch.end());
-      }
-    }
-  }
+  const std::vector<drift_samples> paths = each.draw_windows();
   const std::vector<record> records = run(each, each.options(), paths);
   const bool single = each.ranges.size() == 1;
   const auto rmse_by = [&](drift_distance distance) {
@@ -87,6 +23,25 @@ void add_experiment(page& out, const experiment& each) {
              digits(found.errors.bias()), digits(found.errors.rmse()), percent(found.mean(found.covered)),
              percent(found.mean(found.ambiguous)), percent(found.mean(found.misfit)), digits(found.mean(found.bound)),
              rmse_by(drift_distance::total_variation), rmse_by(drift_distance::quadratic)});
+  }
+}
+
+void add_methods_for_comparison(page& out) {
+  out.text("The [two methods for comparison](models.md#two-methods-for-comparison), on the same windows:");
+  out.header({"", "`least-squares`: bias", "RMSE", "ambiguous", "`signature`: bias", "RMSE", "ambiguous"});
+  for (const experiment& each : common_drift_cases()) {
+    const std::vector<drift_samples> paths = each.draw_windows();
+    std::vector<std::string> cells{each.name};
+    for (const drift_method method : {drift_method::least_squares, drift_method::signature}) {
+      if (method == drift_method::least_squares && each.hurst <= 0.5) {
+        cells.insert(cells.end(), {"refused", "", ""});
+        continue;
+      }
+      const record found = run(each, each.options(method), paths)[0];
+      cells.insert(cells.end(),
+                   {digits(found.errors.bias()), digits(found.errors.rmse()), percent(found.mean(found.ambiguous))});
+    }
+    out.row(cells);
   }
 }
 
@@ -158,6 +113,7 @@ void study_drift(page& out) {
       {"pair", coupled_drift, {1, 0.5}, 2.0 / 3, {.window = 8192, .dt = 0.05, .dimension = 2}, {{0.25, 4}, {0, 1.5}}},
   };
   for (const experiment& each : experiments) add_experiment(out, each);
+  add_methods_for_comparison(out);
   add_information(out);
 }
 
