@@ -85,8 +85,9 @@ drift_options drift_options_of(const fit_context& context) {
 /// Series whose H or sigma is estimated seldom agree on them, so each is taken to have a table of its own.
 solve_memory drift_memory(const fit_context& context) {
   const drift_options options = drift_options_of(context);
-  if (options.method != drift_method::distance) return {};
   const drift_table_memory need = drift_table_memory::of(options);
+  if (options.method == drift_method::signature) return {0, 0, need.making};  // it draws the same noise
+  if (options.method != drift_method::distance) return {};
   if (options.hurst && options.sigma) return {need.estimator, need.table, need.making};
   return {need.estimator + need.table, 0, need.making};
 }
