@@ -90,7 +90,8 @@ def drift_neighbour() -> None:
     turns = 3
     neighbours = {
         "ou": 'fit = "ou"',
-        "drift": 'fit = "drift"\ndrift.formula = "theta*(100-x)"\ndrift.bounds = "theta=0.001..1"',
+        "drift": 'fit = "drift"\ndrift.formula = "theta*(100-x)"\ndrift.bounds = "theta=0.001..1"\n'
+        'drift.method = "distance"',
     }
     medians: dict[str, list[float]] = {fit: [] for fit in neighbours}
     with tempfile.TemporaryDirectory() as folder:

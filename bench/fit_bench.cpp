@@ -86,7 +86,14 @@ void solve(benchmark::State& state, const variant& which) {
                            {"drift.sigma", "0.05"}};
   for (const fit_declaration& each : all_fits())
     variants.push_back({std::string(each.name), "", each.min_dimension, needed});
-  variants.insert(variants.end(), {{"linear", ", 8 legs", 8, {}},
+  fit_options by_distance = needed;
+  by_distance["drift.method"] = "distance";
+  fit_options noise_estimated = needed;
+  noise_estimated.erase("drift.hurst");
+  noise_estimated.erase("drift.sigma");
+  variants.insert(variants.end(), {{"drift", ", distance", 1, by_distance},
+                                   {"drift", ", H estimated", 1, noise_estimated},
+                                   {"linear", ", 8 legs", 8, {}},
                                    {"invariant", ", cir", 1, {{"invariant.model", "cir"}}},
                                    {"invariant", ", pearson", 1, {{"invariant.model", "pearson"}}},
                                    {"invariant", ", linear pair", 2, {{"invariant.model", "linear"}}},

@@ -12,7 +12,7 @@ tickfit_add_layer(tickfit_core OBJECT HEADERS tickfit_eigen_headers
 tickfit_add_layer(tickfit_estimators OBJECT ABOVE tickfit_core HEADERS tickfit_eigen_headers
   FOLDERS density diffusion fractional long_memory pairs simulate volatility
   APART diffusion/gated_moments.cpp diffusion/hellinger_solver.cpp diffusion/invariant.cpp fractional/joint_fit.cpp
-    pairs/leg_weights.cpp pairs/engle_granger.cpp)
+    fractional/drift_likelihood.cpp pairs/leg_weights.cpp pairs/engle_granger.cpp)
 tickfit_add_layer(tickfit_fits OBJECT ABOVE tickfit_estimators HEADERS tickfit_eigen_headers FOLDERS fits)
 # In a large unit GCC stops inlining, which slows the way of a sample through its series.
 tickfit_add_layer(tickfit_engine OBJECT ABOVE tickfit_fits HEADERS tickfit_eigen_headers

@@ -97,7 +97,7 @@ void study_drift_inputs(page& out) {
 void study_drift(page& out) {
   out.text("## `drift`");
   out.text(
-      "Each row has 200 windows, cut from 8 paths and fed to the estimator's own class. H and sigma = 1 are given.\n"
+      "Each row has 200 windows, cut from 8 paths and fed to the method `distance`. H and sigma = 1 are given.\n"
       "Unless stated, H is 2/3, the step 0.05 and the window 8,192. The fOU drift is −theta x and the cosine drift\n"
       "−x (1 + cos(theta x)), both sought in 0.25..4. The pair has the drift −a x₁ − c (x₁ − x₂) − x₁³/2 and its\n"
       "mirror image, with a in 0.25..4 and c in 0..1.5. *Bound* is the mean reported Cramér-Rao bound. The last two\n"

@@ -24,6 +24,7 @@ int main(int argc, char** argv) try {
       {"friction", study_friction},
       {"drift", study_drift},
       {"drift-inputs", study_drift_inputs},
+      {"drift-likelihood", study_drift_likelihood},
       {"memory", study_memory},
       {"alerts", study_alerts},
   };

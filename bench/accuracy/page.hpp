@@ -58,6 +58,7 @@ void study_fractional(page& out);
 void study_friction(page& out);
 void study_drift(page& out);
 void study_drift_inputs(page& out);
+void study_drift_likelihood(page& out);
 void study_memory(page& out);
 void study_alerts(page& out);
 

@@ -7,7 +7,7 @@ namespace tickfit {
 namespace {
 
 constexpr auto drift_methods =
-    std::to_array<std::string_view>({"distance", "likelihood", "least-squares", "signature"});
+    std::to_array<std::string_view>({"likelihood", "distance", "least-squares", "signature"});
 constexpr auto distances = std::to_array<std::string_view>({"hellinger", "total-variation", "quadratic"});
 constexpr auto estimated = std::to_array<std::string_view>({"estimated"});
 
@@ -58,6 +58,13 @@ named_ranges bounds_of(const fit_context& context) {
   return bounds;
 }
 
+/// To name a distance and no method is to ask for the method that has one.
+drift_method drift_method_of(const fit_context& context) {
+  if (context.option("drift.method").empty() && !context.option("drift.distance").empty())
+    return drift_method::distance;
+  return static_cast<drift_method>(chosen_word(context, "drift.method", drift_methods));
+}
+
 drift_options drift_options_of(const fit_context& context) {
   if (context.option("drift.formula").empty()) {
     throw std::invalid_argument("the fit drift needs a formula and bounds, such as --set 'drift.formula=-theta*x' "
@@ -70,7 +77,7 @@ drift_options drift_options_of(const fit_context& context) {
                         static_cast<drift_distance>(chosen_word(context, "drift.distance", distances)),
                         number_or_word(context, "drift.hurst", estimated),
                         number_or_word(context, "drift.sigma", estimated),
-                        static_cast<drift_method>(chosen_word(context, "drift.method", drift_methods))};
+                        drift_method_of(context)};
   try {
     options.drift = context.compile_formula(context.option("drift.formula"), bounds.names);
   } catch (const std::invalid_argument& error) {
@@ -122,14 +129,17 @@ std::vector<parameter_declaration> drift_parameters(const fit_context& context) 
   add_each("", "a parameter of the formula", true);
   add_each("_cramer_rao", "the least standard error that any estimator can have", false);
   add_each("_information", "the information about it in a unit of time", false);
-  declared.push_back({"hurst", "", "the Hurst index that was simulated", false});
+  declared.push_back({"hurst", "", "the Hurst index that was used", false});
   for (std::size_t c = 1; c <= context.window.dimension; ++c) {
-    declared.push_back(
-        {context.window.dimension == 1 ? "sigma" : "sigma_" + std::to_string(c), "X/T^H",
-         context.window.dimension == 1 ? "the noise that was simulated" : "the noise that was simulated for leg i",
-         false});
+    declared.push_back({context.window.dimension == 1 ? "sigma" : "sigma_" + std::to_string(c), "X/T^H",
+                        context.window.dimension == 1 ? "the noise that was used" : "the noise that was used for leg i",
+                        false});
   }
-  declared.push_back({"misfit", "", "squared Hellinger distance left", false});
+  const bool by_steps = drift_method_of(context) == drift_method::likelihood;
+  declared.push_back({"misfit", "",
+                      by_steps ? "what the level still foretells of the steps; about 1 if the formula fits"
+                               : "squared Hellinger distance left",
+                      false});
   return declared;
 }
 
@@ -143,38 +153,40 @@ void check(const fit_context& context) {
 }  // namespace
 
 fit_declaration declare_drift() {
-  return {
-      .name = "drift",
-      .summary = "any drift formula under fractional noise, fitted by its stationary law",
-      .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
-                  {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
-                  {"method", "of finding them", drift_methods},
-                  {"distance", "between the laws", distances},
-                  {"hurst", "of the noise", estimated, number_range::positive},
-                  {"sigma", "the noise's size", estimated, number_range::positive}},
-      .headline = {},
-      .min_dimension = 1,
-      .max_dimension = 2,
-      .parameters = drift_parameters,
-      .make = [](const fit_context& context) -> std::unique_ptr<fit> {
-        return std::make_unique<drift_fit>(context.window, drift_options_of(context));
-      },
-      .check = check,
-      .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
-      .slow = true,
-      .memory = drift_memory,
-      .model = "dX = ({drift.formula}) dt + sigma dB, where B is fractional Brownian motion",
-      .meanings =
-          {{"short_window",
-            "the window is under 20 relaxation times long, so it has seen too little of the stationary law"},
-           {"unresolved", "four in five samples are equal, or H and sigma cannot be estimated; try a longer --step"},
-           {"outside_domain",
-            "no law within drift.bounds is near the window's; check the formula's level and the bounds; "
-            "least-squares also needs H above 1/2"},
-           {"not_stationary", "every simulated path diverged under this H and sigma"},
-           {"misfit", "the formula's law is too far from the window's, so do not trust the intervals"},
-           {"at_bound",
-            "a parameter is at an end of drift.bounds, or next to values that diverge, so it has no interval"}}};
+  return {.name = "drift",
+          .summary = "any drift formula under fractional noise",
+          .options = {{"formula", "in x, or two in x1 and x2 with a comma between", {}, number_range::none, "TEXT"},
+                      {"bounds", "of its one or two parameters", {}, number_range::none, "NAME=LOW..HIGH,..."},
+                      {"method", "of finding them", drift_methods},
+                      {"distance", "between the laws, for the method distance", distances},
+                      {"hurst", "of the noise", estimated, number_range::positive},
+                      {"sigma", "the noise's size", estimated, number_range::positive}},
+          .headline = {},
+          .min_dimension = 1,
+          .max_dimension = 2,
+          .parameters = drift_parameters,
+          .make = [](const fit_context& context) -> std::unique_ptr<fit> {
+            return std::make_unique<drift_fit>(context.window, drift_options_of(context));
+          },
+          .check = check,
+          .fixed_dimension = [](const fit_context& context) { return drift_options_of(context).drift->dimension(); },
+          .slow = true,
+          .memory = drift_memory,
+          .model = "dX = ({drift.formula}) dt + sigma dB, where B is fractional Brownian motion",
+          .meanings =
+              {{"short_window", "the window is under 20 relaxation times long, so it has seen too little reversion"},
+               {"unresolved", "too few samples move, or H and sigma cannot be estimated; try a longer --step"},
+               {"outside_domain",
+                "nothing within drift.bounds is near the window; check the formula's level and the bounds; "
+                "least-squares also needs H above 1/2"},
+               {"noisy",
+                "bounce blurs the bends of the formula, so there are no intervals; try mid prices or a longer --step"},
+               {"coarse_step",
+                "the step is long beside the relaxation time, or the price step beside the moves, so expect some bias"},
+               {"not_stationary", "every simulated path diverged under this H and sigma"},
+               {"misfit", "the formula does not fit the window, so do not trust the intervals"},
+               {"at_bound",
+                "a parameter is at an end of drift.bounds, or next to values that diverge, so it has no interval"}}};
 }
 
 }  // namespace tickfit

@@ -33,7 +33,7 @@ std::unique_ptr<drift_solver> solver_for(const window_options& window, const dri
   switch (options.method) {
   case drift_method::distance: return make_distance_solver(window, options);
 
-  case drift_method::likelihood: break;
+  case drift_method::likelihood: return make_likelihood_solver(window, options);
 
   case drift_method::least_squares: return make_least_squares_solver(window, options);
   case drift_method::signature: return make_signature_solver(window, options);

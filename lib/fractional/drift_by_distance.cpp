@@ -35,20 +35,6 @@ std::size_t trial_length(const sample_ring& ring) noexcept {
   return length;
 }
 
-/// Stretches the intervals over every node of a confidence set.
-void cover(const parameter_lattice& lattice, const parameter_lattice::region& set, drift_estimate& result) noexcept {
-  for (std::size_t node = 0; node < lattice.size(); ++node) {
-    if (!set[node]) continue;
-    const drift_point theta = lattice.theta(lattice.place_of(node));
-    for (std::size_t j = 0; j < theta.size(); ++j) {
-      parameter& number = result.theta[j];
-      if (!number || !number->low || !number->high) continue;
-      number->low = std::min(*number->low, theta[j]);
-      number->high = std::max(*number->high, theta[j]);
-    }
-  }
-}
-
 /// Fills in the parameters, their errors and the flags. `span` is the window's length in time.
 void report(drift_table& table, const drift_match& match, const drift_trials& trials,
             const drift_inputs::values& inputs, double span, drift_estimate& result) {

@@ -103,4 +103,17 @@ parameter_lattice::region parameter_lattice::connected(const region& within, std
   return reached;
 }
 
+void cover(const parameter_lattice& lattice, const parameter_lattice::region& set, drift_estimate& result) noexcept {
+  for (std::size_t node = 0; node < lattice.size(); ++node) {
+    if (!set[node]) continue;
+    const drift_point theta = lattice.theta(lattice.place_of(node));
+    for (std::size_t j = 0; j < theta.size(); ++j) {
+      parameter& number = result.theta[j];
+      if (!number || !number->low || !number->high) continue;
+      number->low = std::min(*number->low, theta[j]);
+      number->high = std::max(*number->high, theta[j]);
+    }
+  }
+}
+
 }  // namespace tickfit

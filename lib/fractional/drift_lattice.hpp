@@ -48,4 +48,7 @@ private:
   std::vector<parameter_range> ranges_;
 };
 
+/// Stretches the intervals over every node of a confidence set.
+void cover(const parameter_lattice& lattice, const parameter_lattice::region& set, drift_estimate& result) noexcept;
+
 }  // namespace tickfit

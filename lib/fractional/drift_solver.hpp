@@ -26,5 +26,7 @@ public:
                                                                   const drift_options& options);
 [[nodiscard]] std::unique_ptr<drift_solver> make_distance_solver(const window_options& window,
                                                                  const drift_options& options);
+[[nodiscard]] std::unique_ptr<drift_solver> make_likelihood_solver(const window_options& window,
+                                                                   const drift_options& options);
 
 }  // namespace tickfit

@@ -18,11 +18,12 @@ def covers(estimate, name, truth):
     return estimate["params"][name]["low"] < truth < estimate["params"][name]["high"]
 
 
-def test_the_cosine_drift_is_recovered(tmp_path):
+@pytest.mark.parametrize("method", ["likelihood", "distance"])
+def test_the_cosine_drift_is_recovered(tmp_path, method):
     formula = "-x*(1+cos(theta*x))"
     noise = ["--hurst", "2/3", "--sigma", 1, "--step", "50ms"]
     path = simulated(tmp_path, "drift", f"--formula={formula}", "--parameters", "theta=2", *noise)
-    [found] = whole(path, "--step", "50ms", *fit(formula, "theta=0.25..4", hurst="2/3", sigma=1))
+    [found] = whole(path, "--step", "50ms", *fit(formula, "theta=0.25..4", hurst="2/3", sigma=1, method=method))
     assert covers(found, "theta", 2)
     assert values(found)["theta_cramer_rao"] < found["params"]["theta"]["se"] < 0.06
     assert found["flags"] == ["closing"]
@@ -36,9 +37,10 @@ def test_a_formula_of_two_parts_fits_the_group_alone(tmp_path):
     assert values(found)["a"] == pytest.approx(0.5, rel=0.08)
 
 
-def test_estimated_inputs_give_the_same_bytes_live_and_whichever_solves_are_made(bus, tmp_path):
+@pytest.mark.parametrize("method", ["likelihood", "distance"])
+def test_estimated_inputs_give_the_same_bytes_live_and_whichever_solves_are_made(bus, tmp_path, method):
     path = simulated(tmp_path, "fou", "--kappa", 0.03, "--hurst", 0.4, "--ticks", 900)
-    flags = ["--window", 512, "--step", "tick", *fit("theta*(100-x)", "theta=0.001..1")]
+    flags = ["--window", 512, "--step", "tick", *fit("theta*(100-x)", "theta=0.001..1", method=method)]
     expected = replayed_payloads(path, *flags, "--every", 100)
     assert sum(b'"status":"ok"' in line and b"inputs_estimated" in line for line in expected) >= 6
     assert live_payloads(bus, [path], *flags, "--every", 100) == expected

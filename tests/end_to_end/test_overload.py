@@ -9,6 +9,7 @@ from harness import START, free_endpoint, json_tick, tickfit
 from test_operation import batches_of, started
 
 DRIFT = [f"--set=drift.{option}" for option in ("formula=-k*x", "bounds=k=0.001..1", "hurst=0.5", "sigma=1")]
+DRIFT.append("--set=drift.method=distance")
 
 
 def wandering(count):

@@ -169,6 +169,7 @@ def test_a_restart_with_other_settings_has_full_windows(bus):
 
 def test_slow_fits_that_catch_up_after_a_restart_hold_up_no_other_series(bus):
     drift = 'fit = "drift"\ndrift.formula = "theta*(100-x)"\ndrift.bounds = "theta=0.001..1"\n'
+    drift += 'drift.method = "distance"\n'
     config = f'fit = "ou"\nwindow = 300\nevery = 10\n[series."D*"]\n{drift}alert = "fast: drift.theta > 0.5"\n'
     first = Life(bus, config, "--checkpoint-every", "1h")
     for step in range(600):

@@ -50,7 +50,8 @@ TEST_CASE("the lattice finds the minimum of a tilted bowl between its nodes, and
 TEST_CASE("drift recovers the fOU rate and its information, and says when the law is not the model's") {
   const window_options window{.window = 4000, .dt = 0.05};
   windowed<drift_estimator> estimator(
-      window, drift_options{std::make_shared<plain_drift>(1, linear_drift), {{0.25, 4}}, {}, 0.4, 1});
+      window,
+      drift_options{std::make_shared<plain_drift>(1, linear_drift), {{0.25, 4}}, {}, 0.4, 1, drift_method::distance});
   const auto solve = [&](const fou_parameters& truth, std::uint64_t seed, double rounding = 0) {
     std::vector<double> path = fou_path(truth, window.dt, window.window, seed);
     for (double& value : path) value = rounding > 0 ? std::round(value / rounding) * rounding : value;

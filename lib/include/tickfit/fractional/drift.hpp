@@ -10,8 +10,8 @@
 namespace tickfit {
 
 enum class drift_method : std::uint8_t {
-  distance,       ///< between stationary laws (Tindel 2015; Panloup, Tindel and Varvenne 2020)
   likelihood,     ///< of the steps (Tudor and Viens 2007)
+  distance,       ///< between stationary laws (Tindel 2015; Panloup, Tindel and Varvenne 2020)
   least_squares,  ///< Neuenkirch and Tindel (2014); for H above 1/2
   signature,      ///< after Papavasiliou and Ladroue (2011)
 };
@@ -35,7 +35,7 @@ struct drift_options {
   drift_distance distance = drift_distance::hellinger;
   std::optional<double> hurst = std::nullopt;  ///< estimated if empty
   std::optional<double> sigma = std::nullopt;  ///< of every coordinate; estimated for each if empty
-  drift_method method = drift_method::distance;
+  drift_method method = drift_method::likelihood;
   /// Estimators that are given one store, and the same name for their drift, share their tables. The name must tell
   /// different drifts apart. With no store or no name, the estimator keeps its own.
   std::shared_ptr<drift_store> tables = nullptr;
@@ -60,7 +60,7 @@ struct drift_estimate : outcome {
   std::array<parameter, 2> information;  ///< the diagonal of the LAN information, per unit of time
   parameter hurst;                       ///< as used, like `sigma`
   std::array<parameter, 2> sigma;
-  parameter misfit;  ///< the squared Hellinger distance left
+  parameter misfit;  ///< what is left unexplained, in the measure of the method
 };
 
 using drift_line_grid = robust_grid<1, 128>;
