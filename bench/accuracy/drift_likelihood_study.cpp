@@ -44,10 +44,14 @@ void add_likelihood_rows(page& out, const std::string& name, const experiment& e
   for (std::size_t j = 0; j < each.ranges.size(); ++j) {
     std::vector<std::string> cells{each.ranges.size() == 1 ? name : fmt::format("{}: {}", name, j == 0 ? "a" : "c")};
     for (const record& found : {given[j], estimated[j]}) {
+      if (found.errors.count() == 0) {
+        cells.insert(cells.end(), {"no answer", "", ""});
+        continue;
+      }
       cells.insert(cells.end(),
                    {digits(found.errors.bias()), digits(found.errors.rmse()), percent(found.mean(found.covered))});
     }
-    cells.push_back(percent(estimated[j].mean(estimated[j].misfit)));
+    cells.push_back(estimated[j].errors.count() == 0 ? "" : percent(estimated[j].mean(estimated[j].misfit)));
     out.row(cells);
   }
 }
@@ -71,7 +75,8 @@ void add_clean_cases(page& out) {
 
 void add_faulty_cases(page& out) {
   out.text("Bounce and bad prints are given in deviations of one step, and one sample in 200 is a bad print. The last "
-           "column is the\nRMSE of the method `distance` on the same windows, with H and sigma given.");
+           "column is the\nRMSE of the method `distance` on the same windows, with H and sigma given. A bounce of 2 "
+           "blurs the cosine, so most of those\nwindows are flagged `noisy` and get no interval.");
   out.header({"", "given: bias", "RMSE", "coverage", "estimated: bias", "RMSE", "coverage", "`distance`"});
   const std::vector<quote_faults> faults{{"bounce 0.5", 0.5}, {"bounce 2", 2}, {"bad prints of 50", 0, 50}};
   const std::vector<experiment> cases = common_drift_cases();
@@ -122,7 +127,8 @@ void add_walks(page& out) {
 void study_drift_likelihood(page& out) {
   out.text("### The method `likelihood`");
   out.text("The cases and windows are those above, first with H and sigma given and then with both estimated. An "
-           "estimate without an\ninterval counts as not covering.");
+           "estimate without an\ninterval counts as not covering. Where the series reverts within a step, H cannot be "
+           "estimated, and there is no answer.");
   add_clean_cases(out);
   add_faulty_cases(out);
   add_walks(out);
