@@ -60,7 +60,12 @@ def replay_costs() -> None:
     drift = ("drift.formula=theta*(100-x)", "drift.bounds=theta=0.001..0.1", "drift.hurst=0.5", "drift.sigma=0.29")
     with market(10, 10**6) as file, tempfile.TemporaryDirectory() as folder:
         jobs: dict[str, tuple[object, ...]] = {f"`--fit {fit}`": ("--fit", fit) for fit in fits}
-        jobs["`--fit drift`"] = ("--fit", "drift", *(f"--set={each}" for each in drift))
+        jobs["`--fit drift`, by distance"] = (
+            "--fit",
+            "drift",
+            "--set=drift.method=distance",
+            *(f"--set={each}" for each in drift),
+        )
         jobs["`--fit linear`, five pairs"] = ("--fit", "linear", *(f"--group=G{i}=S{i},S{i + 5}" for i in range(5)))
         jobs |= {f"`--format {name}`": ("--format", name) for name in ("table", "csv", "jsonl")}
         jobs["`--format jsonl --curves`"] = ("--format", "jsonl", "--curves")
