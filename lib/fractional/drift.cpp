@@ -29,6 +29,11 @@ drift_options checked(drift_options options, const window_options& window) {
   return options;
 }
 
+/// With H given, the likelihood needs only a rough sigma, and a fitted pull would refuse a fast series.
+hurst_pull pull_for(const drift_options& options) noexcept {
+  return options.method == drift_method::likelihood && options.hurst ? hurst_pull::none : hurst_pull::linear;
+}
+
 std::unique_ptr<drift_solver> solver_for(const window_options& window, const drift_options& options) {
   switch (options.method) {
   case drift_method::distance: return make_distance_solver(window, options);
@@ -59,7 +64,7 @@ bool has_stationary_law(const drift_options& options, double dt) {
 
 drift_estimator::drift_estimator(const window_options& window, drift_options options)
     : window_(checked(window)), options_(checked(std::move(options), window)), solver_(solver_for(window_, options_)),
-      inputs_(window, options_.hurst, options_.sigma) {}
+      inputs_(window, options_.hurst, options_.sigma, pull_for(options_)) {}
 
 drift_estimator::~drift_estimator() = default;
 

@@ -18,7 +18,8 @@ double second_difference_gain(double hurst) noexcept {
 
 }  // namespace
 
-drift_inputs::drift_inputs(const window_options& window, std::optional<double> hurst, std::optional<double> sigma)
+drift_inputs::drift_inputs(const window_options& window, std::optional<double> hurst, std::optional<double> sigma,
+                           hurst_pull pull)
     : dt_(window.dt), hurst_(hurst), sigma_(sigma) {
   if (hurst && sigma) {
     held_ = values{{*hurst, {*sigma, *sigma}}};
@@ -27,7 +28,7 @@ drift_inputs::drift_inputs(const window_options& window, std::optional<double> h
   }
   estimators_.reserve(window.dimension);
   for (std::size_t c = 0; c < window.dimension; ++c)
-    estimators_.emplace_back(window, hurst_options{.coordinate = c, .pull = hurst_pull::linear});
+    estimators_.emplace_back(window, hurst_options{.coordinate = c, .pull = pull});
 }
 
 void drift_inputs::advance(const sample_ring& ring) noexcept {

@@ -22,7 +22,8 @@ class drift_inputs {
 public:
   using values = drift_input_values;
 
-  drift_inputs(const window_options& window, std::optional<double> hurst, std::optional<double> sigma);
+  drift_inputs(const window_options& window, std::optional<double> hurst, std::optional<double> sigma,
+               hurst_pull pull = hurst_pull::linear);
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
