@@ -160,6 +160,7 @@ latest_state::shared_solve read_estimate(std::string_view payload) {
 
   solve_result solve;
   solve.series = series->name;
+  solve.time = time_of(root["time"]);
   solve.as_of = time_of(root["as_of"]);
   solve.unit = series->unit;
   solve.estimates = {&fitted, 1};
@@ -190,7 +191,7 @@ std::optional<alert_row> read_alert(std::string_view payload) {
   simdjson::dom::parser parser;
   const field root = parser.parse(payload.data(), payload.size());
   if (!root["text"].is_string()) return std::nullopt;
-  return alert_row{short_time(time_of(root["time"])), text_of(root["series"]), text_of(root["kind"]),
+  return alert_row{time_of(root["time"]), text_of(root["series"]), text_of(root["kind"]),
                    text_of(root["state"]) == "on", text_of(root["text"])};
 }
 

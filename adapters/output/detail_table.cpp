@@ -67,7 +67,11 @@ std::string explain(const word_users& users_of) {
   std::string text;
   for (const auto& [said, names] : users_of) {
     const auto& [word, meaning] = said;
-    if (meaning.empty()) continue;
+    // A state that a flag accounts for needs no line of its own.
+    const auto is_flag_with_it = [&reason = meaning](const auto& other) {
+      return !other.second.empty() && other.first.second == reason;
+    };
+    if (meaning.empty() || (names.empty() && std::ranges::any_of(users_of, is_flag_with_it))) continue;
     const std::string which = names.size() > most_named ? fmt::format(" ({} series)", names.size())
                                                         : fmt::format(" ({})", fmt::join(names, ", "));
     text += fmt::format("  {}{}: {}\n", word, names.empty() ? "" : which, meaning);

@@ -3,6 +3,7 @@
 #include "adapters/output/detail_table.hpp"
 #include "adapters/output/messages.hpp"
 #include "adapters/output/ranked_table.hpp"
+#include "adapters/output/session_dates.hpp"
 #include "adapters/output/text_grid.hpp"
 #include "adapters/text/strings.hpp"
 
@@ -98,6 +99,16 @@ std::string estimates_as_table(std::span<const latest_state::shared_solve> solve
   return tables_of_many(series, room);
 }
 
+alert_row alert_row::dated_by(const solve_result* solve) const {
+  alert_row dated = *this;
+  if (solve != nullptr) dated.time = session_ending_at(time, *solve).value_or(time);
+  return dated;
+}
+
+std::vector<std::string> alert_row::cells() const {
+  return {short_time(time), series, kind, on ? "on" : "off", text};
+}
+
 std::string alerts_as_table(std::span<const alert_row> alerts, std::uint64_t count) {
   if (alerts.empty()) return {};
   text_rows rows(alerts.size());
@@ -112,8 +123,9 @@ std::string as_table(const latest_state& latest) {
   for (const auto& [series, index] : latest.indexes()) solves.push_back(latest.find(index));
   std::vector<alert_row> alerts;
   for (const auto& each : latest.recent_alerts()) {
-    alerts.push_back({short_time(each->time), printable(each->series), std::string(each->name()), each->on,
-                      printable(alert_text(*each))});
+    const alert_row row{each->time, printable(each->series), std::string(each->name()), each->on,
+                        printable(alert_text(*each))};
+    alerts.push_back(row.dated_by(latest.find(each->series).get()));
   }
   std::ranges::reverse(alerts);
   std::string text = estimates_as_table(solves);

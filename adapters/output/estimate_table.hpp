@@ -26,13 +26,15 @@ struct live_facts {
 
 /// An alert as it is shown.
 struct alert_row {
-  std::string time;
+  timestamp time;
   std::string series;
   std::string kind;
   bool on = false;
   std::string text;
 
-  [[nodiscard]] std::vector<std::string> cells() const { return {time, series, kind, on ? "on" : "off", text}; }
+  /// An alert at the end of a daily series' session gets that session's date. `solve` is any of the series', or null.
+  [[nodiscard]] alert_row dated_by(const solve_result* solve) const;
+  [[nodiscard]] std::vector<std::string> cells() const;
 };
 
 /// `alerts` are the newest of `count`. Empty if there are none.

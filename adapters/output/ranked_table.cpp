@@ -35,17 +35,6 @@ stretch stretch_of(const listed_series& series) {
   return {};
 }
 
-/// A larger one ranks higher.
-std::pair<int, double> rank_key(const listed_series& series) {
-  const auto [from, z] = stretch_of(series);
-  if (from != stretch::source::none) return {from == stretch::source::window ? 3 : 4, std::abs(z)};
-  const listed_estimate risk = series.in_role(role::risk);
-  const parameter annual = risk["annual"];
-  if (!annual) return {0, 0};
-  const bool in_percent = risk["relative"].value_or(quantity{}).value != 0;
-  return {in_percent ? 2 : 1, annual->value};
-}
-
 std::string stretch_cell(const listed_series& series) {
   const auto [from, z] = stretch_of(series);
   switch (from) {
@@ -123,6 +112,10 @@ public:
     return {letters.begin(), letters.end()};
   }
 
+  [[nodiscard]] bool says(std::string_view meaning) const {
+    return std::ranges::any_of(words_, [meaning](const auto& each) { return each.second == meaning; });
+  }
+
   [[nodiscard]] std::string legend(bool explained) const {
     std::vector<std::string> entries;
     entries.reserve(words_.size());
@@ -171,8 +164,8 @@ text_rows ranked_rows(std::span<const listed_series> series, std::span<const std
   return rows;
 }
 
-/// What the signs in the column of z mean, and if `explained`, the states.
-std::string key_to_lines(std::span<const listed_series> series, bool explained) {
+/// What the signs in the column of z mean, and if `explained`, the states that the notes do not explain.
+std::string key_to_lines(std::span<const listed_series> series, const footnotes& notes, bool explained) {
   const auto any_from = [series](stretch::source from) {
     return std::ranges::any_of(series, [from](const listed_series& each) { return stretch_of(each).from == from; });
   };
@@ -187,12 +180,22 @@ std::string key_to_lines(std::span<const listed_series> series, bool explained) 
     states.emplace(state, meaning_of(state, *leading.solve, *leading.fitted));
   }
   for (const auto& [state, meaning] : states) {
-    if (!meaning.empty()) text += fmt::format("  {}: {}\n", state, meaning);
+    if (!meaning.empty() && !notes.says(meaning)) text += fmt::format("  {}: {}\n", state, meaning);
   }
   return text;
 }
 
 }  // namespace
+
+std::pair<int, double> rank_key(const listed_series& series) {
+  const auto [from, z] = stretch_of(series);
+  if (from != stretch::source::none) return {from == stretch::source::window ? 3 : 4, std::abs(z)};
+  const listed_estimate risk = series.in_role(role::risk);
+  const parameter annual = risk["annual"];
+  if (!annual) return {0, 0};
+  const bool in_percent = risk["relative"].value_or(quantity{}).value != 0;
+  return {in_percent ? 2 : 1, annual->value};
+}
 
 void rank_by_stretch(std::vector<listed_series>& series) {
   std::vector<std::pair<std::pair<int, double>, listed_series>> keyed;
@@ -230,7 +233,7 @@ std::string ranked_table(std::span<const listed_series> series, std::size_t most
   if (shown.size() < series.size())
     text += fmt::format("and {} more series\n", with_commas(series.size() - shown.size()));
   const bool explained = room.lines == SIZE_MAX;
-  return text + wrapped(key_to_lines(shown, explained) + notes.legend(explained), room.width);
+  return text + wrapped(key_to_lines(shown, notes, explained) + notes.legend(explained), room.width);
 }
 
 }  // namespace tickfit

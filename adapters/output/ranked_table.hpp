@@ -4,8 +4,10 @@
 
 namespace tickfit {
 
-/// Puts the most stretched first: by |z|, then those with no z by |window_z|, and the rest by volatility.
-/// Ties keep their order.
+/// A larger one ranks higher: by |z|, then those with no z by |window_z|, and the rest by volatility.
+[[nodiscard]] std::pair<int, double> rank_key(const listed_series& series);
+
+/// Puts the most stretched first. Ties keep their order.
 void rank_by_stretch(std::vector<listed_series>& series);
 
 /// Whether `ranked_table` takes columns from this fit for the series.

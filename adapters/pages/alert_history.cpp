@@ -1,6 +1,7 @@
 #include "adapters/pages/alert_history.hpp"
 
 #include "adapters/output/messages.hpp"
+#include "adapters/output/session_dates.hpp"
 #include "adapters/pages/drawn_numbers.hpp"
 #include "adapters/pages/history_fields.hpp"
 
@@ -14,6 +15,13 @@ namespace {
 constexpr std::size_t most_alert_sources = 256;
 
 }  // namespace
+
+void write_shown_alert(json_writer& json, const alert& change, const solve_result* solve) {
+  json.object([&] {
+    write_alert(json, change);
+    if (solve != nullptr) json.member("session", session_ending_at(change.time, *solve));
+  });
+}
 
 std::string_view alert_history::source::name() const noexcept {
   return kind == alert_kind::rule ? rule.name : tickfit::name(kind);
@@ -97,15 +105,15 @@ std::vector<alert> alert_history::all(std::string_view series) const {
   return alerts;
 }
 
-void alert_history::write(json_writer& json, std::string_view series) const {
+void alert_history::write(json_writer& json, const solve_result& solve) const {
   json.key("alerts").array(std::views::reverse(entries_),
-                           [&](const entry& each) { json.object([&] { write_alert(json, read(each, series)); }); });
+                           [&](const entry& each) { write_shown_alert(json, read(each, solve.series), &solve); });
   json.key("alerts_left_out").array(sources_, [&](const source& each) {
     if (each.left_out == 0) return;
     json.object([&] {
       json.member("kind", each.name());
       json.member("count", each.left_out);
-      json.member("until", milliseconds_of(each.last_left_out));
+      json.member("until", milliseconds_of(session_ending_at(each.last_left_out, solve).value_or(each.last_left_out)));
     });
   });
 }

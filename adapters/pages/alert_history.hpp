@@ -1,10 +1,14 @@
 #pragma once
 #include "adapters/text/json_writer.hpp"
 #include "tickfit/engine/alert.hpp"
+#include "tickfit/engine/estimate.hpp"
 
 #include <vector>
 
 namespace tickfit {
+
+/// The alert as on the bus, and its "session" if it has one. `solve` is any of its series', or null.
+void write_shown_alert(json_writer& json, const alert& change, const solve_result* solve);
 
 /// The starts and ends of one series' alerts, in 24 bytes each. Past its limit the oldest of the most frequent alert
 /// go, so that one that flaps hides no other.
@@ -20,7 +24,7 @@ public:
   [[nodiscard]] std::vector<alert> all(std::string_view series) const;
 
   /// Writes the members "alerts", newest first, and "alerts_left_out".
-  void write(json_writer& json, std::string_view series) const;
+  void write(json_writer& json, const solve_result& solve) const;
 
   void pack(std::string& out) const;
   [[nodiscard]] static alert_history unpack(std::string_view& bytes);

@@ -3,6 +3,7 @@
 #include "adapters/output/glossary.hpp"
 #include "adapters/output/messages.hpp"
 #include "adapters/output/reasons.hpp"
+#include "adapters/output/session_dates.hpp"
 #include "adapters/pages/series_facts.hpp"
 #include "adapters/settings/series_config.hpp"
 #include "adapters/settings/time_unit.hpp"
@@ -23,12 +24,13 @@ void write_one_estimate(json_writer& json, const solve_record& solve, const esti
 }
 
 /// The first `most` of the alerts.
-template <class Alerts> void write_alert_list(json_writer& json, const Alerts& alerts, std::size_t most) {
+template <class Alerts>
+void write_alert_list(json_writer& json, const Alerts& alerts, const latest_state& latest, std::size_t most) {
   json.array([&] {
     std::size_t written = 0;
     for (const latest_state::shared_alert& each : alerts) {
       if (written == most) break;
-      json.object([&] { write_alert(json, *each); });
+      write_shown_alert(json, *each, latest.find(each->series).get());
       ++written;
     }
   });
@@ -165,8 +167,7 @@ void write_present(json_writer& json, const mark& present) {
 void write_clock(json_writer& json, const series_settings& settings, timestamp newest) {
   // Rows with no time are stamped a second apart from 1970, and no market has intraday prices from those years.
   constexpr timestamp made_up_until{std::chrono::years{3}};
-  const bool at_midnight = newest == std::chrono::floor<std::chrono::days>(newest);
-  const bool dated = settings.by_session() || (!settings.step && settings.bars && at_midnight);
+  const bool dated = is_dated(settings, newest);
   if (const std::string_view zone = zone_of(settings.calendar()); zone != "UTC") json.member("zone", zone);
   if (dated) json.member("dated", true);
   if (!dated && newest >= timestamp{} && newest < made_up_until) json.member("made_up", true);
@@ -193,7 +194,8 @@ void write_row(json_writer& json, const shown_series& series) {
     json.member("unit", solve.unit);
     write_flags(json.key("flags"), leading.flags);
     if (!solve.legs.empty()) json.key("legs").values(solve.legs);
-    for (const std::string_view name : {"half_life", "z", "realized_vol"}) write_parameter(json, leading, name);
+    for (const std::string_view name : {"half_life", "z", "window_z", "p_value", "realized_vol"})
+      write_parameter(json, leading, name);
     if (const std::optional<unit_size> unit = size_of_unit(*solve.settings)) {
       json.member("unit_seconds", unit->seconds);
       if (const parameter volatility = leading["realized_vol"]) write_realized_annual(json, solve, *volatility, *unit);
@@ -220,7 +222,8 @@ void write_page(json_writer& json, const shown_series& series, const solve_histo
     history.write_times(json.key("solves"));
     json.key("fits").array([&] { write_fits(json, solve, history, view, is_outline); });
     json.key("ratios").array([&] { write_ratios(json, solve, history); });
-    history.alerts().write(json, solve.series);
+    if (!is_outline) history.forecasts().write(json.key("forecasts"));
+    history.alerts().write(json, solve);
   });
 }
 
@@ -230,8 +233,8 @@ void write_estimates(json_writer& json, const solve_record& solve) {
 
 void write_alerts(json_writer& json, const latest_state& latest, std::size_t most) {
   json.object([&] {
-    write_alert_list(json.key("active"), std::views::values(latest.active_alerts()), most);
-    write_alert_list(json.key("recent"), latest.recent_alerts(), most);
+    write_alert_list(json.key("active"), std::views::values(latest.active_alerts()), latest, most);
+    write_alert_list(json.key("recent"), latest.recent_alerts(), latest, most);
     json.member("active_count", latest.active_alerts().size());
     json.member("sent", latest.alerts_taken());
     json.key("fired").object([&] {

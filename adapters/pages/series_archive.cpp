@@ -1,5 +1,6 @@
 #include "adapters/pages/series_archive.hpp"
 
+#include "adapters/output/ranked_table.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <fmt/core.h>
@@ -21,12 +22,15 @@ history_limits limits_in_memory(std::size_t histories) {
   constexpr std::size_t least_bytes = std::size_t{32} << 10U;
   constexpr std::size_t bytes_for_an_event = 128;
   const std::size_t bytes = std::max(least_bytes, all_bytes / histories);
-  return {
-      .solves = most_solves, .bytes = bytes, .windows = 0, .events = std::min(most_events, bytes / bytes_for_an_event)};
+  return {.solves = most_solves,
+          .bytes = bytes,
+          .windows = 0,
+          .events = std::min(most_events, bytes / bytes_for_an_event),
+          .forecasts = forecast_track::most_in(bytes / 4)};
 }
 
 history_limits limits_in_detail(std::size_t pages) {
-  constexpr std::size_t all_bytes = std::size_t{1} << 20U;
+  constexpr std::size_t all_bytes = std::size_t{4} << 20U;
   return {.solves = most_solves,
           .bytes = all_bytes / pages,
           .windows = 0,
@@ -42,11 +46,14 @@ history_limits limits_in_outline(std::size_t pages) {
           .events = std::min(most_events, all_events / pages)};
 }
 
-/// The size of the z-score that its row shows, and then of the window's; -1 for one that is absent.
+/// Its rank in the terminal's table.
 std::array<double, 2> stretch_of_closing(const solve_record& solve) {
-  const estimate& leading = solve.estimates[best_for(role::half_life, solve.info->fits).value_or(0)];
-  const auto size_of = [](const parameter& z) { return z ? std::abs(z->value) : -1; };
-  return {size_of(leading["z"]), size_of(leading["window_z"])};
+  listed_series series;
+  series.estimates.reserve(solve.estimates.size());
+  for (const estimate& each : solve.estimates) series.estimates.push_back({&solve, &each});
+  std::ranges::sort(series.estimates, {}, [](const listed_estimate& each) { return each.fitted->fit; });
+  const auto [tier, size] = rank_key(series);
+  return {static_cast<double>(tier), size};
 }
 
 }  // namespace

@@ -33,7 +33,11 @@ std::vector<value_history::column> columns_of(const solve_result& solve) {
 
 void solve_history::take_on_fits_of(const solve_result& solve) {
   series_index_ = solve.series_index;
-  values_.set_columns(columns_of(solve));
+  std::vector<value_history::column> columns = columns_of(solve);
+  const std::string_view horizon = solve.settings->context(min_samples, 1).option("volatility.horizon");
+  const duration step = solve.settings->step.value_or(duration{});
+  forecasts_.set_subject(fmt::format("{} {} {}", columns.front().key, step.count(), horizon));
+  values_.set_columns(std::move(columns));
   std::vector<state_history> states;
   states.reserve(solve.estimates.size());
   for (const estimate& each : solve.estimates) {
@@ -51,12 +55,14 @@ void solve_history::add(const solve_result& solve, const history_limits& limits)
   seq_ = solve.seq;
   missed_ += skipped + values_.forget_after(solve.as_of);
   values_.add(solve, skipped == 0, limits);
+  forecasts_.add(solve, limits.forecasts);
   for (std::size_t i = 0; i < states_.size(); ++i)
     states_[i].add(solve.as_of, solve.estimates[i], skipped > 0, limits.events);
 }
 
 void solve_history::shrink(const history_limits& limits) {
   values_.shrink(limits);
+  forecasts_.shrink(limits.forecasts);
   for (state_history& each : states_) each.shrink(limits.events);
   alerts_.shrink(limits.events);
 }
@@ -86,6 +92,7 @@ std::string solve_history::pack() const {
   for (const state_history& each : states_) each.pack(out);
   alerts_.pack(out);
   values_.pack(out);
+  if (!forecasts_.empty()) forecasts_.pack(out);
   return out;
 }
 
@@ -97,6 +104,7 @@ solve_history solve_history::unpack(std::string_view bytes) {
     history.states_.push_back(state_history::unpack(bytes));
   history.alerts_ = alert_history::unpack(bytes);
   history.values_ = value_history::unpack(bytes);
+  if (!bytes.empty()) history.forecasts_ = forecast_track::unpack(bytes);
   return history;
 }
 

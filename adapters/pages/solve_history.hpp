@@ -1,14 +1,15 @@
 #pragma once
 #include "adapters/pages/alert_history.hpp"
 #include "adapters/pages/drawn_numbers.hpp"
+#include "adapters/pages/forecast_track.hpp"
 #include "adapters/pages/state_history.hpp"
 #include "adapters/pages/value_history.hpp"
 
 namespace tickfit {
 
-/// All that a page tells of one series' past: the numbers of its solves, thinned by their extremes, and each change of
-/// state and each alert, with its own time. What it leaves out is counted. If the series' fits change, it keeps what
-/// the old and the new ones both have.
+/// All that a page tells of one series' past: the numbers of its solves, thinned by their extremes, the forecasts of
+/// its window, and each change of state and each alert, with its own time. What it leaves out is counted. If the
+/// series' fits change, it keeps what the old and the new ones both have.
 class solve_history {
 public:
   void add(const solve_result& solve, const history_limits& limits);
@@ -18,6 +19,7 @@ public:
 
   [[nodiscard]] bool has_solves() const noexcept { return !values_.empty(); }
   [[nodiscard]] const alert_history& alerts() const noexcept { return alerts_; }
+  [[nodiscard]] const forecast_track& forecasts() const noexcept { return forecasts_; }
   /// How many changes of state or flags it has seen.
   [[nodiscard]] std::uint64_t changes() const noexcept;
 
@@ -43,6 +45,7 @@ private:
   value_history values_;
   std::vector<state_history> states_;  // by fit
   alert_history alerts_;
+  forecast_track forecasts_;
 };
 
 }  // namespace tickfit

@@ -8,9 +8,10 @@ namespace tickfit {
 
 struct history_limits {
   std::size_t solves;
-  std::size_t bytes;          ///< for the solves; passed only to keep the fewest that make a chart
-  std::size_t windows;        ///< how far back the solves must reach; 0 for the whole way
-  std::size_t events = 4096;  ///< starts and ends of alerts, and as many changes for each fit; 24 bytes each
+  std::size_t bytes;             ///< for the solves; passed only to keep the fewest that make a chart
+  std::size_t windows;           ///< how far back the solves must reach; 0 for the whole way
+  std::size_t events = 4096;     ///< starts and ends of alerts, and as many changes for each fit; 24 bytes each
+  std::size_t forecasts = 1200;  ///< of those that were made within the window
 };
 
 /// The sample and the parameters of one series at some of its solves. It keeps the first and the newest, and those in

@@ -209,6 +209,7 @@ std::vector<std::string> in_words(const engine_settings& settings, const input_t
     add_window(rule.settings);
   }
   for (const composite_settings& each : settings.composites) {
+    if (as_flags(each.settings) == as_flags(settings.defaults)) continue;
     lines.push_back(fmt::format("  for {} of {}: {}", printable(each.name),
                                 printable(fmt::format("{}", fmt::join(each.legs, ", "))), as_flags(each.settings)));
     add_window(each.settings);

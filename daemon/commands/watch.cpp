@@ -86,10 +86,10 @@ public:
     } else if (frame.starts_with(topics::mark)) {
       if (const auto marked = read_mark(payload)) live_.marks[marked->first] = marked->second;
     } else if (as_table_) {
-      if (auto solve = read_estimate(payload))
-        solves_[std::string(frame.substr(0, frame.find(' ')))] = std::move(solve);
+      if (const auto solve = take_estimate(payload)) solves_[std::string(frame.substr(0, frame.find(' ')))] = solve;
     } else if (!repeats_.is_repeat(frame.substr(0, frame.find(' ')), payload)) {
       json_lines.append(payload) += '\n';
+      last_estimate_ = payload;
     }
   }
 
@@ -110,7 +110,9 @@ public:
     const auto warnings = std::span{health_.warnings}.last(std::min(health_.warnings.size(), most_warnings));
     for (const std::string& warning : warnings) text.append(warning) += '\n';
     constexpr std::size_t fewest_with_alerts = 24;
-    const std::string alerts = room.lines >= fewest_with_alerts ? alerts_as_table(alerts_, alert_count_) : "";
+    std::vector<alert_row> rows(alerts_.size());
+    std::ranges::transform(alerts_, rows.begin(), [this](const alert_row& each) { return dated(each); });
+    const std::string alerts = room.lines >= fewest_with_alerts ? alerts_as_table(rows, alert_count_) : "";
     text += '\n';
     if (room.lines != SIZE_MAX) room.lines -= static_cast<std::size_t>(std::ranges::count(text + alerts, '\n'));
     std::vector<latest_state::shared_solve> solves;
@@ -123,6 +125,17 @@ private:
   static constexpr std::size_t alerts_shown = 4;
   static constexpr std::string_view silence_warning = "THE DAEMON IS SILENT; these estimates are old";
 
+  latest_state::shared_solve take_estimate(std::string_view payload) {
+    latest_state::shared_solve solve = read_estimate(payload);
+    if (solve) newest_[printable(solve->series)] = solve;
+    return solve;
+  }
+
+  [[nodiscard]] alert_row dated(const alert_row& row) const {
+    const auto found = newest_.find(row.series);
+    return row.dated_by(found != newest_.end() ? found->second.get() : nullptr);
+  }
+
   void take_alert(std::string_view topic, std::string_view payload) {
     std::string buffer;
     const std::string_view series = percent_unescaped(topic.substr(topic.find('.', topics::alert.size()) + 1), buffer);
@@ -131,7 +144,10 @@ private:
     if (!row) return;
     if (row->kind == name(alert_kind::stale)) take_staleness(row->series, row->on);
     if (repeats_.is_repeat(topic, payload)) return;
-    if (!as_table_) note(fmt::format("alert: {}", fmt::join(row->cells(), "  ")));
+    if (!as_table_) {
+      take_estimate(last_estimate_);
+      note(fmt::format("alert: {}", fmt::join(dated(*row).cells(), "  ")));
+    }
     ++alert_count_;
     alerts_.push_back(*row);
     if (alerts_.size() > alerts_shown) alerts_.erase(alerts_.begin());
@@ -167,6 +183,8 @@ private:
   std::vector<std::string> watched_;
   bool as_table_;
   std::map<std::string, latest_state::shared_solve> solves_;  // by topic
+  std::map<std::string, latest_state::shared_solve> newest_;  // by printable series
+  std::string last_estimate_;                                 // of the JSON lines; it is read only to date an alert
   live_facts live_;
   std::set<std::string> newly_stale_;  // since the last status
   std::vector<alert_row> alerts_;

@@ -14,12 +14,16 @@ constexpr std::int64_t most_history_credit = std::int64_t{16} << 20U;
 /// The series share one budget. Their shares change in steps, since each fall costs a pass over all of them.
 history_limits dashboard_limits(std::size_t series) {
   constexpr std::size_t all_bytes = std::size_t{96} << 20U;
+  constexpr std::size_t all_forecast_bytes = std::size_t{24} << 20U;
   constexpr std::size_t all_events = std::size_t{1} << 21U;
   constexpr std::size_t step = 512;
   constexpr std::size_t fewest_events = 32;
   const std::size_t shares = (series / step + 1) * step;
-  return {
-      .solves = 600, .bytes = all_bytes / shares, .windows = 2, .events = std::max(fewest_events, all_events / shares)};
+  return {.solves = 600,
+          .bytes = all_bytes / shares,
+          .windows = 2,
+          .events = std::max(fewest_events, all_events / shares),
+          .forecasts = forecast_track::most_in(all_forecast_bytes / shares)};
 }
 
 }  // namespace

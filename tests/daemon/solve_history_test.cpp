@@ -110,7 +110,7 @@ TEST_CASE("an alert that flaps crowds out no other, and what is left out is coun
   CHECK(kept.size() <= 50);
   CHECK(kept.front().kind == alert_kind::volatility);
   CHECK(kept.back().time == at(1000));
-  const std::string text = members_of([&](json_writer& json) { alerts.write(json, "A"); });
+  const std::string text = members_of([&](json_writer& json) { alerts.write(json, solve_result{}); });
   CHECK(text.find(R"("kind":"reversion","count":)" + std::to_string(1001 - kept.size())) != std::string::npos);
 }
 

@@ -41,7 +41,10 @@ class Browser:
         return self.texts(".series-table td.series")
 
     def column(self, name, part=".value"):
-        return dict(zip(self.names(), self.texts(f"td.{name} {part}"), strict=True))
+        """Read in one go, since an update may come between two looks."""
+        script = """return [...document.querySelectorAll(".series-table tbody tr")].map(line =>
+            ["td.series", arguments[0]].map(selector => line.querySelector(selector).textContent))"""
+        return dict(self.run(script, f"td.{name} {part}"))
 
     def drawn(self, title):
         """The heights of each line of a chart, once it is there."""

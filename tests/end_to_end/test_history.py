@@ -63,7 +63,7 @@ def cell(row, name):
     return row[name if name == "last" else f"ou_{name}"]
 
 
-def check_whole_record(browser, rows, alerts):
+def check_whole_record(browser, rows, alerts, daily=False):
     states = [(milliseconds(row["as_of"]), cell(row, "verdict") or cell(row, "status")) for row in rows]
     changes = [(time, was, state) for (_, was), (time, state) in pairwise(states) if state != was]
     drawn = chart(browser, "half_life")
@@ -77,7 +77,11 @@ def check_whole_record(browser, rows, alerts):
     assert [(spell["from"], spell["to"]) for spell in drawn["spells"]] == spells
 
     marks = [(mark["x"], mark["label"], mark["ends"]) for mark in drawn["marks"] if "ends" in mark]
-    logged = [(milliseconds(each["time"]), f"{each['kind']} alert", each["state"] == "off") for each in alerts]
+    shown_at = {row["time"]: row["as_of"] for row in rows if daily}
+    logged = [
+        (milliseconds(shown_at.get(each["time"], each["time"])), f"{each['kind']} alert", each["state"] == "off")
+        for each in alerts
+    ]
     assert sorted(marks) == sorted(logged)
     assert len(listed(browser, "Alerts")) == len(alerts)
 
@@ -106,7 +110,7 @@ def moods(tmp_path_factory):
 @needs_data
 def test_the_page_of_vix_has_every_change_of_state_and_every_alert(browser, tmp_path):
     flags = ("--fit", "ou,transition", *SHOCK)
-    check_whole_record(browser, *open_report(browser, tmp_path, DATA / "vix-daily.csv", *flags))
+    check_whole_record(browser, *open_report(browser, tmp_path, DATA / "vix-daily.csv", *flags), daily=True)
 
 
 @pytest.mark.browser
@@ -212,6 +216,7 @@ def test_the_history_and_the_alerts_survive_a_stop_a_reload_and_a_kill(bus):
     assert past_of(desk.page(), solves) == past and desk.page()["solves"]["missed"] == first["solves"]["missed"]
     wait_for(lambda: desk.alerts()["active"] == alerts["active"])
     assert desk.alerts()["recent"] == alerts["recent"]
+    assert desk.page()["forecasts"]["step_q99"][-20:] == first["forecasts"]["step_q99"][-20:] != []
 
     wait_for(lambda: desk.store.stat().st_size > stopped)
     restarted = desk.store.stat().st_size

@@ -1,6 +1,7 @@
 """What a series' page says, held to the input and to what `replay` prints."""
 
 import csv
+import datetime
 import io
 import itertools
 import math
@@ -196,3 +197,68 @@ def test_drift_shows_its_formula_and_its_own_short_window(browser, tmp_path):
     printed = tickfit("replay", path, "--fit", "drift", "--window", "all", *flags, "--format", "table").stdout
     assert "short_window (SIM): the window is under 20 relaxation times" in printed
     assert any("short window: the window is under 20 relaxation times" in each for each in browser.texts(".caveats li"))
+
+
+@pytest.fixture(scope="module")
+def closes(tmp_path_factory):
+    """Twelve years of weekday closes of six random walks."""
+    draw, first = random.Random(5), datetime.date(2010, 1, 4)
+    dates = [first + datetime.timedelta(day) for day in range(4200) if day % 7 < 5]
+    walks = {name: list(itertools.accumulate(draw.gauss(0, 0.01) for _ in dates)) for name in "ABCDEF"}
+    rows = [(date, name, 100 * math.exp(walk[i])) for i, date in enumerate(dates) for name, walk in walks.items()]
+    return write_prices(tmp_path_factory.mktemp("closes") / "closes.csv", rows)
+
+
+@pytest.mark.parametrize("window, spacing", [(1000, 1), (2000, 2)])
+def test_a_long_history_keeps_the_forecasts_of_its_window(browser, closes, window, spacing):
+    table = open_report(browser, closes, "A", "--symbols", "A", "--window", window)
+    by_time = {1000 * datetime.datetime.fromisoformat(row["as_of"]).timestamp(): row for row in table}
+    times, forecasts = zip(*lines_of(browser, "Volatility: forecast and realised")[0], strict=True)
+    assert list(times) in [list(by_time)[first - window : -1 : spacing] for first in range(spacing)]
+    assert forecasts == pytest.approx([100 * float(by_time[time]["volatility_next"]) for time in times], rel=0.001)
+    assert ("evenly spaced" in captions(browser)["Samples"]) == (spacing > 1)
+    if spacing == 1:
+        ends = [float(row["transition_q99"]) for row in table[-1000:] if row["as_of"] < table[-1]["as_of"]]
+        assert browser.drawn("Samples")[-1][-900:] == pytest.approx(ends[-900:], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "clock", [(), ("--zone", "America/New_York"), ("--hours", "09:30-16:00", "--zone", "Asia/Tokyo")]
+)
+def test_an_alert_of_a_daily_series_has_the_date_of_its_session(browser, closes, clock):
+    flags = ("--symbols", "A", "--fit", "ou", "--alert", "high: ou.window_z > 1", "--mute", "reversion", *clock)
+    table = open_report(browser, closes, "A", *flags)
+    above = [(row["as_of"][:10], float(row["ou_window_z"]) > 1) for row in table if row["ou_window_z"]]
+    newest = [date for (_, was), (date, now) in itertools.pairwise(above) if now and not was][-1]
+    assert f"high alert on{newest}" in browser.texts(".changes .head")
+    browser.click("a", "← All series")
+    wait_for(lambda: f"Ahigh on{newest}" in browser.texts(".alerts .head"))
+    assert re.search(rf"^{newest} +A +high +on", tickfit("replay", closes, *flags, "--format", "table").stdout, re.M)
+
+
+def test_watch_dates_an_alert_by_its_session(bus, closes):
+    flags = ("--symbols", "A", "--fit", "ou", "--alert", "known: ou.realized_vol > 0", "--mute", "reversion")
+    flags += ("--step", "session", "--hours-zone", "America/New_York")
+    rows = csv.DictReader(io.StringIO(tickfit("replay", closes, *flags, "--format", "csv").stdout))
+    first = next(row["as_of"][:10] for row in rows if row["ou_realized_vol"])
+    daemon = bus.daemon("--history", closes, *flags)
+    watch = ("watch", "--connect", daemon.endpoint, "--for", "500ms", "--format", "table")
+    wait_for(lambda: re.search(rf"^{first} +A +known +on", tickfit(*watch).stdout, re.M))
+
+
+def test_the_overview_ranks_as_the_terminal_does(browser, closes):
+    report = closes.with_name("ranked.html")
+    printed = tickfit("replay", closes, "--fit", "ou", "--format", "table", "--report", report).stdout
+    lines = re.findall(r"^([A-F]) +no_evidence +(\S+) +\S+ +(\S+)", printed, re.M)
+    browser.driver.get(report.as_uri())
+    assert wait_for(browser.names) == [name for name, *_ in lines] != sorted("ABCDEF")
+    for name, z, p_value in lines:
+        assert browser.column("z")[name].replace("−", "-") == z
+        assert float(browser.column("p-value")[name]) == float(p_value)
+
+
+def test_the_terminal_says_nothing_twice(closes):
+    for symbols in ("A", "A,B,C,D,E"):
+        flags = ("--symbols", symbols, "--spread", "AB=A,B", "--window", 100, "--fit", "ou", "--format", "table")
+        printed = tickfit("replay", closes, *flags)
+        assert printed.stdout.count("under 250 bars") == printed.stderr.count("--window 100") == 1

@@ -9,6 +9,9 @@ const OUTAGE_GAP_MS = 10_000;
 /** @param {Alert} alert */
 export const isOutage = ({ kind }) => kind === "stale" || kind === "feed";
 
+/** With a capital, unless it begins with its symbol. @param {Alert} alert */
+export const alertText = ({ text, symbol }) => (symbol === undefined ? sentence(text) : text);
+
 /** @param {Alert} alert */
 const keyOf = ({ kind, series }) => `${kind} ${series}`;
 

@@ -1,7 +1,7 @@
 import { addressOf, inAddress, putInAddress, seriesInAddress } from "./address.js";
-import { AlertList, groupOutages, isOutage, outageText } from "./alert_list.js";
+import { AlertList, alertText, groupOutages, isOutage, outageText } from "./alert_list.js";
 import { Choice, arrange, button, el, link, refill, searchBox, watchPointer } from "./dom.js";
-import { counted, listedTime, sentence, withCommas } from "./format.js";
+import { counted, listedTime, withCommas } from "./format.js";
 import { watchZone } from "./zones.js";
 
 const AT_A_TIME = 50;
@@ -97,7 +97,7 @@ export class AlertPanel {
   /** @param {Alert[]} group */
   #item(group) {
     const first = group[group.length - 1];
-    const { series, kind, state, time, text } = first;
+    const { series, kind, state, time, session } = first;
     const alone = group.length === 1;
     const silent = group.filter((alert) => alert.kind === "stale").length;
     const subject = this.#hasPage(series) ? link(addressOf(series), series) : series;
@@ -109,11 +109,11 @@ export class AlertPanel {
       "head",
       el("b", "", alone ? subject : several),
       el("span", "note", `${alone ? kind : "outage"} ${state}`),
-      el("time", "note", listedTime(time, clock)),
+      el("time", "note", listedTime(session ?? time, clock)),
     );
     const item = this.#items.get(first) ?? el("li", state === "off" ? "" : kind === "reversion" ? "good" : "warn");
     this.#items.set(first, item);
-    refill(item, head, alone ? sentence(text) : outageText(group));
+    refill(item, head, alone ? alertText(first) : outageText(group));
     return item;
   }
 }

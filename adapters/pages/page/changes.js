@@ -1,4 +1,5 @@
 /** What happened to a series and to one of its fits: the likely answers to "why did this number move?". */
+import { alertText } from "./alert_list.js";
 import { Choice, button, el, refill } from "./dom.js";
 import { counted, quantityText, sentence, significant, spanText, suffixOf, timeText, withCommas } from "./format.js";
 import { spoken } from "./state.js";
@@ -16,7 +17,7 @@ const doubt = (change) => (change.after_missed ? " (or earlier: the solves just 
 /** @param {Fit} fit @returns {Change[]} */
 function stateChanges({ states }) {
   return states.slice(1).flatMap((now, i) => {
-    const text = `from ${spoken(states[i].state)} to ${spoken(now.state)}${doubt(now)}`;
+    const text = `From ${spoken(states[i].state)} to ${spoken(now.state)}${doubt(now)}`;
     const tone = now.state === "reverting" ? "good" : "";
     return now.state === states[i].state ? [] : { time: now.time, what: "state", text, tone };
   });
@@ -28,7 +29,7 @@ function flagChanges({ states, changes }, glossary) {
     const before = states[i];
     if (before.time < changes.whole_from) return [];
     /** @param {string} flag @param {string} text */
-    const change = (flag, text) => ({ time: now.time, what: spoken(flag), text: text + doubt(now) });
+    const change = (flag, text) => ({ time: now.time, what: spoken(flag), text: sentence(text) + doubt(now) });
     return [
       ...now.flags.filter((flag) => !before.flags.includes(flag)).map((flag) => change(flag, glossary[flag] ?? "")),
       ...before.flags.filter((flag) => !now.flags.includes(flag)).map((flag) => change(flag, "no longer holds")),
@@ -38,11 +39,11 @@ function flagChanges({ states, changes }, glossary) {
 
 /** @param {SeriesPage} page @returns {Change[]} */
 function alertChanges({ alerts }) {
-  return alerts.toReversed().map(({ time, kind, state, text, restored }) => ({
-    time: Date.parse(time),
-    what: `${kind} alert ${state}`,
-    text: restored ? `${text} (it was already on when the daemon started)` : text,
-    tone: state === "off" ? "" : kind === "reversion" ? "good" : "warn",
+  return alerts.toReversed().map((alert) => ({
+    time: Date.parse(alert.session ?? alert.time),
+    what: `${alert.kind} alert ${alert.state}`,
+    text: alertText(alert) + (alert.restored ? " (it was already on when the daemon started)" : ""),
+    tone: alert.state === "off" ? "" : alert.kind === "reversion" ? "good" : "warn",
   }));
 }
 
@@ -56,7 +57,7 @@ function sharpChanges(page, parameters) {
     return {
       time: sharpest.time,
       what: name,
-      text: `its sharpest change, from ${was} to ${is}${suffixOf(unit, page)}`,
+      text: `Its sharpest change, from ${was} to ${is}${suffixOf(unit, page)}`,
     };
   });
 }
@@ -68,13 +69,13 @@ function sampleChanges({ row, samples: { time, values, breaks, jumps, exact_time
     ...breaks.map((i) => ({
       time: time[i],
       what: "break",
-      text: `samples resume after ${about}${spanText((time[i] - time[i - 1]) / 1000)}`,
+      text: `Samples resume after ${about}${spanText((time[i] - time[i - 1]) / 1000)}`,
     })),
     ...jumps.map(({ time, leg, size, times_usual, undone }) => ({
       time,
       what: undone ? "spike" : "jump",
       text: [
-        `a move of ${significant(size)}${values.length > 1 ? ` in ${row.legs?.[leg]}` : ""}`,
+        `A move of ${significant(size)}${values.length > 1 ? ` in ${row.legs?.[leg]}` : ""}`,
         `, ${withCommas(Math.round(times_usual))} times the usual`,
         undone ? ", undone at once" : "",
         exact_times ? "" : " (at this time or shortly after)",
@@ -140,7 +141,7 @@ export class ChangeList {
     const items = changes
       .slice(0, this.#most)
       .map(({ time, what, text, tone }) =>
-        el("li", tone, el("div", "head", el("b", "", what), el("time", "note", timeText(time))), sentence(text)),
+        el("li", tone, el("div", "head", el("b", "", what), el("time", "note", timeText(time))), text),
       );
     refill(this.#list, ...items, items.length === 0 && el("li", "note", "No alert, break, jump or change of state."));
     const earlier = changes.length - items.length;

@@ -5,6 +5,9 @@ import { arrange, button, el, refill } from "./dom.js";
 import { NONE, rounded, significant, timeText } from "./format.js";
 import { LANE, colourOf, drawGrid, drawMarks, drawSpells, lanesOf } from "./overlays.js";
 
+/** A crowd of dots must not hide what is behind it. @param {Column} heights */
+const dotRadius = (heights) => (heights.filter((height) => height !== null).length > 150 ? 1 : 2.5);
+
 /** @param {Layer} layer @param {{min: number, max: number}} range where a band with an open end stops */
 function datasetsOf({ x, y, low, high, colour, style }, range) {
   /** @param {Column} column */
@@ -21,7 +24,11 @@ function datasetsOf({ x, y, low, high, colour, style }, range) {
       borderDash: style === "dashed" ? [5, 4] : [],
       showLine: style !== "dots",
       fill: style === "area" && "origin",
-      pointRadius: style?.endsWith("dots") ? 2.5 : y.some((_, i) => alone(i)) ? y.map((_, i) => Number(alone(i))) : 0,
+      pointRadius: style?.endsWith("dots")
+        ? dotRadius(y)
+        : y.some((_, i) => alone(i))
+          ? y.map((_, i) => Number(alone(i)))
+          : 0,
     });
   }
   if (low && high) {
@@ -257,10 +264,11 @@ class Figure {
         : up.type === "logarithmic"
           ? significant(value)
           : rounded(value, (up.max - up.min) / 200);
-    const layers = plot.layers.map(({ label, colour, x, y, low, high }) => {
+    const layers = plot.layers.map(({ label, colour, x, y, low, high, style }) => {
       const i = at && at.x >= x[0] && at.x <= x[x.length - 1] ? nearest(x, at.x) : undefined;
       const values = i === undefined ? [] : [y && text(y[i]), low && `(${text(low[i])} to ${text(high?.[i])})`];
-      return label !== "" && key(colour, y ? "stroke" : "band", [label, ...values].join(" "));
+      const line = style === "dots" ? "dot" : "stroke";
+      return label !== "" && key(colour, y ? line : "band", [label, ...values].join(" "));
     });
     const rules = at ? marksAt(chart, at.x) : keysOfMarks(chart.data);
     const scale = plot.grid && !at && key("accent", "ramp", "density, from 0 to its peak");

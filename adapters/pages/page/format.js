@@ -56,9 +56,12 @@ export function quantityText({ value, low, high }, scale = 1) {
   return { value: text(value), interval };
 }
 
+/** @param {string} unit a word such as "day", or a symbol such as "s" */
+const plural = (unit) => (/^(step|second|minute|hour|day|week|month|year)$/.test(unit) ? `${unit}s` : unit);
+
 /** The unit in which a length of time reads best, and its size. @param {number} length @param {string} unit @returns {[string, number]} */
 export function timeUnitFor(length, unit) {
-  if (unit !== "s") return [unit === "step" ? "steps" : unit, 1];
+  if (unit !== "s") return [plural(unit), 1];
   if (length >= 172_800) return ["d", 86_400];
   if (length >= 7200) return ["h", 3600];
   if (length >= 300) return ["min", 60];
@@ -75,7 +78,7 @@ export function spanText(seconds) {
 export function unitText(declared, { transform, row }) {
   /** @type {Record<string, string>} */
   const names = { level: "price", log: "log price", return: "return", "abs-return": "|return|", velocity: "velocity" };
-  if (declared === "T" && row.unit === "step") return "steps";
+  if (declared === "T") return plural(row.unit);
   /** @type {Record<string, string>} */
   const units = { X: names[transform], T: row.unit, R: row.relative?.value ? "log return" : "change" };
   return declared.replace(/[XTR]/g, (letter) => units[letter]);

@@ -1,5 +1,15 @@
 /** The numbers that head a series, in the overview and on its page. */
-import { DAY, NONE, listedTime, quantityText, rounded, sampleText, spanText, timeUnitFor } from "./format.js";
+import {
+  DAY,
+  NONE,
+  listedTime,
+  quantityText,
+  rounded,
+  sampleText,
+  significant,
+  spanText,
+  timeUnitFor,
+} from "./format.js";
 
 /**
  * @typedef {object} Reading
@@ -53,15 +63,18 @@ const lastOf = (row) => row.mark?.last ?? row.last ?? undefined;
 
 /** @param {Row} row @param {Context} context */
 function stretchText(row, context) {
-  const { mark } = row;
-  if (mark?.z === undefined) return measured(row.z);
-  return { value: rounded(mark.z, 0.01), note: `marked ${recentTime(mark.time, row, context)}` };
+  const { mark, z, window_z } = row;
+  if (mark?.z !== undefined)
+    return { value: rounded(mark.z, 0.01), note: `marked ${recentTime(mark.time, row, context)}` };
+  return z || !window_z ? measured(z) : { value: `(${rounded(window_z.value, 0.01)})`, note: "in the window" };
 }
 
-/** @param {Row} row */
+/** As the terminal ranks: by z, then those with none by window_z, and the rest by volatility. @param {Row} row */
 function stretchOf(row) {
   const z = row.mark?.z ?? row.z?.value;
-  return z && Math.abs(z);
+  if (z !== undefined) return { run: 0, size: Math.abs(z) };
+  if (row.window_z) return { run: 1, size: Math.abs(row.window_z.value) };
+  return { run: 2 + volatilityRun(row), size: row.annual?.value };
 }
 
 /** @type {Reading[]} */
@@ -82,7 +95,19 @@ const READINGS = [
     run: (row) => (row.unit_seconds ? 0 : 1),
     text: (row) => measured(row.half_life, ...timeUnitFor(row.half_life?.value ?? 1, row.unit)),
   },
-  { name: "z", title: "z-score", key: stretchOf, text: stretchText },
+  {
+    name: "z",
+    title: "z-score",
+    key: (row) => stretchOf(row).size,
+    run: (row) => stretchOf(row).run,
+    text: stretchText,
+  },
+  {
+    name: "p-value",
+    title: "p-value",
+    key: (row) => row.p_value?.value,
+    text: ({ p_value }) => ({ value: p_value ? significant(p_value.value, 2) : NONE, note: "" }),
+  },
   {
     name: "volatility",
     title: "Volatility",
@@ -102,8 +127,8 @@ const READINGS = [
   },
 ];
 
-/** H is left out where no fit gives it, and the age from a report. @param {Row[]} rows */
+/** H and the p-value are left out where no fit gives them, and the age from a report. @param {Row[]} rows */
 export function readingsFor(rows) {
-  const optional = ["hurst", "age"];
+  const optional = ["p-value", "hurst", "age"];
   return READINGS.filter(({ name, key }) => !optional.includes(name) || rows.some((row) => key(row) !== undefined));
 }

@@ -54,15 +54,13 @@ function returnsAhead({ samples: { breaks, stride } }, levels, steps) {
   });
 }
 
-/** The solves that a known return follows, each with the place of its sample. @param {SeriesPage} page @param {Column} returns */
-function judgedSolves({ samples: { time, stride }, solves }, returns) {
+/** The forecasts that a known return follows, each with the place of its sample. @param {SeriesPage} page @param {Column} returns */
+function judgedForecasts({ samples: { time, stride }, forecasts }, returns) {
   let sample = 0;
-  // The solves that a thinned history keeps for their extremes would be no fair test.
-  return (solves.even ?? [...solves.time.keys()]).flatMap((solve) => {
-    const at = solves.time[solve];
+  return (forecasts?.time ?? []).flatMap((at, place) => {
     while (time[sample] < at) ++sample;
     const follows = time[sample] === at || (stride > 1 && sample > 0);
-    return follows && typeof returns[sample] === "number" ? { at, solve, sample } : [];
+    return follows && typeof returns[sample] === "number" ? { at, place, sample } : [];
   });
 }
 
@@ -77,8 +75,9 @@ function rootMeanSquare(returns, first, count) {
 function forecastFigures(page, fit) {
   /** @param {string} why */
   const without = (why) => [{ title: VOLATILITY, note: `${sentence(why)}.` }];
-  const next = fit.parameters.find(({ name }) => name === "next")?.history.value;
-  if (!next) return without(fit.absent.next ?? fit.why);
+  const { forecasts } = page;
+  if (!forecasts?.next.some((each) => each !== null))
+    return without(fit.absent.next ?? "the window holds no forecast yet");
   if (page.about.window === undefined)
     return without("with --window all the one forecast is made at the end, so nothing follows it");
   const relative = fit.estimate.params.relative?.value === 1;
@@ -86,29 +85,27 @@ function forecastFigures(page, fit) {
   if (!levels) return without(`the returns cannot be read from these samples, under --transform ${page.transform}`);
   const steps = horizonSteps(page);
   const returns = returnsAhead(page, levels, steps);
-  const judged = judgedSolves(page, returns).filter(({ solve }) => next[solve] !== null);
+  const judged = judgedForecasts(page, returns).filter(({ place }) => forecasts.next[place] !== null);
   if (judged.length < 2)
     return without(`the window holds too few forecasts that ${counted(steps, "step")} have followed`);
 
   const scale = relative ? 100 : 1;
   /** @param {number | null | undefined} value */
   const scaled = (value) => (typeof value === "number" ? scale * value : null);
-  /** @param {string} parameter */
-  const forecast = (parameter) => {
-    const column = fit.parameters.find(({ name }) => name === parameter)?.history.value;
-    return judged.map(({ solve }) => scaled(column?.[solve]));
-  };
+  /** @param {ForecastName} name */
+  const forecast = (name) => judged.map(({ place }) => scaled(forecasts[name][place]));
   const x = judged.map(({ at }) => at);
   const { days } = page.about.horizon ?? {};
   const horizon = days === undefined ? counted(steps, "step") : counted(days, "trading day");
   const title = `${relative ? "%" : "change"} over ${horizon}`;
   const hedged = page.about.kind === "hedged_spread" ? " What happened is in the latest ratios." : "";
+  const which = forecasts.thinned ? "Evenly spaced forecasts of the window" : "Each forecast in the window";
   const count = Math.max(RETURNS_IN_A_MEASURE, Math.round(steps / page.samples.stride));
   const realised = judged.map(({ sample }) => scaled(rootMeanSquare(returns, sample, count)));
   /** @type {FigureSpec} */
   const volatility = {
     title: VOLATILITY,
-    note: `Each forecast in the window, and the root mean square of the ${withCommas(count)} returns that came next.${hedged}`,
+    note: `${which}, and the root mean square of the ${withCommas(count)} returns that came next.${hedged}`,
     plot: {
       x: timeAxis(),
       y: { title, min: 0 },
@@ -121,7 +118,7 @@ function forecastFigures(page, fit) {
   if (page.samples.stride > 1) return [volatility];
   const happened = judged.map(({ sample }) => scaled(returns[sample]));
   const overlap = judged.some(({ sample }, i) => i > 0 && sample - judged[i - 1].sample < steps);
-  const thinned = page.solves.stride > 1 ? " Those are no fair sample; replay --scores judges every forecast." : "";
+  const thinned = forecasts.thinned ? " These follow evenly spaced forecasts; replay --scores judges them all." : "";
   const caveats = `${thinned}${overlap ? " Neighbouring returns overlap, so misses come in runs." : ""}${hedged}`;
   return [volatility, returnsFigure({ x, y: happened, low: forecast("q01"), high: forecast("q99") }, title, caveats)];
 }
@@ -134,7 +131,7 @@ function returnsFigure({ x, y, low, high }, title, caveat) {
   return {
     title: RETURNS,
     value: `${withCommas(outside.filter(Boolean).length)} of ${withCommas(x.length)} outside`,
-    note: `About 2% of returns should fall outside the band. These follow the window's solves that the history keeps.${caveat}`,
+    note: `About 2% of returns should fall outside the band.${caveat}`,
     plot: {
       x: timeAxis(),
       y: { title },

@@ -112,7 +112,9 @@ export class SeriesTable {
     const none = all.length > 0 ? "No series matches." : "No series has had an estimate yet.";
     const range = pages > 1 ? `${withCommas(first + 1)} to ${withCommas(first + page.length)} of ` : "";
     const ranking = this.#order.name === "z" ? ", by the size of z" : "";
-    const count = `${range}${withCommas(shown.length)} series${ranking}. Under each estimate is its 95% interval.`;
+    const hasBrackets = rows.some(({ mark, z, window_z }) => window_z && !z && mark?.z === undefined);
+    const brackets = hasBrackets ? " A z in brackets is window_z, from the window's plain mean." : "";
+    const count = `${range}${withCommas(shown.length)} series${ranking}. Under each estimate is its 95% interval.${brackets}`;
     refill(this.#count, shown.length > 0 ? `${count} ${timesNote()}` : none);
     this.#previous.disabled = this.#page === 1;
     this.#next.disabled = this.#page === pages;

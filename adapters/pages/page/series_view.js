@@ -21,7 +21,8 @@ const SOURCES = { "half-life": ["half_life"], z: ["z"], volatility: ["annual", "
 
 /** A tile with no number says why. @param {SeriesPage} page @param {Context} context */
 function tilesOf(page, context) {
-  const own = readingsFor([page.row]).map(({ name, title, text }) => ({ name, title, ...text(page.row, context) }));
+  const row = { ...page.row, window_z: undefined }; // It stands in for z only to rank the series.
+  const own = readingsFor([row]).map(({ name, title, text }) => ({ name, title, ...text(row, context) }));
   // A group has no one level, and so no distance from a mean or volatility.
   const readings =
     page.about.kind === "group" ? own.filter(({ name, value }) => value !== NONE || name === "half-life") : own;
@@ -135,7 +136,9 @@ export class SeriesView {
       this.#more,
       this.#everyParameter ? "Show fewer" : `Show ${counted(ordered.length - shown.length, "more parameter")}`,
     );
-    this.#histories.show([...pathFigure(page), ...shown.map((parameter) => historyFigure(page, fit, parameter))]);
+    const histories = shown.map((parameter) => historyFigure(page, fit, parameter));
+    const none = { title: "Parameters", wide: true, note: "No solve on record has given a value to draw." };
+    this.#histories.show([...pathFigure(page), ...(histories.length > 0 ? histories : [none])]);
     this.#changes.show(page, fit, shown, glossary);
   }
 }

@@ -22,8 +22,8 @@ function marksOf({ samples, alerts, alerts_left_out }) {
       colour: "ink",
       dashed: true,
     })),
-    ...alerts.map(({ time, kind, state }) => ({
-      x: Date.parse(time),
+    ...alerts.map(({ time, session, kind, state }) => ({
+      x: Date.parse(session ?? time),
       label: `${kind} alert`,
       colour: ALERT_COLOURS.get(kind) ?? "warn",
       ends: state === "off",
@@ -61,12 +61,12 @@ function withHoles(layer, { solves }) {
   return { ...layer, x: x.flatMap((time, i) => (afterHole(i) ? [time, time] : [time])), y, low, high };
 }
 
-/** For each time, the last of these solves before it, or -1. @param {number[]} times @param {SeriesPage} page @param {number[]} [places] */
-function solvesBefore(times, { solves }, places = [...solves.time.keys()]) {
+/** For each time, the place of the last of `others` before it, or -1. @param {number[]} times @param {number[]} others */
+function lastBefore(times, others) {
   let passed = 0;
   return times.map((time) => {
-    while (solves.time[places[passed]] < time) ++passed;
-    return places[passed - 1] ?? -1;
+    while (others[passed] < time) ++passed;
+    return passed - 1;
   });
 }
 
@@ -81,9 +81,10 @@ export function samplesFigure(page, most) {
   const { time, values, breaks } = outline ?? page.samples;
   const title = "Samples";
   if (time.length === 0) return { title, wide: true, note: "There is no sample yet." };
-  const [afterBreak, solves] = [new Set(breaks), solvesBefore(time, page)];
+  const [afterBreak, solves] = [new Set(breaks), lastBefore(time, page.solves.time)];
   const places = time.map((_, i) => i).slice(-most);
-  const isGroup = values.length > 1;
+  // The levels of a group's legs may be far apart, so each starts from 0. Returns are about 0 already.
+  const isShifted = values.length > 1 && ["level", "log"].includes(page.transform);
   /** With a hole at each break. @param {(i: number) => number | null | undefined} valueAt */
   const column = (valueAt) => places.flatMap((i) => [...(afterBreak.has(i) ? [null] : []), valueAt(i) ?? null]);
   const x = places.flatMap((i) => (afterBreak.has(i) ? [time[i], time[i]] : time[i]));
@@ -92,7 +93,7 @@ export function samplesFigure(page, most) {
     label: page.row.legs?.[c] ?? "sample",
     colour: COLOURS[c],
     x,
-    y: column((i) => leg[i] - (isGroup ? leg[places[0]] : 0)),
+    y: column((i) => leg[i] - (isShifted ? leg[places[0]] : 0)),
     style: "thin",
   }));
 
@@ -105,26 +106,22 @@ export function samplesFigure(page, most) {
       x,
       y: column((i) => mean[solves[i + 1] ?? mean.length - 1]),
     });
-  const forecaster = page.fits.find(({ roles }) => roles.includes("forecast"));
-  // A solve that was kept for its extremes would lend them to the samples after it.
-  const forecasts = solvesBefore(time, page, page.solves.even);
+  const { forecasts } = page;
+  const made = lastBefore(time, forecasts?.time ?? []);
   const complete = time.length === window;
-  const [low, high] = ["q01", "q99"].map((name) => {
-    const ends = historyOf(forecaster, name);
-    return column((i) => {
-      const [end, from] = [ends?.[forecasts[i]], page.solves.last[forecasts[i]]];
-      return typeof end === "number" && from !== null && i > 0 && !afterBreak.has(i)
-        ? values[0][i - 1] + end - from
-        : null;
-    });
-  });
+  const [low, high] = [forecasts?.step_q01, forecasts?.step_q99].map((steps) =>
+    column((i) => {
+      const step = steps?.[made[i]];
+      return typeof step === "number" && i > 0 && !afterBreak.has(i) ? values[0][i - 1] + step : null;
+    }),
+  );
   const hasBand = complete && low.some((end) => end !== null);
   if (hasBand) layers.push({ label: "98% forecast of each sample", colour: "accent", x, low, high });
   const note = [
     places.length < window && `${withCommas(places.length)} of the window's ${counted(window, "sample")}`,
     places.length === window && `The window's ${counted(window, "sample")}`,
     outline && ": the lowest and highest of each stretch",
-    hasBand && page.solves.stride > 1 ? `. The band is that of one solve in ${withCommas(page.solves.stride)}.` : ".",
+    hasBand && forecasts?.thinned ? ". The band is that of evenly spaced solves." : ".",
   ]
     .filter(Boolean)
     .join("");
@@ -132,7 +129,7 @@ export function samplesFigure(page, most) {
     title,
     wide: true,
     note,
-    plot: { x: TIME, y: { title: unitText(isGroup ? "change in X" : "X", page) }, layers, ...eventsOf(page) },
+    plot: { x: TIME, y: { title: unitText(isShifted ? "change in X" : "X", page) }, layers, ...eventsOf(page) },
   };
 }
 

@@ -58,6 +58,8 @@ interface Row extends Outcome, Clock {
   realized_annual?: Annual;
   half_life?: Quantity;
   z?: Quantity;
+  window_z?: Quantity;
+  p_value?: Quantity;
   realized_vol?: Quantity;
   annual?: Quantity;
   relative?: Quantity;
@@ -70,7 +72,10 @@ interface Alert {
   kind: string;
   state: "on" | "off";
   time: string;
+  /** The date of the daily session that ended at `time`, as midnight UTC. */
+  session?: string;
   text: string;
+  symbol?: string;
   restored?: boolean;
 }
 
@@ -132,6 +137,8 @@ interface SeriesFacts {
   horizon?: { steps?: number; days?: number };
 }
 
+type ForecastName = "next" | "q01" | "q99" | "step_q01" | "step_q99";
+
 interface SeriesPage {
   /** In a report: it has only its main histories, and no samples or curves. */
   outline?: boolean;
@@ -161,6 +168,8 @@ interface SeriesPage {
     holes: number[];
     even?: number[];
   };
+  /** Those made within the window: of the return over the horizon, and of the next step. An outline has none. */
+  forecasts?: { thinned: boolean; time: number[] } & Record<ForecastName, Column>;
   alerts_left_out: { kind: string; count: number; until: number }[];
   fits: Fit[];
   alerts: Alert[];
