@@ -29,17 +29,16 @@ drift_options checked(drift_options options, const window_options& window) {
   return options;
 }
 
-/// With H given, the likelihood needs only a rough sigma, and a fitted pull would refuse a fast series.
+/// The likelihood refines H and sigma itself, so rough ones will do for a fast series.
 hurst_pull pull_for(const drift_options& options) noexcept {
-  return options.method == drift_method::likelihood && options.hurst ? hurst_pull::none : hurst_pull::linear;
+  if (options.method != drift_method::likelihood) return hurst_pull::linear;
+  return options.hurst ? hurst_pull::none : hurst_pull::slow;
 }
 
 std::unique_ptr<drift_solver> solver_for(const window_options& window, const drift_options& options) {
   switch (options.method) {
   case drift_method::distance: return make_distance_solver(window, options);
-
   case drift_method::likelihood: return make_likelihood_solver(window, options);
-
   case drift_method::least_squares: return make_least_squares_solver(window, options);
   case drift_method::signature: return make_signature_solver(window, options);
   }

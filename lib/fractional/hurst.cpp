@@ -107,6 +107,7 @@ bool solve_with_pull(const octaves& data, const step_moments& levels, hurst_pull
   const bool signed_noise = window.averaged || !kou;
   const auto fit = joint_fit::of(data, levels.level_level / levels.count / data.unit, count, signed_noise, kou);
   if (!fit || fit->too_slow || (kou && fit->hurst_at_bound)) return false;
+  if (fit->too_fast && pull == hurst_pull::slow) return false;
   if (fit->too_fast) {
     result.status = status::too_fast;
     return true;

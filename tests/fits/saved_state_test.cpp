@@ -259,14 +259,16 @@ TEST_CASE("a spread's weights go on from a saved state") {
 }
 
 TEST_CASE("the drift fit goes on from a saved state, which has none of its tables") {
-  const std::vector<double> path = ou_samples(1500, 0.05, 5);
   std::string method = "likelihood";
+  double rate = 0.3;
   SUBCASE("by likelihood") {}
   SUBCASE("by distance") {
     method = "distance";
+    rate = 0.05;  // It cannot tell H from a faster pull.
   }
+  const std::vector<double> path = ou_samples(1500, rate, 5);
   const saved_series series(
-      {{"drift"}, {{"drift.formula", "-theta*x"}, {"drift.bounds", "theta=0.02..0.2"}, {"drift.method", method}}});
+      {{"drift"}, {{"drift.formula", "-theta*x"}, {"drift.bounds", "theta=0.02..0.4"}, {"drift.method", method}}});
   check_goes_on_alike(
       path.size(), [&] { return series.make(); },
       [&](fit_set& fits, std::size_t i, shown_bits& shown) {

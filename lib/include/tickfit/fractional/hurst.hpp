@@ -18,6 +18,7 @@ enum class hurst_method : std::uint8_t {
 enum class hurst_pull : std::uint8_t {
   none,
   linear,  ///< on the present level, as in the fractional Ornstein-Uhlenbeck process
+  slow,    ///< the same, but one that is too fast to fit is ignored, so that H is then only a start for a search
   kou,     ///< on the whole past, as in Kou's model; for H above 1/2
 };
 
