@@ -31,6 +31,7 @@ struct historian final : estimate_sink {
   /// Solves at every sample of a series that counts them, but for a spike either way.
   void count_to(std::size_t samples) {
     engine_settings settings = every_sample();
+    settings.defaults.fits = fits;
     settings.defaults.window = window;
     settings.defaults.step.reset();
     engine estimator(settings, *this);
@@ -47,6 +48,7 @@ struct historian final : estimate_sink {
 
   static constexpr double peak = 6000;
   history_limits limits{.solves = 100, .bytes = SIZE_MAX, .windows = 2};
+  std::vector<std::string> fits{"density"};
   solve_history history;
 };
 
@@ -84,6 +86,26 @@ TEST_CASE("a history reads back as it was stored, and no shortened form is taken
   CHECK(again.history.alerts().all("A").at(0).time == at(7));
   for (std::size_t size = 0; size < stored.size(); size += 97)
     CHECK_THROWS(static_cast<void>(solve_history::unpack(std::string_view{stored}.substr(0, size))));
+}
+
+TEST_CASE("the forecasts of the window stay within their limit, evenly spaced, and read back as stored") {
+  historian sink;
+  sink.fits = {"volatility"};
+  sink.limits.forecasts = 50;
+  sink.count_to(2000);
+  const auto forecasts_of = [](const solve_history& history) {
+    return members_of([&](json_writer& json) { history.forecasts().write(json.key("forecasts")); });
+  };
+  for (const std::size_t most : {50U, 25U}) {
+    sink.limits.forecasts = most;
+    sink.history.shrink(sink.limits);
+    const std::vector<double> times = array_named(forecasts_of(sink.history), "time");
+    REQUIRE(times.size() == most);
+    CHECK(times.front() >= milliseconds_of(at(2000 - window)));
+    const double spacing = 1000.0 * window / static_cast<double>(most);
+    for (std::size_t i = 1; i < most; ++i) CHECK(times[i] - times[i - 1] == spacing);
+    CHECK(forecasts_of(solve_history::unpack(sink.history.pack())) == forecasts_of(sink.history));
+  }
 }
 
 TEST_CASE("flags that come and go crowd out no change of state, and what is left out is counted") {

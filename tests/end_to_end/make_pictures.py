@@ -57,7 +57,7 @@ def main() -> None:
         open_chromium() as browser,
     ):
         runpy.run_path(str(ROOT / "examples/make_market.py"))
-        take(browser, "pairs", follow("pairs", bus), (1480, 540))
+        take(browser, "pairs", follow("pairs", bus), (1480, 600))
         follow("risk", bus)
         take(browser, "risk", Path("risk.html").resolve().as_uri(), (1200, 412), "BEECH", "Volatility")
         take(browser, "live", follow("live", bus), (1200, 685), "SLOW")
