@@ -9,7 +9,11 @@ namespace {
 
 /// More workers than threads let the pool even out unequal series. Live, that would only add wake-ups.
 constexpr std::size_t workers_per_thread = 3;
-constexpr std::size_t replay_batch_bytes = std::size_t{1} << 20U;
+/// A replay's job takes its series in turn, and this many stay in the cache. More series bring more workers, up to a
+/// limit.
+constexpr std::size_t series_per_worker = 8;
+constexpr std::size_t most_replay_workers = 64;
+constexpr std::size_t replay_batch_bytes = std::size_t{512} << 10U;
 constexpr std::size_t live_batch_bytes = std::size_t{256} << 10U;
 /// Past this many bytes of results that wait for their turn, only the worker whose turn it is goes on.
 constexpr std::size_t most_held_bytes = std::size_t{32} << 20U;
@@ -21,6 +25,24 @@ constexpr std::uint32_t elsewhere = series_scheduler::at_once - 1;
 constexpr std::uint32_t with_caller = series_scheduler::at_once - 2;
 /// For how long a live worker solves before its load is judged again, and the caller's thread before it reads again.
 constexpr std::chrono::milliseconds solving_turn{10};
+
+/// A result whose turn has come.
+struct ready_result {
+  std::uint64_t position;
+  const result_batch* batch;
+  const result_batch::entry* entry;
+};
+
+/// Sorts results that are in order within each run. `bounds` has where each run begins, and then the end.
+void merge_runs(std::vector<ready_result>& ready, std::span<const std::ptrdiff_t> bounds) {
+  const std::size_t runs = bounds.size() - 1;
+  const auto start_of = [&](std::size_t run) { return ready.begin() + bounds[std::min(run, runs)]; };
+  for (std::size_t width = 1; width < runs; width *= 2) {
+    for (std::size_t run = 0; run + width < runs; run += 2 * width)
+      std::ranges::inplace_merge(start_of(run), start_of(run + width), start_of(run + 2 * width), {},
+                                 &ready_result::position);
+  }
+}
 
 /// The events that are applied together.
 struct input_round {
@@ -56,7 +78,8 @@ struct runner::workers {
   std::size_t ordinary = 0;
   std::size_t ordinary_series = 0;
   std::size_t slow_series = 0;
-  std::vector<std::pair<const result_batch*, const result_batch::entry*>> ready;  // scratch
+  std::vector<ready_result> ready;  // these two are scratch
+  std::vector<std::ptrdiff_t> run_bounds;
 };
 
 /// Turns what one series says into results, on that series' thread.
@@ -191,7 +214,19 @@ private:
     if (workers_->ordinary == 0 && options.wake) return with_caller;
     if (workers_->ordinary == 0) return options.shares > 1 ? 0 : at_once;  // Only posted tasks get a position.
     ++workers_->ordinary_series;
-    return static_cast<std::uint32_t>(workers_->ordinary_series % workers_->ordinary);
+    const std::size_t first = options.wake ? 0 : first_of_crew();
+    return static_cast<std::uint32_t>(first + workers_->ordinary_series % workers_->ordinary);
+  }
+
+  /// A replay deals its series to one crew of `ordinary` workers until that is full, and then to the next.
+  [[nodiscard]] std::size_t first_of_crew() {
+    const std::size_t crew_size = workers_->ordinary;
+    const std::size_t most_crews = std::max<std::size_t>(1, most_replay_workers / crew_size);
+    const std::size_t crew = (workers_->ordinary_series - 1) / (crew_size * series_per_worker) % most_crews;
+    while (workers_->all.size() < (crew + 1) * crew_size)
+      workers_->all.push_back(
+          std::make_unique<worker>(owner_->options_.pool, workers_->signal, replay_batch_bytes, false));
+    return crew * crew_size;
   }
 
   /// Each hands over every result at once, since the next solve may take long.
@@ -340,19 +375,22 @@ void runner::deliver_live(bool start_slow) {
 /// Delivers the results of all tasks before `turn`, the first that is not done.
 void runner::deliver_in_order(std::uint64_t turn) {
   auto& ready = workers_->ready;
+  auto& bounds = workers_->run_bounds;
   ready.clear();
+  bounds.assign(1, 0);
   for (const auto& each : workers_->all) {
-    const auto merged = std::ssize(ready);
     for (result_batch& batch : each->finished) {
-      for (; batch.delivered < batch.entries.size() && batch.entries[batch.delivered].made.position < turn;
-           ++batch.delivered)
-        ready.emplace_back(&batch, &batch.entries[batch.delivered]);
+      for (const result_batch::entry& entry : std::span{batch.entries}.subspan(batch.delivered)) {
+        if (entry.made.position >= turn) break;
+        ready.push_back({entry.made.position, &batch, &entry});
+        ++batch.delivered;
+      }
     }
-    std::ranges::inplace_merge(ready, ready.begin() + merged, {},
-                               [](const auto& item) { return item.second->made.position; });
+    if (std::ssize(ready) > bounds.back()) bounds.push_back(std::ssize(ready));
   }
-  for (const auto& [batch, entry] : ready) {
-    end_rounds_before(entry->made.position);
+  merge_runs(ready, bounds);
+  for (const auto& [position, batch, entry] : ready) {
+    end_rounds_before(position);
     deliver(entry->made, batch->text_of(*entry));
   }
   end_rounds_before(turn);
