@@ -21,14 +21,18 @@ double segment_bias(double persistence, double length) noexcept {
   return -(1 + persistence) * share / (length - 1 - 2 * persistence * share / decay);
 }
 
-/// The rate at which least squares is expected to give `persistence`.
-double rate_before_bias(double persistence, double length) noexcept {
+/// The rate at which least squares is expected to give `persistence`, with its interval.
+quantity rate_before_bias(double persistence, double error, double length) noexcept {
   constexpr int iterations = 8;
   constexpr double least_persistence = 0.01;
-  double root = std::clamp(persistence, least_persistence, 1.0);
-  for (int i = 0; i < iterations; ++i)
-    root = std::clamp(persistence - segment_bias(root, length), least_persistence, 1.0);
-  return std::log(1 / root);
+  const Eigen::Array3d seen{persistence, persistence + z_95 * error, persistence - z_95 * error};
+  Eigen::Array3d roots = seen.max(least_persistence).min(1);
+  // The three take turns, so that the processor overlaps their powers.
+  for (int i = 0; i < iterations; ++i) {
+    for (Eigen::Index k = 0; k < roots.size(); ++k)
+      roots[k] = std::clamp(seen[k] - segment_bias(roots[k], length), least_persistence, 1.0);
+  }
+  return {std::log(1 / roots[0]), error, std::log(1 / roots[1]), std::log(1 / roots[2])};
 }
 
 }  // namespace
@@ -131,8 +135,7 @@ std::optional<segmented_reversion> bar_segments::solve(const sample_ring& cleane
   const double error = unit_root_inflation * plain_error;
   const double persistence = 1 + slope + 2 / sums.count;  // the last term is the bias that remains with known means
   segmented_reversion result;
-  result.rate = {rate_before_bias(persistence, length), error, rate_before_bias(persistence + z_95 * error, length),
-                 rate_before_bias(persistence - z_95 * error, length)};
+  result.rate = rate_before_bias(persistence, error, length);
   result.score = (persistence - 1 - segment_bias(1, length)) / error;
   result.p_value = std::erfc(-result.score / std::numbers::sqrt2) / 2;
   const double decay = -std::expm1(-result.rate.value);

@@ -6,11 +6,11 @@
 namespace tickfit {
 namespace {
 
-bar_steps powers_of_steps(const block_array& steps, const block_array& counted) noexcept {
+[[gnu::flatten]] bar_steps powers_of_steps(const block_array& steps, const block_array& counted) noexcept {
   const block_array squares = (steps * counted).square();
-  double zeros = 0;
-  for (Eigen::Index i = 0; i < steps.size(); ++i) zeros += steps[i] == 0 ? counted[i] : 0;
-  return {counted.sum(), zeros, squares.sum(), squares.square().sum()};
+  std::int64_t zeros = 0;  // A sum of integers may be reordered, and so vectorised.
+  for (Eigen::Index i = 0; i < steps.size(); ++i) zeros += std::int64_t{steps[i] == 0} & std::int64_t{counted[i] != 0};
+  return {counted.sum(), static_cast<double>(zeros), squares.sum(), squares.square().sum()};
 }
 
 }  // namespace
@@ -32,8 +32,8 @@ parameter bar_steps::volatility(const quantity& rate, bool averaged) const noexc
   return quantity::positive(std::sqrt(second / count / share), std::hypot(log_se, rate.se.value_or(0) / 4));
 }
 
-bar_volatility::totals bar_volatility::terms(const sample_ring& ring, const two_way_test& test, std::uint64_t first,
-                                             std::size_t count) const noexcept {
+[[gnu::flatten]] bar_volatility::totals bar_volatility::terms(const sample_ring& ring, const two_way_test& test,
+                                                              std::uint64_t first, std::size_t count) const noexcept {
   const std::uint64_t raw = test.origin() + first;
   const block_array steps = block_array::Map(ring.values(raw)) - block_array::Map(ring.values(raw - 1));
   const block_array counted = unbroken(ring, raw, count, 1);

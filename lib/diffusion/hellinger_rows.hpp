@@ -35,8 +35,6 @@ public:
   [[nodiscard]] double mean_level() const noexcept { return mean_level_; }
 
 private:
-  using packet = Eigen::Array<float, lag_table::rows, 1>;
-
   Eigen::Array<float, lag_table::rows, lag_table::columns> roots_;  // of the smoothed cells
   row_array pairs_;
   row_array levels_;

@@ -33,7 +33,7 @@ bool positive_definite(const Eigen::Matrix3d& matrix) noexcept {
 }
 
 /// Newton's method from a cold start, with Fisher scoring wherever the surface is not concave enough.
-std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
+[[gnu::flatten]] std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
   constexpr int max_steps = 40;
   constexpr double scale_variance = 4;  // a column is half the increments' robust scale
   constexpr double min_curvature_ratio = 0.1;

@@ -60,7 +60,7 @@ void lag_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t co
   std::array<double, block_size> increments;
   std::array<std::int32_t, block_size> signs;
   const auto needed_run = static_cast<std::int32_t>(reach());
-  const std::size_t padded = whole_vectors(count);
+  const std::size_t padded = count == 1 ? 1 : whole_vectors(count);  // A solve at every sample brings one.
   const auto terms = static_cast<std::int32_t>(count);
   for (std::int32_t i = 0; i < static_cast<std::int32_t>(padded); ++i)
     signs.data()[i] = (int{runs[i] >= needed_run} & int{i < terms}) * sign;

@@ -12,6 +12,7 @@ public:
     const bool forward = direction == time_direction::forward;
     const spread_sums::side& start = forward ? sums.forward : sums.backward;
     const spread_sums::side& end = forward ? sums.backward : sums.forward;
+    for (std::size_t row = 0; row <= last_; ++row) lag_row::Map(cells_[row].data()).setZero();
     const auto place = [this](std::size_t lag) { return lag == 0 ? last_ : lag; };
     cells_[0][0] = sums.level_level - end.levels[0] * end.levels[0];
     for (std::size_t t = 0; t < lags; ++t) cells_[0][0] -= start.levels[t] * start.levels[t];
@@ -35,7 +36,6 @@ public:
 
   /// Takes the next regressor out of those after it, and returns the residual sum of squares.
   double eliminate(std::size_t pivot) noexcept {
-    using lag_row = Eigen::Array<double, row_length, 1>;
     const lag_row scaled = lag_row::Map(cells_[pivot].data()) * (1 / cells_[pivot][pivot]);
     for (std::size_t row = pivot + 1; row <= last_; ++row)
       lag_row::Map(cells_[row].data()) -= cells_[pivot][row] * scaled;
@@ -69,9 +69,10 @@ public:
 private:
   static constexpr std::size_t row_length = whole_vectors(most_lagged_steps + 2);
   using row_type = std::array<double, row_length>;
+  using lag_row = Eigen::Array<double, row_length, 1>;
 
   std::size_t last_;
-  alignas(64) std::array<row_type, most_lagged_steps + 2> cells_{};
+  alignas(64) std::array<row_type, most_lagged_steps + 2> cells_;  // set as far as `last_`
 };
 
 /// A quantile of the t statistic about the true φ is z - shift / √(1 + decay c), where c = -steps ln φ.
@@ -81,31 +82,54 @@ struct t_quantile {
   double decay;
 };
 
-/// The rate at which the observed t statistic is at this quantile. Newton's method approaches it from above.
-std::optional<double> rate_at_quantile(const t_quantile& quantile, double persistence, double error, double steps,
-                                       std::size_t legs) noexcept {
-  constexpr double shift_per_leg = 0.48;
-  constexpr double leg_decay = 0.12;
-  constexpr int most_iterations = 30;
-  constexpr double tolerance = 1e-4;  // in standard errors
-  const double leg_shift = shift_per_leg * static_cast<double>(legs - 1);
-  const double start = persistence - error * quantile.z;
-  if (!(start > 0)) return std::nullopt;
-  double root = start;
-  for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    if (root >= 1) return 0;
-    const double c = -steps * std::log(root);
-    const double own = 1 / std::sqrt(1 + quantile.decay * c);
-    const double of_legs = 1 / std::sqrt(1 + leg_decay * c);
-    const double shortfall = start + error * (quantile.shift * own + leg_shift * of_legs) - root;
-    if (std::abs(shortfall) < tolerance * error) break;
+/// Newton's method for the persistence at which the observed t statistic is at a quantile. It approaches from above.
+class quantile_search {
+public:
+  quantile_search(const t_quantile& quantile, double persistence, double error, double steps, std::size_t legs) noexcept
+      : quantile_(quantile), error_(error), steps_(steps), leg_shift_(shift_per_leg * static_cast<double>(legs - 1)),
+        start_(persistence - error * quantile.z), root_(start_), done_(!(start_ > 0) || start_ >= 1) {}
+
+  /// Returns whether another step is needed.
+  bool step() noexcept {
+    constexpr double leg_decay = 0.12;
+    constexpr double tolerance = 1e-4;  // in standard errors
+    if (done_) return false;
+    const double rate = -std::log(root_);
+    const double c = steps_ * rate;
+    const double own = 1 / std::sqrt(1 + quantile_.decay * c);
+    const double of_legs = leg_shift_ > 0 ? 1 / std::sqrt(1 + leg_decay * c) : 0;
+    const double shortfall = start_ + error_ * (quantile_.shift * own + leg_shift_ * of_legs) - root_;
+    if (std::abs(shortfall) < tolerance * error_) {
+      settled_rate_ = rate;
+      done_ = true;
+      return false;
+    }
     const double bend =
-        quantile.shift * quantile.decay * own * own * own + leg_shift * leg_decay * of_legs * of_legs * of_legs;
-    const double slope = 1 - error * steps * bend / (2 * root);
-    root += slope > 0 ? shortfall / slope : shortfall;
+        quantile_.shift * quantile_.decay * own * own * own + leg_shift_ * leg_decay * of_legs * of_legs * of_legs;
+    const double slope = 1 - error_ * steps_ * bend / (2 * root_);
+    root_ += slope > 0 ? shortfall / slope : shortfall;
+    done_ = root_ >= 1;
+    return !done_;
   }
-  return root >= 1 ? 0 : -std::log(root);
-}
+
+  [[nodiscard]] std::optional<double> rate() const noexcept {
+    if (!(start_ > 0)) return std::nullopt;
+    if (settled_rate_) return settled_rate_;
+    return root_ >= 1 ? 0 : -std::log(root_);
+  }
+
+private:
+  static constexpr double shift_per_leg = 0.48;
+
+  t_quantile quantile_;
+  double error_;
+  double steps_;
+  double leg_shift_;
+  double start_;
+  double root_;
+  bool done_;
+  std::optional<double> settled_rate_;
+};
 
 }  // namespace
 
@@ -141,11 +165,21 @@ parameter inverted_rate(double persistence, double error, double steps, std::siz
   constexpr t_quantile median{0, 1.60, 0.49};
   constexpr t_quantile high_end{z_95, 1.75, 0.48};
   if (!std::isfinite(persistence + error)) return std::nullopt;
-  const std::optional<double> value = rate_at_quantile(median, persistence, error, steps, legs);
-  const std::optional<double> low = rate_at_quantile(low_end, persistence, error, steps, legs);
+  constexpr int most_iterations = 30;
+  const auto search = [=](const t_quantile& quantile) {
+    return quantile_search(quantile, persistence, error, steps, legs);
+  };
+  std::array searches{search(median), search(low_end), search(high_end)};
+  // Each step waits on a logarithm, a root and divisions, so the three take turns and the processor overlaps them.
+  bool more = true;
+  for (int iteration = 0; more && iteration < most_iterations; ++iteration) {
+    more = false;
+    for (quantile_search& each : searches) more |= each.step();
+  }
+  const std::optional<double> value = searches[0].rate();
+  const std::optional<double> low = searches[1].rate();
   if (!value || !low) return std::nullopt;
-  const std::optional<double> high = rate_at_quantile(high_end, persistence, error, steps, legs);
-  return quantity{*value, error / persistence, low, high};
+  return quantity{*value, error / persistence, low, searches[2].rate()};
 }
 
 quantity per_time(quantity rate, double step) noexcept {

@@ -40,19 +40,27 @@ lagged_sums::lagged_sums(std::size_t window, std::size_t legs)
       block_mask_(std::bit_ceil(window / block_size + 2) - 1), block_products_(sums_.size() * (block_mask_ + 1)) {}
 
 /// Lagged factors from the window's first sample or before count as 0, which matters only to its first terms.
-lagged_sums::products lagged_sums::terms(std::size_t leg, std::size_t other, std::uint64_t first,
-                                         std::size_t count) const noexcept {
+[[gnu::flatten]] lagged_sums::products lagged_sums::terms(std::size_t leg, std::size_t other, std::uint64_t first,
+                                                          std::size_t count) const noexcept {
   const std::uint64_t last = first + count - 1;
   const std::size_t known = std::min<std::uint64_t>(count + most_lagged_steps, last - ring_.first());
   using padded = Eigen::Array<double, whole_vectors(lagged_reach), 1>;
-  constexpr std::size_t room = block_size + whole_vectors(lagged_reach);
-  std::array<double, room> lagged_levels{};  // both newest first
-  std::array<double, room> lagged_steps{};
-  const double* const from = ring_.values(last - known, other);
-  const std::uint16_t* const from_runs = ring_.runs(last - known);
-  for (std::size_t i = 0; i < known; ++i) {
-    lagged_levels[i] = from[known - i];
-    lagged_steps[i] = (from[known - i] - from[known - i - 1]) * (from_runs[known - i] > 0 ? 1 : 0);
+  constexpr std::size_t width = padded::SizeAtCompileTime;
+  std::array<double, block_size + width> lagged_levels;  // both newest first
+  std::array<double, block_size + width> lagged_steps;
+  for (std::size_t i = 0; i < known; i += width) {
+    const std::uint64_t oldest = last - i - (width - 1);
+    const double* const earlier = ring_.values(oldest - 1, other);
+    const padded levels = padded::Map(earlier + 1).reverse() * padded::Map(leading_ones(known - i));
+    padded::Map(&lagged_levels[i]) = levels;
+    padded::Map(&lagged_steps[i]) = levels - padded::Map(earlier).reverse() * padded::Map(leading_ones(known - i));
+  }
+  for (std::size_t i = whole_vectors(known); i < count + width; i += width) {
+    padded::Map(&lagged_levels[i]).setZero();
+    padded::Map(&lagged_steps[i]).setZero();
+  }
+  if (*ring_.runs(last) < known) {
+    for (std::size_t i = 0; i < known; ++i) lagged_steps[i] *= *ring_.runs(last - i) > 0 ? 1 : 0;
   }
 
   const double* const before = ring_.values(first - 1, leg);
@@ -90,13 +98,21 @@ lagged_sums::products lagged_sums::terms(std::size_t leg, std::size_t other, std
 
 double lagged_sums::step_products(std::size_t leg, std::size_t other, std::uint64_t first,
                                   std::uint64_t end) const noexcept {
-  const auto count = static_cast<Eigen::Index>(end - first);
-  const auto steps = [&](std::size_t of) {
-    return Eigen::ArrayXd::Map(ring_.values(first, of), count) -
-           Eigen::ArrayXd::Map(ring_.values(first - 1, of), count);
+  using chunk = Eigen::Array<double, 8, 1>;
+  const std::size_t count = end - first;
+  const double* const levels = ring_.values(first - 1, leg);
+  const double* const others = ring_.values(first - 1, other);
+  const auto sum_of = [=](const double* counted) {
+    chunk sums = chunk::Zero();
+    for (std::size_t i = 0; i < count; i += chunk::SizeAtCompileTime) {
+      const chunk steps = chunk::Map(levels + i + 1) - chunk::Map(levels + i);
+      const chunk other_steps = leg == other ? steps : chunk(chunk::Map(others + i + 1) - chunk::Map(others + i));
+      sums += steps * other_steps * chunk::Map(counted + i);
+    }
+    return sums.sum();
   };
-  if (*ring_.runs(end - 1) >= count) return (steps(leg) * steps(other)).sum();
-  return (steps(leg) * steps(other) * unbroken(ring_, first, end - first, 1).head(count)).sum();
+  if (all_unbroken(ring_, first, count, 1)) return sum_of(leading_ones(count));
+  return sum_of(unbroken(ring_, first, count, 1).data());
 }
 
 void lagged_sums::advance() noexcept {
@@ -186,7 +202,7 @@ double lagged_sums::squared_steps(const leg_values& weights, std::uint64_t first
   return total;
 }
 
-double lagged_sums::dispersion(const leg_values& weights) const noexcept {
+[[gnu::flatten]] double lagged_sums::dispersion(const leg_values& weights) const noexcept {
   constexpr std::size_t most_parts = 16;
   constexpr std::size_t least_part = 15;
   const std::size_t steps = ring_.size() - 1;

@@ -4,7 +4,7 @@
 
 namespace tickfit {
 
-step_moments step_moments::of(block before, block after, block counted) noexcept {
+[[gnu::flatten]] step_moments step_moments::of(block before, block after, block counted) noexcept {
   const auto weights = block_array::Map(counted.data());
   const double pairs = weights.sum();
   if (pairs == 0) return {};

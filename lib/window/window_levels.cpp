@@ -12,7 +12,8 @@ window_levels::moments window_levels::moments::operator+(const moments& other) c
   return {count + other.count, mean + gap * other_share, scatter + other.scatter + count * other_share * gap * gap};
 }
 
-window_levels::moments window_levels::terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept {
+[[gnu::flatten]] window_levels::moments window_levels::terms(const sample_ring& ring, std::uint64_t first,
+                                                             std::size_t count) noexcept {
   const double origin = *ring.values(first);
   const auto n = static_cast<double>(count);
   const block_array offsets = (block_array::Map(ring.values(first)) - origin) * unbroken(ring, first, count, 0);
