@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from bar_backtest import bars
 from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
 from page import rewrite
 from replays import replay_costs, scaling, sweep
@@ -207,7 +208,7 @@ def python() -> None:
 
 if __name__ == "__main__":
     order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, pairs, python)
-    every_part = (*order, *DAEMON_PARTS)
+    every_part = (bars, *order, *DAEMON_PARTS)
     groups = {"daemon": DAEMON_PARTS, **{part.__name__: (part,) for part in every_part}}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"there is no part {', '.join(unknown)}; there are {', '.join(groups)}")
