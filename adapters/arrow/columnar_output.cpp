@@ -11,6 +11,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <arrow/table_builder.h>
+#include <cmath>
 #include <parquet/arrow/writer.h>
 
 namespace tickfit {
@@ -55,20 +56,14 @@ struct arrow_cells {
   template <class Builder> Builder& next() { return *static_cast<Builder*>(rows->GetField(place++)); }
 
   void text(std::string_view value) { (*check)(next<arrow::StringBuilder>().Append(value)); }
-  void word(std::string_view value) { text(value); }
-  void flags(flag_set raised) {
-    std::string names;
-    append_flags(names, raised);
-    text(names);
-  }
-  void time(timestamp value) { (*check)(next<arrow::TimestampBuilder>().Append(value.time_since_epoch().count())); }
-  void count(std::optional<std::uint64_t> value) {
+  void time(std::int64_t nanoseconds) { (*check)(next<arrow::TimestampBuilder>().Append(nanoseconds)); }
+  void count(std::int64_t value) {
     auto& column = next<arrow::Int64Builder>();
-    (*check)(value ? column.Append(static_cast<std::int64_t>(*value)) : column.AppendNull());
+    (*check)(value == packed_row::no_count ? column.AppendNull() : column.Append(value));
   }
-  void number(std::optional<double> value) {
+  void number(double value) {
     auto& column = next<arrow::DoubleBuilder>();
-    (*check)(value ? column.Append(*value) : column.AppendNull());
+    (*check)(std::isnan(value) ? column.AppendNull() : column.Append(value));
   }
 
   arrow::RecordBatchBuilder* rows;
@@ -79,7 +74,7 @@ struct arrow_cells {
 class arrow_output final : public columnar_output {
 public:
   arrow_output(const std::string& path, columnar_format format, const estimate_columns& columns, const sweep_tags& tags)
-      : check_{path}, columns_(&columns), file_(path), stream_(std::make_shared<buffer_stream>(file_)) {
+      : check_{path}, columns_(columns.all()), file_(path), stream_(std::make_shared<buffer_stream>(file_)) {
     const std::shared_ptr<arrow::Schema> schema = schema_of(columns, tags);
     rows_ = check_(arrow::RecordBatchBuilder::Make(schema, arrow::default_memory_pool()));
     batch_rows_ = rows_per_part(schema->fields().size());
@@ -97,11 +92,18 @@ public:
         check_(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), stream_, options.build()));
   }
 
-  void add_row(const solve_result& solve, const sweep_tags& tags) override {
+  void add_row(packed_row row, const sweep_tags& tags) override {
     arrow_cells cells{rows_.get(), &check_};
-    cells.text(solve.series);
+    cells.text(row.text());
     for (const auto& [key, value] : tags) cells.text(value);
-    columns_->write(solve, cells);
+    for (const estimate_columns::column& each : std::span{columns_}.subspan(1)) {
+      switch (each.holds) {
+      case estimate_columns::kind::text: cells.text(row.text()); break;
+      case estimate_columns::kind::time: cells.time(row.integer()); break;
+      case estimate_columns::kind::count: cells.count(row.integer()); break;
+      case estimate_columns::kind::number: cells.number(row.number()); break;
+      }
+    }
     if (++waiting_ == batch_rows_) write_batch();
   }
 
@@ -121,7 +123,7 @@ private:
   }
 
   arrow_check check_;
-  const estimate_columns* columns_;
+  std::vector<estimate_columns::column> columns_;
   output_file file_;
   std::shared_ptr<buffer_stream> stream_;
   std::unique_ptr<arrow::RecordBatchBuilder> rows_;

@@ -1,5 +1,5 @@
 #pragma once
-#include "adapters/output/estimate_columns.hpp"
+#include "adapters/output/packed_row.hpp"
 
 #include <memory>
 
@@ -12,12 +12,12 @@ class columnar_output {
 public:
   virtual ~columnar_output() = default;
 
-  virtual void add_row(const solve_result& solve, const sweep_tags& tags) = 0;
+  virtual void add_row(packed_row row, const sweep_tags& tags) = 0;
   /// The file takes its name only now.
   virtual void commit() = 0;
 };
 
-/// The columns must outlive it, and `tags` gives the swept keys. A build with Apache Arrow links the definition in
+/// `tags` gives the swept keys. A build with Apache Arrow links the definition in
 /// adapters/arrow; any other throws a usage_error.
 [[nodiscard]] std::unique_ptr<columnar_output> open_columnar_output(const std::string& path, columnar_format format,
                                                                     const estimate_columns& columns,

@@ -1,11 +1,8 @@
 #include "adapters/output/estimate_columns.hpp"
 
-#include "adapters/output/output_file.hpp"
 #include "adapters/settings/keys.hpp"
 #include "adapters/settings/setting_list.hpp"
-#include "adapters/text/json_writer.hpp"
 #include "adapters/text/strings.hpp"
-#include "adapters/text/time_text.hpp"
 #include "tickfit/core/glob.hpp"
 
 #include <fmt/format.h>
@@ -14,34 +11,23 @@
 namespace tickfit {
 namespace {
 
-struct csv_cells {
-  void text(std::string_view value) const { append_csv_text(*row += ',', value); }
-  void word(std::string_view value) const { row->append(1, ',').append(value); }
-  void flags(flag_set raised) const { append_flags(*row += ',', raised); }
-  void time(timestamp value) const { append_time(*row += ',', value); }
-  void number(std::optional<double> value) const { append_csv_cell(*row, value); }
-  void count(std::optional<std::uint64_t> value) const {
-    *row += ',';
-    if (value) append_integer(*row, static_cast<std::int64_t>(*value));
-  }
-
-  std::string* row;
-};
-
 /// A fit, with every parameter that it has in any series.
 struct fit_in_table {
   const fit_declaration* fit;
   std::vector<parameter_declaration> parameters;
+  bool all_alike = true;  // every series has these, in this order
 };
 
 void add_fits_of(std::vector<fit_in_table>& fits, const series_settings& settings, std::size_t dimension) {
   for (const std::string& name : settings.fits) {
     const fit_declaration* const fit = find_fit(name);
     auto found = std::ranges::find(fits, fit, &fit_in_table::fit);
-    if (found == fits.end()) found = fits.insert(found, {fit, {}});
-    for (const parameter_declaration& each : fit->parameters(settings.context(min_samples, dimension))) {
-      if (std::ranges::count(found->parameters, each.name, &parameter_declaration::name) == 0)
-        found->parameters.push_back(each);
+    const std::vector<parameter_declaration> own = fit->parameters(settings.context(min_samples, dimension));
+    if (found == fits.end()) found = fits.insert(found, {fit, own});
+    constexpr auto by_name = &parameter_declaration::name;
+    found->all_alike = found->all_alike && std::ranges::equal(own, found->parameters, {}, by_name, by_name);
+    for (const parameter_declaration& each : own) {
+      if (std::ranges::count(found->parameters, each.name, by_name) == 0) found->parameters.push_back(each);
     }
   }
 }
@@ -64,7 +50,7 @@ estimate_columns::estimate_columns(std::span<const engine_settings> all_settings
       if (each.kind == composite::hedged_spread) hedge_ratios = std::max(hedge_ratios, each.legs.size() - 1);
     }
   }
-  for (const auto& [fit, parameters] : fits) add_fit(*fit, parameters);
+  for (const auto& [fit, parameters, all_alike] : fits) add_fit(*fit, parameters, all_alike);
   for (std::size_t i = 0; i < hedge_ratios; ++i) {
     for (const auto& [ending, shows] :
          {std::pair{"", field::hedge_ratio}, {"_low", field::hedge_low}, {"_high", field::hedge_high}})
@@ -78,7 +64,8 @@ estimate_columns::estimate_columns(std::span<const engine_settings> all_settings
   choose(patterns, tags);
 }
 
-void estimate_columns::add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters) {
+void estimate_columns::add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters,
+                               bool all_alike) {
   const std::string prefix = std::string(fit.name) + '_';
   cells_.push_back({prefix + "status", kind::text, field::status, &fit});
   cells_.push_back({prefix + "verdict", kind::text, field::verdict, &fit});
@@ -86,11 +73,11 @@ void estimate_columns::add_fit(const fit_declaration& fit, std::span<const param
   cells_.push_back({prefix + "flags", kind::text, field::flags, &fit});
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const std::string& own_name = parameters[i].name;
-    cells_.push_back({prefix + own_name, kind::number, field::value, &fit, i, own_name});
+    cells_.push_back({prefix + own_name, kind::number, field::value, &fit, i, own_name, nullptr, all_alike});
     if (!parameters[i].has_interval) continue;
     for (const auto& [ending, part] :
          {std::pair{"_se", &quantity::se}, {"_low", &quantity::low}, {"_high", &quantity::high}})
-      cells_.push_back({prefix + own_name + ending, kind::number, field::interval, &fit, i, own_name, part});
+      cells_.push_back({prefix + own_name + ending, kind::number, field::interval, &fit, i, own_name, part, all_alike});
   }
 }
 
@@ -117,19 +104,6 @@ std::vector<estimate_columns::column> estimate_columns::all(const sweep_tags& ta
   for (const auto& [key, value] : tags) columns.push_back({"sweep_" + key, kind::text});
   for (const cell& each : cells_) columns.push_back({each.heading, each.holds});
   return columns;
-}
-
-void estimate_columns::append_csv_header(std::string& out, const sweep_tags& tags) const {
-  for (const column& each : all(tags)) out += each.name + ',';
-  out.back() = '\n';
-}
-
-void estimate_columns::append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const {
-  append_csv_text(out, solve.series);
-  const csv_cells cells{&out};
-  for (const auto& [key, value] : tags) cells.text(value);
-  write(solve, cells);
-  out += '\n';
 }
 
 void append_flags(std::string& out, flag_set flags) {

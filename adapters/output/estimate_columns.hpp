@@ -22,8 +22,8 @@ public:
   /// The first is the series, and a column for each swept key follows it.
   [[nodiscard]] std::vector<column> all(const sweep_tags& tags = {}) const;
 
-  void append_csv_header(std::string& out, const sweep_tags& tags) const;
-  void append_csv_row(std::string& out, const solve_result& solve, const sweep_tags& tags) const;
+  /// How many cells `write` gives.
+  [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
 
   /// Gives `cells` each cell after the series and the swept values, in order: by `text` (the user's), `word` or
   /// `flags`, `time`, `count` and `number`.
@@ -72,13 +72,15 @@ private:
     std::size_t place = 0;  ///< of a hedge ratio; or where a parameter nearly always is, which spares a search
     std::string parameter_name = {};
     std::optional<double> quantity::* part = nullptr;  ///< of an interval
+    bool is_always_there = false;  ///< the parameter has that place in every series that has the fit
   };
 
-  void add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters);
+  void add_fit(const fit_declaration& fit, std::span<const parameter_declaration> parameters, bool all_alike);
   void choose(std::span<const setting> patterns, const sweep_tags& tags);
 
   [[nodiscard]] static std::optional<double> number_of(const cell& each, const estimate& result) {
-    const bool there = each.place < result.declared.size() && result.declared[each.place].name == each.parameter_name;
+    const bool there = each.place < result.declared.size() &&
+                       (each.is_always_there || result.declared[each.place].name == each.parameter_name);
     const auto part_of = [&each](const parameter& number) -> std::optional<double> {
       if (!number) return std::nullopt;
       return each.shows == field::value ? number->value : *number.*each.part;

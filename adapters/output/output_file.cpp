@@ -3,7 +3,9 @@
 #include "adapters/text/errors.hpp"
 #include "adapters/text/json_writer.hpp"
 
+#include <algorithm>
 #include <cerrno>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +14,22 @@
 namespace tickfit {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// A reader strips one apostrophe from before a formula's mark, so text that has its own there needs one more.
+bool looks_like_formula(std::string_view text) noexcept {
+  const std::size_t first = text.find_first_not_of('\'');
+  if (first == std::string_view::npos) return false;
+  const char mark = text[first];
+  return text.front() == '\t' || text.front() == '\r' || mark == '=' || mark == '+' || mark == '-' || mark == '@';
+}
+
+bool needs_csv_quotes(char c) noexcept {
+  return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n';
+}
+
+}  // namespace
 
 bool is_standard_output(std::string_view path) noexcept {
   return path.empty() || path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
@@ -52,7 +70,17 @@ output_file::~output_file() {
 
 void output_file::flush() {
   if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size() || std::fflush(file_) != 0) fail();
+  unsynced_bytes_ += buffer_.size();
   buffer_.clear();
+  start_sync();
+}
+
+/// The disk works while the rest is made, which leaves `commit` little to wait for. That reports any failure.
+void output_file::start_sync() noexcept {
+  constexpr std::size_t worth_syncing = std::size_t{8} << 20U;
+  if (partial_.empty() || unsynced_bytes_ < worth_syncing) return;
+  unsynced_bytes_ = 0;
+  static_cast<void>(sync_file_range(fileno(file_), 0, 0, SYNC_FILE_RANGE_WRITE));
 }
 
 void output_file::commit() {
@@ -73,18 +101,17 @@ void append_csv_cell(std::string& row, std::optional<double> value) {
   if (value) append_number(row, *value);
 }
 
+bool is_plain_csv_text(std::string_view text) noexcept {
+  return !looks_like_formula(text) && std::ranges::none_of(text, needs_csv_quotes);
+}
+
 void append_csv_text(std::string& out, std::string_view text) {
-  // A reader strips one apostrophe from before a formula's mark, so text that has its own there needs one more.
-  const std::size_t first = text.find_first_not_of('\'');
-  const bool formula = text.starts_with('\t') || text.starts_with('\r') ||
-                       (first != std::string_view::npos && text.find_first_of("=+-@") == first);
-  const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
-  if (!quoted) {
+  if (is_plain_csv_text(text)) {
     out += text;
     return;
   }
   out += '"';
-  if (formula) out += '\'';
+  if (looks_like_formula(text)) out += '\'';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   out += '"';
 }

@@ -33,16 +33,21 @@ public:
 
 private:
   [[noreturn]] void fail() const;
+  void start_sync() noexcept;
 
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path partial_;  // empty if writing straight to the target
   std::string buffer_;
   std::FILE* file_ = stdout;
+  std::size_t unsynced_bytes_ = 0;
 };
 
 /// Appends a comma, and the number if there is one.
 void append_csv_cell(std::string& row, std::optional<double> value);
+
+/// Whether `append_csv_text` leaves the text as it is.
+[[nodiscard]] bool is_plain_csv_text(std::string_view text) noexcept;
 
 /// Appends users' text as a CSV field that a spreadsheet will not take for a formula.
 void append_csv_text(std::string& out, std::string_view text);

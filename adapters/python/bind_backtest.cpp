@@ -44,7 +44,7 @@ struct finished_task final : result_consumer {
     std::vector<variant> own;
     own.reserve(part.variants.size());
     for (const std::size_t each : part.variants) own.push_back(variants[each]);
-    tables.assign(own.size(), row_arrays(columns));
+    while (tables.size() < own.size()) tables.emplace_back(columns);
     summary = run_backtest(input, own, *this,
                            {.scored = scored || report,
                             .share = part.series_place,
@@ -53,16 +53,19 @@ struct finished_task final : result_consumer {
     if (report) report->commit(input, summary);
   }
 
-  void prepare(const solve_result& solve, result& made, std::string& /*text*/) const override {
+  void prepare(const solve_result& solve, result& made, std::string& text) const override {
     if (report) report_writer::prepare(solve, made);
-    if (!made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
+    if (!solve.repeats) packed_row::append(text, columns, solve);
   }
-  void take(const result& made, std::string_view /*text*/) override {
-    tables[made.variant].take(made);
+  void take(const result& made, std::string_view text) override {
+    tables[made.variant].take(made, text);
     if (report) report->take(made);
     signals.check();
   }
-  void end_round(std::optional<double> /*progress*/, std::uint64_t /*ticks*/) override { signals.check(); }
+  void end_round(std::optional<double> progress, std::uint64_t /*ticks*/) override {
+    for (row_arrays& each : tables) each.expect_more(progress.value_or(0));
+    signals.check();
+  }
   void while_waiting() override { signals.check(); }
 
   std::vector<variant> variants;
@@ -71,7 +74,7 @@ struct finished_task final : result_consumer {
   std::vector<std::string> description;
   bool daily;
   std::optional<report_writer> report;
-  std::vector<row_arrays> tables;  // by the part's variants
+  std::deque<row_arrays> tables;  // by the part's variants
   backtest_summary summary;
   signal_watch signals;
 };
@@ -97,8 +100,13 @@ py::dict to_python(finished_task& task) {
     row_arrays& rows = task.tables[i];
     py::dict table;
     table["variant"] = task.part.variants[i];
-    table["numbers"] = to_array(std::move(rows.numbers));
-    table["integers"] = to_array(std::move(rows.integers));
+    py::list cells;
+    for (row_arrays::column& each : rows.columns) {
+      const bool is_number = each.holds == estimate_columns::kind::number;
+      cells.append(is_number ? py::object(to_array(std::move(each.numbers)))
+                             : py::object(to_array(std::move(each.integers))));
+    }
+    table["cells"] = cells;
     table["labels"] = rows.labels;
     table["positions"] = to_array(std::move(rows.positions));
     table["by_session"] = to_array(std::move(rows.by_session));

@@ -1,41 +1,41 @@
 #pragma once
-#include "adapters/output/estimate_columns.hpp"
+#include "adapters/output/packed_row.hpp"
 #include "tickfit/runner/result.hpp"
 
-#include <map>
+#include <deque>
+#include <unordered_map>
 
 namespace tickfit::python {
 
-/// Keeps one variant's rows as arrays, and its alerts.
+/// Keeps one variant's rows as an array for each column, and its alerts.
 class row_arrays {
 public:
-  static constexpr std::int64_t no_count = -1;
+  /// The cells of one column, in the one of the two arrays that suits its kind.
+  struct column {
+    estimate_columns::kind holds;
+    std::vector<double> numbers = {};         ///< NaN where there is none
+    std::vector<std::int64_t> integers = {};  ///< times in nanoseconds, counts, and texts as places in `labels`
+  };
 
-  /// The columns must outlive it.
-  explicit row_arrays(const estimate_columns& columns) : columns_(&columns) {}
+  explicit row_arrays(const estimate_columns& chosen);
+  row_arrays(const row_arrays&) = delete;
+  row_arrays& operator=(const row_arrays&) = delete;
 
-  void take(const result& made);
+  /// `row` is a `packed_row`, or empty if the result has none.
+  void take(const result& made, std::string_view row);
+  /// Makes room for the rows that are likely to come, if those so far stem from this share of the input.
+  void expect_more(double progress);
 
-  // Each of these two holds its kinds of column, row after row.
-  std::vector<double> numbers;         ///< NaN where there is none
-  std::vector<std::int64_t> integers;  ///< times in nanoseconds, counts, and texts as places in `labels`
-  std::vector<std::string> labels;
+  std::vector<column> columns;
+  std::deque<std::string> labels;
   std::vector<std::int64_t> positions;
   std::vector<std::uint8_t> by_session;  ///< for each row, whether its `as_of` stands for a date
   std::vector<result> alerts;
 
 private:
-  friend estimate_columns;
+  void add_text(column& to, std::string_view value);
 
-  void text(std::string_view value);
-  void word(std::string_view value) { text(value); }
-  void flags(flag_set raised);
-  void time(timestamp value) { integers.push_back(value.time_since_epoch().count()); }
-  void count(std::optional<std::uint64_t> value);
-  void number(std::optional<double> value);
-
-  const estimate_columns* columns_;
-  std::map<std::string, std::int64_t, std::less<>> places_;
+  std::unordered_map<std::string_view, std::int64_t> places_;  // in `labels`, which own the keys
 };
 
 }  // namespace tickfit::python

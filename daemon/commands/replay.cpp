@@ -1,5 +1,5 @@
 #include "adapters/backtest/backtest.hpp"
-#include "adapters/output/estimate_columns.hpp"
+#include "adapters/output/csv_rows.hpp"
 #include "adapters/output/estimate_table.hpp"
 #include "adapters/output/file_endings.hpp"
 #include "adapters/output/messages.hpp"
@@ -66,7 +66,7 @@ public:
     if (const setting* const path = input.given.find(keys().alert_log)) alerts_.emplace(path->value);
     if (!scores_path_.empty()) scores_.emplace(scores_path_);
     if (const setting* const path = input.given.find(keys().report)) report_.emplace(path->value, variants);
-    if (format == output_format::csv) columns_.append_csv_header(estimates_.buffer(), variants.front().tags);
+    if (format == output_format::csv) append_csv_header(estimates_.buffer(), columns_, variants.front().tags);
     if (format == output_format::table) tables_.assign(variants.size(), latest_state(alerts_in_table));
     const bool prints_as_it_goes =
         format != output_format::table && input.given.find(keys().output) == nullptr && isatty(STDOUT_FILENO) != 0;
@@ -81,19 +81,22 @@ public:
 
   void prepare(const solve_result& solve, result& made, std::string& text) const override {
     const sweep_tags& tags = variants_[made.variant].tags;
-    if (format_ == output_format::csv && !solve.repeats) columns_.append_csv_row(text, solve, tags);
+    if (format_ == output_format::csv && !solve.repeats) append_csv_row(text, columns_, solve, tags);
+    if (format_ == output_format::columnar && !solve.repeats) packed_row::append(text, columns_, solve);
     if (format_ == output_format::jsonl && (with_closing_ || !solve.has(flag::closing))) {
       std::optional<solve_record> with_curves;
       for (const estimate& each : curves_ ? with_curves.emplace(solve, true).estimates : solve.estimates)
         append_json_line(text, tags, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
     }
     if (report_) report_writer::prepare(solve, made);
-    if (columnar_ && !made.solve) made.solve = std::make_shared<const solve_record>(solve, false);
   }
 
   void take(const result& made, std::string_view text) override {
-    estimates_.buffer() += text;
-    if (columnar_ && made.solve && !made.solve->repeats) columnar_->add_row(*made.solve, variants_[made.variant].tags);
+    if (format_ != output_format::columnar) {
+      estimates_.buffer() += text;
+    } else if (!text.empty()) {
+      columnar_->add_row(packed_row(text), variants_[made.variant].tags);
+    }
     if (made.mark && format_ == output_format::jsonl) {
       append_json_line(estimates_.buffer(), variants_[made.variant].tags, [&](json_writer& json) {
         write_mark(json, *made.mark);

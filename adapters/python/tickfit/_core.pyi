@@ -22,8 +22,7 @@ class Table(TypedDict):
     """One variant's results, as row_arrays.hpp lays them out."""
 
     variant: int
-    numbers: _Floats
-    integers: _Integers
+    cells: list[npt.NDArray[Any]]  # by column
     labels: list[str]
     positions: _Integers
     by_session: npt.NDArray[np.uint8]

@@ -42,26 +42,23 @@ def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
     positions = _joined([table["positions"] for table in tables])
     order = np.lexsort((positions, variants)) if len(parts) > 1 else slice(None)
 
-    width = sum(kind == "number" for _, kind in columns)
-    numbers = iter(_joined([table["numbers"] for table in tables]).reshape(len(variants), width)[order].T)
-    integers = iter(_joined([table["integers"] for table in tables]).reshape(-1, len(columns) - width)[order].T)
     labels = pd.Series([label for table in tables for label in table["labels"]], dtype=str).array
     first_labels = np.repeat(np.cumsum([0, *(len(table["labels"]) for table in tables[:-1])]), lengths)[order]
 
     by_session = _joined([table["by_session"] for table in tables])[order].astype(bool)
 
     cells: dict[str, Any] = {"series": None, **_tag_columns(parts[0]["tags"], variants[order])}
-    for name, kind in columns:
-        values = next(numbers if kind == "number" else integers)
+    for place, (name, kind) in enumerate(columns):
+        values = _joined([table["cells"][place] for table in tables])[order]
         if kind == "text":
-            cells[name] = labels.take(values + first_labels)
+            cells[name] = labels.take(values + first_labels if len(tables) > 1 else values)
         elif kind == "time":
             cells[name] = _times(parts[0], values, by_session if name == "as_of" else False)
         elif kind == "count" and (values < 0).any():
             cells[name] = np.where(values < 0, np.nan, values)
         else:
             cells[name] = values
-    return pd.DataFrame(cells)
+    return pd.DataFrame(cells, copy=False)
 
 
 def alerts(parts: "list[_core.Part]") -> pd.DataFrame:
