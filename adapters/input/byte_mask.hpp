@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __AVX2__
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
 #endif
 
 namespace tickfit {
@@ -15,13 +17,19 @@ inline constexpr std::size_t record_padding = 64;
 /// A bit for each of the `record_padding` bytes from `bytes` on that equals `wanted`.
 [[nodiscard]] inline std::uint64_t byte_mask(const char* bytes, char wanted) noexcept {
   std::uint64_t mask = 0;
-#ifdef __AVX2__
+#if defined(__AVX2__)
   for (std::size_t at = 0; at < record_padding; at += sizeof(__m256i)) {
     __m256i chunk;
     std::memcpy(&chunk, bytes + at, sizeof chunk);
     mask |= std::uint64_t{static_cast<std::uint32_t>(
                 _mm256_movemask_epi8(_mm256_cmpeq_epi8(chunk, _mm256_set1_epi8(wanted))))}
             << at;
+  }
+#elif defined(__SSE2__)  // every x86-64 processor has it
+  for (std::size_t at = 0; at < record_padding; at += sizeof(__m128i)) {
+    __m128i chunk;
+    std::memcpy(&chunk, bytes + at, sizeof chunk);
+    mask |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(wanted)))) << at;
   }
 #else
   static_assert(std::endian::native == std::endian::little);

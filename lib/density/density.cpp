@@ -5,6 +5,7 @@
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
 #include "numeric/normal_law.hpp"
+#include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
@@ -120,9 +121,11 @@ bool density_estimator::place_grid(const sample_ring& ring, bool always_move) no
 }
 
 void density_estimator::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
-  std::array<std::int32_t, block_size> places;
-  grid_.locate(0, ring.values(first), block_size, places.data());
-  grid_.add({places.data()}, count, [sign](std::size_t) { return sign; });
+  with_widest_vectors([&](auto) {
+    std::array<std::int32_t, block_size> places;
+    grid_.locate(0, ring.values(first), block_size, places.data());
+    grid_.add({places.data()}, count, [sign](std::size_t) { return sign; });
+  });
 }
 
 void density_estimator::measure_persistence(const sample_ring& ring) noexcept {

@@ -1,8 +1,10 @@
 #include "density/smoother.hpp"
 
-#include <Eigen/Core>
+#include "numeric/widest_vectors.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace tickfit {
 
@@ -36,20 +38,41 @@ smoother smoother::binomial() noexcept {
   return filter;
 }
 
-[[gnu::flatten]] void smoother::apply(const float* in, std::ptrdiff_t stride, std::size_t count,
-                                      float* out) const noexcept {
-  // Eight vectors of sums stay in registers through the loop over taps.
-  constexpr int width = std::min<int>(chunk_size, 8 * Eigen::internal::packet_traits<float>::size);
-  using packet = Eigen::Array<float, width, 1>;
+template <class Registers>
+void smoother::apply_in(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept {
+  using floats = typename Registers::floats;
+  constexpr std::size_t width = sizeof(floats) / sizeof(float);
+  constexpr std::size_t vectors = std::min<std::size_t>(8, chunk_size / width);  // of sums, which stay in registers
   const auto radius = static_cast<std::ptrdiff_t>(radius_);
-  for (std::size_t i = 0; i < count; i += width) {
+  for (std::size_t i = 0; i < count; i += vectors * width) {
     const float* const centre = in + i;
-    packet sum = taps_[0] * packet::Map(centre);
-    for (std::ptrdiff_t k = 1; k <= radius; ++k) {
-      sum += taps_[static_cast<std::size_t>(k)] * (packet::Map(centre - k * stride) + packet::Map(centre + k * stride));
+    std::array<floats, vectors> sums;
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < vectors; ++v) {
+      floats middle;
+      std::memcpy(&middle, centre + v * width, sizeof middle);
+      sums[v] = taps_[0] * middle;
     }
-    packet::Map(out + i) = sum;
+    for (std::ptrdiff_t k = 1; k <= radius; ++k) {
+#pragma GCC unroll 8
+      for (std::size_t v = 0; v < vectors; ++v) {
+        floats before;
+        floats after;
+        std::memcpy(&before, centre - k * stride + v * width, sizeof before);
+        std::memcpy(&after, centre + k * stride + v * width, sizeof after);
+        sums[v] += taps_[static_cast<std::size_t>(k)] * (before + after);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const floats sum = sums[v];
+      std::memcpy(out + i + v * width, &sum, sizeof sum);
+    }
   }
+}
+
+void smoother::apply(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept {
+  with_widest_vectors([&]<class Registers>(Registers) { apply_in<Registers>(in, stride, count, out); });
 }
 
 void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const smoother> filters) noexcept {
@@ -72,9 +95,8 @@ void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const
   for (std::size_t row = 0; row < rows; ++row) std::copy_n(&smoothed[row * pitch], nodes, &values[row * nodes]);
 }
 
-[[gnu::flatten]] void smooth_square(const binned_grid<2, square_nodes>& grid, double total, double row_bandwidth,
-                                    double column_bandwidth,
-                                    std::span<float, square_nodes * square_nodes> out) noexcept {
+void smooth_square(const binned_grid<2, square_nodes>& grid, double total, double row_bandwidth,
+                   double column_bandwidth, std::span<float, square_nodes * square_nodes> out) noexcept {
   constexpr std::size_t nodes = square_nodes;
   constexpr std::size_t margin = nodes / 2;
   const auto filter = [](double bandwidth) {
@@ -83,25 +105,27 @@ void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const
   const smoother across_rows = filter(row_bandwidth);
   const smoother along_rows = filter(column_bandwidth);
 
-  alignas(64) std::array<float, (nodes + 2 * margin) * nodes> stacked;
-  grid.read(&stacked[margin * nodes], total);
-  const std::size_t zero_count = (across_rows.radius() + 1) * nodes;
-  std::fill_n(&stacked[(margin + 1) * nodes - zero_count], zero_count, 0.0F);
-  std::fill_n(&stacked[(margin + nodes - 1) * nodes], zero_count, 0.0F);
+  with_widest_vectors([&]<class Registers>(Registers) {
+    alignas(64) std::array<float, (nodes + 2 * margin) * nodes> stacked;
+    grid.read(&stacked[margin * nodes], total);
+    const std::size_t zero_count = (across_rows.radius() + 1) * nodes;
+    std::fill_n(&stacked[(margin + 1) * nodes - zero_count], zero_count, 0.0F);
+    std::fill_n(&stacked[(margin + nodes - 1) * nodes], zero_count, 0.0F);
 
-  // A few rows at a time go through both passes, which keeps them in the first-level cache.
-  constexpr std::size_t batch = 8;
-  constexpr std::size_t pitch = nodes + margin;
-  alignas(64) std::array<float, margin + batch * pitch> spaced{};
-  for (std::size_t first = 0; first < nodes; first += batch) {
-    for (std::size_t row = 0; row < batch; ++row) {
-      float* const line = &spaced[margin + row * pitch];
-      across_rows.apply(&stacked[(margin + first + row) * nodes], nodes, nodes, line);
-      line[0] = line[nodes - 1] = 0;
+    // A few rows at a time go through both passes, which keeps them in the first-level cache.
+    constexpr std::size_t batch = 8;
+    constexpr std::size_t pitch = nodes + margin;
+    alignas(64) std::array<float, margin + batch * pitch> spaced{};
+    for (std::size_t first = 0; first < nodes; first += batch) {
+      for (std::size_t row = 0; row < batch; ++row) {
+        float* const line = &spaced[margin + row * pitch];
+        across_rows.apply_in<Registers>(&stacked[(margin + first + row) * nodes], nodes, nodes, line);
+        line[0] = line[nodes - 1] = 0;
+      }
+      for (std::size_t row = 0; row < batch; ++row)
+        along_rows.apply_in<Registers>(&spaced[margin + row * pitch], 1, nodes, &out[(first + row) * nodes]);
     }
-    for (std::size_t row = 0; row < batch; ++row)
-      along_rows.apply(&spaced[margin + row * pitch], 1, nodes, &out[(first + row) * nodes]);
-  }
+  });
 }
 
 }  // namespace tickfit

@@ -31,6 +31,9 @@ public:
   /// out[i] = Σ_k tap[k] in[i + k stride] for i < count, a multiple of `chunk_size`.
   /// `in` must be readable, and zero, for radius() strides before and after the data.
   void apply(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept;
+  /// The same, for a caller that has chosen its `vector_registers`.
+  template <class Registers>
+  void apply_in(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept;
 
   [[nodiscard]] std::size_t radius() const noexcept { return radius_; }
 

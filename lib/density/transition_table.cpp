@@ -1,6 +1,7 @@
 #include "tickfit/density/transition_table.hpp"
 
 #include "density/grid_placement.hpp"
+#include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <cmath>
@@ -65,38 +66,40 @@ step_scales::outlook transition_table::next() const noexcept {
 }
 
 void transition_table::bin(const sample_ring& ring, std::uint64_t first, std::size_t count, int sign) noexcept {
-  constexpr int max_quanta = 16 * quanta_per_move;
-  const std::size_t padded = whole_vectors(count);
-  std::array<double, block_size> divisors;
-  divisors.fill(typical_move_);
-  if (const step_scales* const forecast = scales()) {
-    for (std::size_t i = 0; i < count; ++i) divisors[i] = forecast->at(first + i);
-  }
+  with_widest_vectors([&](auto) {
+    constexpr int max_quanta = 16 * quanta_per_move;
+    const std::size_t padded = whole_vectors(count);
+    std::array<double, block_size> divisors;
+    divisors.fill(typical_move_);
+    if (const step_scales* const forecast = scales()) {
+      for (std::size_t i = 0; i < count; ++i) divisors[i] = forecast->at(first + i);
+    }
 
-  const double per_quantum = 1 / quantum();
-  std::array<std::int32_t, block_size> quanta;
-  const double* const levels = ring.values(first - 1);
-  const std::uint16_t* const runs = ring.runs(first);
-  const std::uint16_t level_lag = level_lag_;
-  std::array<double, block_size> scaled_steps;
-  std::array<std::int32_t, block_size> pair_signs;
-  std::array<std::int32_t, block_size> move_signs;
-  for (std::size_t i = 0; i < padded; ++i) {
-    const double step = levels[i + 1] - levels[i];
-    scaled_steps[i] = step / divisors[i];
-    const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
-    quanta[i] = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
-    pair_signs[i] = runs[i] >= level_lag ? sign : 0;
-    move_signs[i] = static_cast<int>(step != 0 ? 1.0 : 0.0) * pair_signs[i];
-  }
-  std::array<grid_type::position, block_size> rows;
-  std::array<grid_type::position, block_size> columns;
-  grid_.locate(0, ring.values(first - level_lag), padded, rows.data());
-  grid_.locate(1, scaled_steps.data(), padded, columns.data());
-  grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
+    const double per_quantum = 1 / quantum();
+    std::array<std::int32_t, block_size> quanta;
+    const double* const levels = ring.values(first - 1);
+    const std::uint16_t* const runs = ring.runs(first);
+    const std::uint16_t level_lag = level_lag_;
+    std::array<double, block_size> scaled_steps;
+    std::array<std::int32_t, block_size> pair_signs;
+    std::array<std::int32_t, block_size> move_signs;
+    for (std::size_t i = 0; i < padded; ++i) {
+      const double step = levels[i + 1] - levels[i];
+      scaled_steps[i] = step / divisors[i];
+      const double clamped = std::min(std::max(step * per_quantum, double{-max_quanta}), double{max_quanta});
+      quanta[i] = static_cast<int>(clamped + (max_quanta + 0.5)) - max_quanta;
+      pair_signs[i] = runs[i] >= level_lag ? sign : 0;
+      move_signs[i] = static_cast<int>(step != 0 ? 1.0 : 0.0) * pair_signs[i];
+    }
+    std::array<grid_type::position, block_size> rows;
+    std::array<grid_type::position, block_size> columns;
+    grid_.locate(0, ring.values(first - level_lag), padded, rows.data());
+    grid_.locate(1, scaled_steps.data(), padded, columns.data());
+    grid_.add({rows.data(), columns.data()}, count, [&move_signs](std::size_t i) { return move_signs[i]; });
 
-  moves_ += std::accumulate(move_signs.data(), move_signs.data() + count, 0);
-  add_powers(rows.data(), quanta.data(), pair_signs.data(), count);
+    moves_ += std::accumulate(move_signs.data(), move_signs.data() + count, 0);
+    add_powers(rows.data(), quanta.data(), pair_signs.data(), count);
+  });
 }
 
 void transition_table::add_powers(const grid_type::position* rows, const std::int32_t* quanta,

@@ -1,5 +1,6 @@
 #include "tickfit/window/sample_ring.hpp"
 
+#include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <bit>
@@ -32,7 +33,9 @@ std::size_t sample_ring::append(std::span<const double> samples) noexcept {
       __builtin_prefetch(&samples[ahead]);
       __builtin_prefetch(values(head_ + ahead), 1);
     }
-    if (!try_append_plain(part)) {
+    bool is_plain = false;
+    with_widest_vectors([&](auto) { is_plain = try_append_plain(part); });
+    if (!is_plain) {
       for (const double& value : part) {
         if (usable(value)) push({&value, 1});
       }
