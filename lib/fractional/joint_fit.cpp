@@ -1,8 +1,8 @@
 #include "fractional/joint_fit.hpp"
 
 #include "fractional/power_law.hpp"
+#include "numeric/leading_inverse.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/LU>
 
 namespace tickfit {
@@ -44,10 +44,10 @@ public:
       covariance.row(missing).setZero();
       covariance.col(missing) = fou_vector::Unit(missing);
     }
-    const Eigen::LLT<fou_matrix> factors(covariance);
-    for (int i = 0; i < fou_statistics; ++i) weights_.col(i) = factors.solve(fou_vector::Unit(i));
+    weights_ = covariance;
+    const bool is_definite = invert_leading(weights_, fou_statistics);
     for (int missing = data_->size; missing < max_octaves; ++missing) weights_(missing, missing) = 0;
-    return factors.info() == Eigen::Success;
+    return is_definite;
   }
 
   [[nodiscard]] fou_vector residuals(const point& at) const noexcept {

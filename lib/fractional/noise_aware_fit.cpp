@@ -1,4 +1,5 @@
 #include "fractional/power_law.hpp"
+#include "numeric/leading_inverse.hpp"
 
 #include <Eigen/LU>
 
@@ -22,14 +23,14 @@ struct tables {
   tables() noexcept {
     autocovariance noise = autocovariance::Zero();
     noise[0] = 1;
-    noise_noise = octave_covariance(noise, noise);
+    noise_noise = octave_covariance(noise);
     for (std::size_t node = 0; node < nodes; ++node) {
       const double hurst = node_step * static_cast<double>(node + 1);
       growth[node] = std::exp2(2 * hurst);
       if (node % 2 != 0) continue;
       autocovariance motion;
       for (int lag = 0; lag < motion.size(); ++lag) motion[lag] = -std::pow(lag, 2 * hurst) / 2;
-      parts[node / 2] = {octave_covariance(motion, motion), 2 * octave_covariance(motion, noise)};
+      parts[node / 2] = {octave_covariance(motion), 2 * octave_covariance(motion, noise)};
     }
   }
 
@@ -52,21 +53,10 @@ octave_matrix weights_for(const noisy_power_law& law, int size) noexcept {
   const auto& parts = known.parts[static_cast<std::size_t>(std::lround((law.hurst / node_step - 1) / 2))];
   const double step = law.amplitude / bend_variance(law.hurst);
   const double noise = std::max(0.0, law.noise_variance);
-  octave_matrix sweep =
+  octave_matrix weights =
       step * step * parts.step_step + step * noise * parts.step_noise + noise * noise * known.noise_noise;
-  // Gauss-Jordan without pivoting is stable on a positive definite matrix, and may stop at any size.
-  for (int pivot = 0; pivot < size; ++pivot) {
-    const double inverse = 1 / sweep(pivot, pivot);
-    const octave_vector column = sweep.col(pivot);
-    const octave_vector scaled = column * inverse;
-    for (int j = 0; j < max_octaves; ++j) sweep.col(j) -= scaled * column[j];
-    sweep.col(pivot) = scaled;
-    sweep.row(pivot) = scaled;
-    sweep(pivot, pivot) = -inverse;
-  }
-  sweep.rightCols(max_octaves - size).setZero();
-  sweep.bottomRows(max_octaves - size).setZero();
-  return -sweep;
+  invert_leading(weights, size);
+  return weights;
 }
 
 /// The weighted fit at a given growth an octave. Its inner products are polynomials in that growth.

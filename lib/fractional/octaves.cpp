@@ -10,25 +10,38 @@ using lag_columns = Eigen::Matrix<double, covariance_lags, max_octaves>;
 
 /// Each column is the autocovariance of one octave's second differences.
 lag_columns bend_covariances(const autocovariance& samples) noexcept {
+  const two_sided_autocovariance around(samples);
   lag_columns columns;
   for (int octave = 0; octave < max_octaves; ++octave) {
     const int lag = 1 << octave;
-    for (int k = 0; k < covariance_lags; ++k) {
-      columns(k, octave) = 6 * samples[k] - 4 * (samples[k + lag] + samples[std::abs(k - lag)]) + samples[k + 2 * lag] +
-                           samples[std::abs(k - 2 * lag)];
-    }
+    columns.col(octave) =
+        6 * around.from(0) - 4 * (around.from(lag) + around.from(-lag)) + around.from(2 * lag) + around.from(-2 * lag);
   }
   return columns;
 }
 
+/// Of two octaves' columns, over positive and negative lags.
+double two_sided_product(const lag_columns& left, int i, const lag_columns& right, int j) noexcept {
+  return 2 * left.col(i).dot(right.col(j)) - left(0, i) * right(0, j);
+}
+
 }  // namespace
+
+octave_matrix octave_covariance(const autocovariance& samples) noexcept {
+  const lag_columns bends = bend_covariances(samples);
+  octave_matrix sums;
+  for (int i = 0; i < max_octaves; ++i) {
+    for (int j = 0; j <= i; ++j) sums(i, j) = sums(j, i) = 2 * two_sided_product(bends, i, bends, j);
+  }
+  return sums;
+}
 
 octave_matrix octave_covariance(const autocovariance& first, const autocovariance& second) noexcept {
   const lag_columns left = bend_covariances(first);
   const lag_columns right = bend_covariances(second);
-  octave_matrix sums;  // over positive and negative lags
+  octave_matrix sums;
   for (int i = 0; i < max_octaves; ++i) {
-    for (int j = 0; j < max_octaves; ++j) sums(i, j) = 2 * left.col(i).dot(right.col(j)) - left(0, i) * right(0, j);
+    for (int j = 0; j < max_octaves; ++j) sums(i, j) = two_sided_product(left, i, right, j);
   }
   return sums + sums.transpose();
 }

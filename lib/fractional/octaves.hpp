@@ -44,7 +44,26 @@ inline constexpr int covariance_lags = 512;
 /// The samples' autocovariance, or minus half their variogram, as far as those sums read it.
 using autocovariance = Eigen::Array<double, covariance_lags + (2 << (max_octaves - 1)), 1>;
 
-/// n times the covariance of the octaves' mean squares; it is bilinear in the autocovariance.
+/// An autocovariance that reads on into negative lags.
+class two_sided_autocovariance {
+public:
+  explicit two_sided_autocovariance(const autocovariance& samples) noexcept {
+    values_.head<reach>() = samples.segment<reach>(1).reverse();
+    values_.tail<autocovariance::SizeAtCompileTime>() = samples;
+  }
+
+  /// At `covariance_lags` lags from this one on.
+  [[nodiscard]] auto from(int lag) const noexcept { return values_.segment<covariance_lags>(reach + lag); }
+
+private:
+  static constexpr int reach = autocovariance::SizeAtCompileTime - covariance_lags;
+
+  Eigen::Array<double, reach + autocovariance::SizeAtCompileTime, 1> values_;
+};
+
+/// n times the covariance of the octaves' mean squares.
+[[nodiscard]] octave_matrix octave_covariance(const autocovariance& samples) noexcept;
+/// The bilinear form of which that is the square.
 [[nodiscard]] octave_matrix octave_covariance(const autocovariance& first, const autocovariance& second) noexcept;
 
 /// The 99% point of chi-squared (Wilson and Hilferty 1931).

@@ -43,7 +43,7 @@ TEST_CASE("fractional noise has its closed-form correlations") {
 
 TEST_CASE("the octaves of Brownian motion have the covariances 3, 1.5 and 3.5") {
   const autocovariance brownian = -autocovariance::LinSpaced(0, autocovariance::SizeAtCompileTime - 1) / 2;
-  const octave_matrix covariance = octave_covariance(brownian, brownian);
+  const octave_matrix covariance = octave_covariance(brownian);
   CHECK(covariance(0, 0) / (2 * 2) == doctest::Approx(3));
   CHECK(covariance(0, 1) / (2 * 4) == doctest::Approx(1.5));
   CHECK(covariance(1, 1) / (4 * 4) == doctest::Approx(3.5));
