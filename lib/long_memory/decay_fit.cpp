@@ -1,68 +1,69 @@
 #include "long_memory/decay_fit.hpp"
 
 #include "long_memory/decay_models.hpp"
+#include "long_memory/lane_prediction.hpp"
 #include "numeric/levinson.hpp"
 
 namespace tickfit {
 namespace {
 
-constexpr double hopeless_error = 1e6;
-constexpr int fine_bits = 16;
-constexpr int coarse_bits = 11;  // for the nested searches, whose standard errors are wide
+/// The share by which a search may misjudge an error: a small part of one unit of the likelihood ratio.
+double error_tolerance(const measured_decay& measured) noexcept {
+  constexpr double ratio_units = 0.005;
+  return ratio_units / measured.effective_n;
+}
 
-/// The covariances, at lags 0 and 1, of the errors that a model's predictor makes on the measured series.
-struct prediction_errors {
-  double variance = hopeless_error;
-  double lagged = 0;
+/// A correlation, at a lag above 0, once white noise has taken all but the share `signal` of the variance.
+double diluted(double correlation, double signal, double n) noexcept {
+  return signal * correlation - (1 - signal) / (n - 1);
+}
+
+lag_array correlations_at(const measured_decay& measured, decay_model model, double value) noexcept {
+  lag_array correlations = {};
+  centred_correlations(model, value, measured.n, std::span{correlations}.first(measured.lags + 1));
+  return correlations;
+}
+
+/// `fit` at the given value, under the noise that then does best.
+decay_fit profile_noise(const measured_decay& measured, decay_fit fit, double value) noexcept {
+  const lag_array model = correlations_at(measured, fit.model, value);
+  const auto errors_at = [&](const lanes signals) {
+    const double n = measured.n;
+    alignas(sizeof(lanes)) lane_correlations models;
+    models[0].fill(1);
+    for (std::size_t lag = 1; lag <= measured.lags; ++lag) {
+      for (std::size_t lane = 0; lane < lane_count; ++lane) models[lag][lane] = diluted(model[lag], signals[lane], n);
+    }
+    return predict(measured, models, measured.lags).variance;
+  };
+  const least_cost best = search_in_lanes(std::cref(errors_at), {0, 1}, error_tolerance(measured));
+  fit.value = value;
+  fit.extra = best.place;
+  fit.error = best.cost;
+  return fit;
+}
+
+struct lane_fits {
+  lanes errors = {};
+  lanes ar = {};
 };
 
-prediction_errors predict(const measured_decay& measured, const lag_array& model, std::size_t order) noexcept {
-  std::array<double, 2 * max_memory_lag + 1> filter = {};
-  if (!levinson(model, std::span{filter}.first(order + 1))) return {};
-  // The filter's products with itself, from lag 1 on. The length is fixed so that they stay in registers.
-  std::array<double, max_memory_lag> overlaps = {};
-  double squares = 0;
-  for (std::size_t i = 0; i <= order; ++i) {
-    squares += filter[i] * filter[i];
-    for (std::size_t k = 0; k < overlaps.size(); ++k) overlaps[k] += filter[i] * filter[i + k + 1];
-  }
-  const lag_array& theta = measured.correlations;
-  prediction_errors errors{squares, squares * theta[1]};
-  for (std::size_t lag = 1; lag <= order; ++lag) {
-    errors.variance += 2 * overlaps[lag - 1] * theta[lag];
-    if (lag < measured.lags) errors.lagged += overlaps[lag - 1] * (theta[lag - 1] + theta[lag + 1]);
-  }
-  return errors;
-}
-
-void dilute(std::span<double> correlations, double signal, double n) noexcept {
-  for (double& correlation : correlations.subspan(1)) correlation = signal * correlation - (1 - signal) / (n - 1);
-}
-
-/// `fit` at the given value, with the extra term that then does best.
-decay_fit profile(const measured_decay& measured, decay_fit fit, double value) noexcept {
+/// A fit without noise at each of up to eight values, with the AR term, if it has one, that then does best.
+lane_fits profile(const measured_decay& measured, const decay_fit& fit, std::span<const double> values) noexcept {
+  alignas(sizeof(lanes)) lane_correlations models;
   lag_array model = {};
-  centred_correlations(fit.model, value, measured.n, std::span{model}.first(measured.lags + 1));
-  fit.value = value;
-  if (fit.term == extra_term::none) {
-    fit.error = predict(measured, model, measured.lags).variance;
-  } else if (fit.term == extra_term::ar) {
-    const prediction_errors errors = predict(measured, model, measured.lags - 1);
-    fit.extra = errors.lagged / errors.variance;
-    fit.error = errors.variance - fit.extra * errors.lagged;
-  } else {
-    fit.error = 2 * hopeless_error;
-    const auto error_at = [&](double signal) {
-      lag_array diluted = model;
-      dilute(diluted, signal, measured.n);
-      const double error = predict(measured, diluted, measured.lags).variance;
-      fit.extra = error < fit.error ? signal : fit.extra;
-      fit.error = std::min(fit.error, error);
-      return error;
-    };
-    static_cast<void>(argmin(error_at, {0, 1}, coarse_bits));
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    if (lane < values.size()) model = correlations_at(measured, fit.model, values[lane]);
+    for (std::size_t lag = 0; lag <= measured.lags; ++lag) models[lag][lane] = model[lag];
   }
-  return fit;
+  if (fit.term == extra_term::none) return {predict(measured, models, measured.lags).variance};
+  const prediction_errors errors = predict(measured, models, measured.lags - 1);
+  lane_fits fits;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    fits.ar[lane] = errors.lagged[lane] / errors.variance[lane];
+    fits.errors[lane] = errors.variance[lane] - fits.ar[lane] * errors.lagged[lane];
+  }
+  return fits;
 }
 
 search_range range_of(const decay_fit& fit) noexcept {
@@ -81,7 +82,7 @@ double likelihood_limit(const measured_decay& measured, const decay_fit& fit, do
   const search_range range = range_of(fit);
   double limit = std::clamp(fit.value + first_step, range.low, range.high);
   for (int i = 0; i < iterations; ++i) {
-    const double ratio = measured.effective_n * std::log(profile(measured, fit, limit).error / fit.error);
+    const double ratio = measured.effective_n * std::log(profile_noise(measured, fit, limit).error / fit.error);
     const double stretch = limit_root / std::sqrt(std::max(ratio, least_ratio));
     limit = std::clamp(fit.value + (limit - fit.value) * stretch, range.low, range.high);
   }
@@ -91,16 +92,27 @@ double likelihood_limit(const measured_decay& measured, const decay_fit& fit, do
 }  // namespace
 
 decay_fit fit_decay(const measured_decay& measured, decay_model model, extra_term term) noexcept {
-  const decay_fit kind{model, term};
-  const search_range range = range_of(kind);
-  const auto error_at = [&](double value) { return profile(measured, kind, value).error; };
-  const double best = term == extra_term::ar
-                          ? scanned_argmin(error_at, range, fine_bits)
-                          : argmin(error_at, range, term == extra_term::noise ? coarse_bits : fine_bits);
-  decay_fit fit = profile(measured, kind, best);
-  constexpr double margin = 2e-3;
-  fit.at_bound =
-      term == extra_term::noise ? std::min(best - range.low, range.high - best) < margin : range.at_edge(best);
+  decay_fit fit{model, term};
+  const search_range range = range_of(fit);
+  if (term == extra_term::noise) {
+    constexpr int coarse_bits = 11;  // its standard error is wide
+    constexpr double margin = 2e-3;
+    fit.error = std::numeric_limits<double>::infinity();
+    const auto error_at = [&](double value) {
+      const decay_fit tried = profile_noise(measured, fit, value);
+      if (tried.error <= fit.error) fit = tried;
+      return tried.error;
+    };
+    static_cast<void>(argmin(error_at, range, coarse_bits));
+    fit.at_bound = std::min(fit.value - range.low, range.high - fit.value) < margin;
+    return fit;
+  }
+  const auto errors_at = [&](const lanes& values) { return profile(measured, fit, values).errors; };
+  fit.value = search_in_lanes(std::cref(errors_at), range, error_tolerance(measured)).place;
+  const lane_fits best = profile(measured, fit, std::array{fit.value});
+  fit.extra = best.ar[0];
+  fit.error = best.errors[0];
+  fit.at_bound = range.at_edge(fit.value);
   return fit;
 }
 
@@ -114,8 +126,8 @@ quantity with_interval(const measured_decay& measured, const decay_fit& fit) noe
   if (fit.at_bound) return {fit.value};
   const search_range range = range_of(fit);
   const double step = std::min({1e-3, fit.value - range.low, range.high - fit.value});
-  const double rise =
-      profile(measured, fit, fit.value - step).error + profile(measured, fit, fit.value + step).error - 2 * fit.error;
+  const lanes errors = profile(measured, fit, std::array{fit.value - step, fit.value + step}).errors;
+  const double rise = errors[0] + errors[1] - 2 * fit.error;
   if (!(rise > 0)) return {fit.value};
   return quantity::symmetric(fit.value, step * std::sqrt(2 * fit.error / (measured.effective_n * rise)));
 }
@@ -130,7 +142,9 @@ lag_array fitted_correlations(const measured_decay& measured, const decay_fit& f
   constexpr std::size_t ar_reach = 512;
   std::array<double, max_memory_lag + ar_reach + 1> base;
   centred_correlations(fit.model, fit.value, measured.n, base);
-  if (fit.term == extra_term::noise) dilute(base, fit.extra, measured.n);
+  if (fit.term == extra_term::noise) {
+    for (double& each : std::span{base}.subspan(1)) each = diluted(each, fit.extra, measured.n);
+  }
   lag_array fitted = {};
   for (std::size_t lag = 0; lag <= measured.lags; ++lag) {
     fitted[lag] = base[lag];

@@ -2,6 +2,9 @@
 
 #include "tickfit/numeric/fractional_noise.hpp"
 
+#include <functional>
+#include <numeric>
+
 namespace tickfit {
 namespace {
 
@@ -31,14 +34,28 @@ search_range range_of(decay_model model) noexcept {
 
 void model_correlations(decay_model model, double value, std::span<double> correlations) noexcept {
   correlations[0] = 1;
-  for (std::size_t lag = 1; lag < correlations.size(); ++lag) {
-    const auto k = static_cast<double>(lag);
-    switch (model) {
-    case decay_model::arfima: correlations[lag] = correlations[lag - 1] * ((k - 1 + value) / (k - value)); break;
-    case decay_model::fgn: correlations[lag] = fractional_noise_correlation(value, lag); break;
-    case decay_model::ar1: correlations[lag] = correlations[lag - 1] * value; break;
-    case decay_model::ma1: correlations[lag] = lag == 1 ? value / (1 + value * value) : 0; break;
+  const std::span later = correlations.subspan(1);
+  switch (model) {
+  case decay_model::arfima: {
+    // The ratios of neighbours come first, in a loop that vectorises.
+    int earlier = 0;
+    for (double& ratio : later) {
+      ratio = (earlier + value) / (earlier + 1 - value);
+      ++earlier;
     }
+    std::partial_sum(later.begin(), later.end(), later.begin(), std::multiplies{});
+    break;
+  }
+  case decay_model::fgn:
+    for (std::size_t lag = 1; lag <= later.size(); ++lag) correlations[lag] = fractional_noise_correlation(value, lag);
+    break;
+  case decay_model::ar1:
+    for (std::size_t lag = 1; lag <= later.size(); ++lag) correlations[lag] = correlations[lag - 1] * value;
+    break;
+  case decay_model::ma1:
+    std::ranges::fill(later, 0);
+    if (!later.empty()) later[0] = value / (1 + value * value);
+    break;
   }
 }
 

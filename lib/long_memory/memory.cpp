@@ -142,7 +142,7 @@ private:
 
   [[nodiscard]] lag_array hidden_correlations(std::size_t lags, const tie_shrinkage& ties) const noexcept {
     lag_array correlations = lag_correlations(window_, scores_, lags);
-    for (double& each : std::span{correlations}.subspan(1, lags)) each = ties.undo(each);
+    ties.undo(std::span{correlations}.subspan(1, lags));
     return correlations;
   }
 

@@ -2,6 +2,7 @@
 
 #include "numeric/normal_law.hpp"
 #include "numeric/order_statistics.hpp"
+#include "tickfit/long_memory/memory.hpp"
 #include "tickfit/window/robust_scale.hpp"
 
 #include <bit>
@@ -46,16 +47,19 @@ std::array<double, 3> hermite_tails(std::size_t below, std::size_t total) noexce
 
 }  // namespace
 
-double tie_shrinkage::undo(double measured) const noexcept {
+void tie_shrinkage::undo(std::span<double> correlations) const noexcept {
   constexpr int newton_steps = 8;
   const double fifth = 1 - kept - square - cube;  // stands for the rest of the series, so that 1 maps to 1
-  double x = measured;
+  lag_array measured;
+  std::ranges::copy(correlations, measured.begin());
   for (int step = 0; step < newton_steps; ++step) {
-    const double shrunk = x * (kept + x * (square + x * (cube + x * x * fifth)));
-    const double slope = kept + x * (2 * square + x * (3 * cube + 5 * x * x * fifth));
-    x = std::clamp(x - (shrunk - measured) / std::max(slope, kept / 4), -1.0, 1.0);
+    for (std::size_t i = 0; i < correlations.size(); ++i) {
+      const double x = correlations[i];
+      const double shrunk = x * (kept + x * (square + x * (cube + x * x * fifth)));
+      const double slope = kept + x * (2 * square + x * (3 * cube + 5 * x * x * fifth));
+      correlations[i] = std::clamp(x - (shrunk - measured[i]) / std::max(slope, kept / 4), -1.0, 1.0);
+    }
   }
-  return x;
 }
 
 void rank_scorer::count(std::span<const double> values, double centre, double spread) noexcept {

@@ -12,8 +12,8 @@ struct tie_shrinkage {
   double square = 0;
   double cube = 0;
 
-  /// The correlation of a hidden Gaussian pair whose scores have the correlation `measured`.
-  [[nodiscard]] double undo(double measured) const noexcept;
+  /// Turns the scores' correlations, one for each lag at most, into those of a hidden Gaussian series.
+  void undo(std::span<double> correlations) const noexcept;
 };
 
 struct marginal_shape {
