@@ -4,6 +4,10 @@ add_executable(tickfit_bench)
 tickfit_add_folders(tickfit_bench .)
 target_link_libraries(tickfit_bench PRIVATE tickfit_daemon benchmark::benchmark_main)
 
+# The benchmarks that need only the library, so that a second preset builds them quickly.
+add_executable(tickfit_kernels density_bench.cpp memory_bench.cpp)
+target_link_libraries(tickfit_kernels PRIVATE tickfit::tickfit benchmark::benchmark_main)
+
 add_executable(tickfit_flood flood/flood.cpp)
 target_link_libraries(tickfit_flood PRIVATE tickfit_daemon)
 

@@ -29,10 +29,10 @@ BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
 DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards, restarts, checkpoints, soak)
 
 
-def own_nanoseconds(prefix: str) -> dict[str, float]:
+def own_nanoseconds(prefix: str, program: Path = BUILD / "bench/tickfit_bench") -> dict[str, float]:
     """The best CPU time of each benchmark whose name starts so."""
     flags = [f"--benchmark_filter=^{prefix}", "--benchmark_format=json", "--benchmark_min_time=0.05"]
-    report = json.loads(output_of(BUILD / "bench/tickfit_bench", *flags, f"--benchmark_repetitions={REPEATS}"))
+    report = json.loads(output_of(program, *flags, f"--benchmark_repetitions={REPEATS}"))
     best: dict[str, float] = {}
     for run in report["benchmarks"]:
         if run.get("error_occurred"):
@@ -69,6 +69,19 @@ def densities() -> None:
             cells = [against(own[f"{task}/{job}/{size}"] / 1000, peer_us) for job in ("scratch", "refresh")]
             rows.append([grid, f"{size:,}", f"{peer_us:,.0f} ({peer})", *cells])
     print_table("Densities", ["grid", "window", "fastest peer, µs", "from scratch, µs", "refresh, µs"], rows)
+
+
+def portable() -> None:
+    """The jobs of [Densities](#densities) and [Long memory](#long-memory) in the `portable` preset, which the wheel and
+    the Debian package use, beside the `release` preset. The two programs take turns."""
+    jobs = "(kde.*/(1000|100000)|memory/scratch/10000)$"
+    programs = [ROOT / "build" / preset / "bench/tickfit_kernels" for preset in ("release", "portable")]
+    turns = [[own_nanoseconds(jobs, program) for program in programs] for _ in range(2)]
+    rows = []
+    for job in turns[0][0]:
+        native, anywhere = (min(turn[side][job] for turn in turns) / 1000 for side in (0, 1))
+        rows.append([f"`{job}`", f"{native:,.1f}", f"{anywhere:,.1f} ({anywhere / native - 1:+.0%})"])
+    print_table("The portable build", ["job and window", "native, µs", "portable, µs"], rows)
 
 
 def fits() -> None:
@@ -208,7 +221,7 @@ def python() -> None:
 
 if __name__ == "__main__":
     order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, pairs, python)
-    every_part = (bars, *order, *DAEMON_PARTS)
+    every_part = (bars, *order, portable, *DAEMON_PARTS)
     groups = {"daemon": DAEMON_PARTS, **{part.__name__: (part,) for part in every_part}}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"there is no part {', '.join(unknown)}; there are {', '.join(groups)}")
