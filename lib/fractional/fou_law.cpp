@@ -7,22 +7,27 @@ namespace {
 
 template <int Size> using values = Eigen::Array<double, Size, 1>;
 
+/// The logarithm, kept finite at lag 0.
+template <int Size> values<Size> finite_log(const values<Size>& x) noexcept {
+  return x.max(1e-300).log();
+}
+
 /// One less the autocorrelation at x = rate × lag (Cheridito, Kawaguchi and Maejima 2003):
 /// Σ x^(2H+2k) / Γ(2H+2k+1) - (cosh x - 1), or, where those two cancel, its asymptotic series.
 class fou_decorrelation {
 public:
-  /// For arguments from `least` to `largest`. `gamma` is Γ(2H+1).
-  fou_decorrelation(double hurst, double gamma, double least, double largest) noexcept
-      : power_(2 * hurst), per_gamma_(1 / gamma) {
+  /// For arguments from `least` to `largest`.
+  fou_decorrelation(double hurst, double least, double largest) noexcept : power_(2 * hurst) {
     fractional_[0] = 1;
     if (least >= series_limit) return;
     for (int k = 1, terms = terms_for(largest); k <= terms; ++k)
       fractional_[k] = fractional_[k - 1] * (1 / ((power_ + 2 * k) * (power_ + 2 * k - 1)));
   }
 
-  /// `x` ascends.
-  template <int Size> [[nodiscard, gnu::flatten]] values<Size> operator()(const values<Size>& x) const noexcept {
-    const values<Size> leading = (power_ * x.max(1e-300).log()).exp() * per_gamma_;
+  /// `x` ascends, and `leading` is x^(2H) / Γ(2H+1).
+  template <int Size>
+  [[nodiscard, gnu::flatten]] values<Size> operator()(const values<Size>& x,
+                                                      const values<Size>& leading) const noexcept {
     values<Size> made = values<Size>::Zero();
     if (x[0] < series_limit) {
       const values<Size> near = x.min(series_limit).square();
@@ -61,7 +66,6 @@ private:
   }
 
   double power_;
-  double per_gamma_;
   values<most_terms + 1> fractional_ = values<most_terms + 1>::Zero();
 };
 
@@ -73,7 +77,13 @@ struct prepared_law : fou_law {
 
   /// The decorrelation at ascending lags.
   template <int Size> [[nodiscard]] values<Size> apart(const values<Size>& lags) const noexcept {
-    values<Size> x = lags * rate;
+    const values<Size> x = lags * rate;
+    return apart_at<Size>(x, finite_log(x));
+  }
+
+  /// Likewise at x = rate × lag, given its logarithms.
+  template <int Size>
+  [[nodiscard]] values<Size> apart_at(const values<Size>& x, const values<Size>& log_x) const noexcept {
     if (kou) {
       const mittag_leffler correlation(2 * hurst, 1, x[Size - 1]);
       return 1 - x.unaryExpr([&](double each) { return correlation(each); });
@@ -81,10 +91,14 @@ struct prepared_law : fou_law {
     // A piece stays in registers, and takes only the terms that it needs.
     constexpr int piece = std::min(Size, 32);
     static_assert(Size % piece == 0);
-    const fou_decorrelation series(hurst, gamma, x[0], x[Size - 1]);
-    for (int first = 0; first < Size; first += piece)
-      x.template segment<piece>(first) = series(values<piece>(x.template segment<piece>(first)));
-    return x;
+    const fou_decorrelation series(hurst, x[0], x[Size - 1]);
+    const values<Size> leading = (2 * hurst * log_x).exp() * (1 / gamma);
+    values<Size> made;
+    for (int first = 0; first < Size; first += piece) {
+      made.template segment<piece>(first) = series(values<piece>(x.template segment<piece>(first)),
+                                                   values<piece>(leading.template segment<piece>(first)));
+    }
+    return made;
   }
   [[nodiscard]] double apart(double lag) const noexcept { return apart<1>(values<1>(lag))[0]; }
 
@@ -174,8 +188,9 @@ fou_vector fou_law::expected(double count) const noexcept {
 fou_matrix fou_law::covariance(double count, bool centred) const noexcept {
   constexpr int size = autocovariance::SizeAtCompileTime;
   const prepared_law law(*this);
-  const autocovariance lags = autocovariance::LinSpaced(0, size - 1);
-  autocovariance samples = -law.stationary * law.apart(lags);
+  static const autocovariance lags = autocovariance::LinSpaced(0, size - 1);
+  static const autocovariance log_lags = finite_log(lags);
+  autocovariance samples = -law.stationary * law.apart_at<size>(lags * rate, log_lags + std::log(rate));
   samples[0] += std::max(0.0, noise_variance);
   fou_matrix made;
   made.topLeftCorner<max_octaves, max_octaves>() = octave_covariance(samples) / count;
