@@ -26,6 +26,7 @@ public:
   explicit data_faults(std::optional<std::size_t> window) noexcept : window_(window.value_or(0)) {}
 
   void count_tick() noexcept { ++now_.used; }
+  void count_ticks(std::uint64_t ticks) noexcept { now_.used += ticks; }
   void count_lost(std::uint32_t ticks) noexcept { now_.lost += ticks; }
   void note_clock_jump() noexcept { clock_jump_ = now_.samples; }
   void note_suspect(std::uint32_t leg, timestamp time);

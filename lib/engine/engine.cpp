@@ -62,7 +62,7 @@ void engine::apply(const event& next) {
   }
 }
 
-inline void engine::push(const tick& next, symbol_id id) {
+[[gnu::always_inline]] inline void engine::push(const tick& next, symbol_id id) {
   ++counts_->ticks;
   if (id >= streams_.size() || !streams_[id]) [[unlikely]] {
     id = activate(id);
@@ -82,6 +82,7 @@ inline void engine::push(const tick& next, symbol_id id) {
 }
 
 void engine::push(std::span<const tick> ticks) {
+  if (scheduler_ != nullptr) ++scheduler_->batch;
   for (const tick& next : ticks) {
     if (next.has_price()) [[likely]] {
       push(next, next.symbol);
@@ -92,6 +93,7 @@ void engine::push(std::span<const tick> ticks) {
 }
 
 void engine::push_named(const event& next) {
+  if (scheduler_ != nullptr) ++scheduler_->batch;
   if (event_names_ != next.names) {
     event_names_ = next.names;
     event_symbols_.assign(next.names->size(), no_symbol);

@@ -44,9 +44,14 @@ public:
       }
       close_before(time, emit);
     }
+    replace(time, price);
+    if (bars_) close_until(time, emit);
+  }
+
+  /// As `push`, for a tick in the same step as the last.
+  void replace(timestamp time, double price) noexcept {
     price_ = price;
     last_tick_ = time;
-    if (bars_) close_until(time, emit);
   }
 
   /// Closes the open sample, if that is at or before `time`. Later ones wait for a tick, which decides on a break.

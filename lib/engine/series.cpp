@@ -143,7 +143,7 @@ void series::take(const price_sample& prices, timestamp until) {
   take_in_hours(prices, marks, {marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)});
 }
 
-void series::take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after) {
+void series::take_in_hours(const price_sample& prices, sample_marks& marks, volatility_stage::sequel after) {
   const bool has_level = !transform_.awaits_ratios();
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   last_level_ = transform_.level(prices.prices);
@@ -157,7 +157,7 @@ void series::take_in_hours(const price_sample& prices, sample_marks marks, volat
   if (fits_ && schedule_.see_sample(prices.time)) make_due_solve();
 }
 
-inline void series::keep(std::span<const double> sample, sample_marks marks) {
+[[gnu::always_inline]] inline void series::keep(std::span<const double> sample, sample_marks marks) {
   marks.after_gap = gap_pending_;
   gap_pending_ = false;
   times_.push(as_of_);
@@ -385,11 +385,18 @@ series_task series_task::of(series& target, series_errand errand) {
 }
 
 void series_task::run() const {
+  if (what <= action::tick_run) [[likely]] {
+    const bool is_run = what == action::tick_run;
+    if (target->counts_task()) target->push(leg, time, value, is_run ? time : known);
+    if (is_run) target->push_rest_of_step(date, known, value);
+    return;
+  }
   if (what < action::count_afresh && !target->counts_task()) [[unlikely]]
     return;
   const std::chrono::sys_days day{std::chrono::days{date}};
   switch (what) {
-  case action::tick: target->push(leg, time, value, known); break;
+  case action::tick:
+  case action::tick_run: break;
   case action::daily_close: target->push_close(leg, day, value, known); break;
   case action::benchmark: target->see_benchmark(time, value); break;
   case action::close_until: target->close_until(leg, time); break;

@@ -19,9 +19,11 @@ public:
   /// The sink must outlive it, or be the `owned_sink`.
   series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink);
 
-  // The engine's thread may call these three while another runs the rest.
+  // The engine's thread may call these four while another runs the rest.
   [[nodiscard]] const series_info& info() const noexcept { return *info_; }
   [[nodiscard]] bool takes_logarithms() const noexcept { return needs_positive_; }
+  /// One symbol, with no sessions, marks or benchmark.
+  [[nodiscard]] bool is_plain() const noexcept { return plain_; }
   [[nodiscard]] bool is_open(timestamp time) { return !hours_ || hours_->ticks.is_open(time); }
 
   /// Call it before each task that follows from the events. False if a snapshot that it has loaded had done that one.
@@ -38,6 +40,14 @@ public:
     sampler_.push(time, price, [this](const price_sample& sample) { take(sample, sample.time); });
     if (schedule_.is_overdue(time)) [[unlikely]]
       make_due_solve();
+  }
+  /// Takes the `later` ticks that follow one in its step, given the last of them. Each counts as a task.
+  void push_rest_of_step(std::int32_t later, timestamp time, double price) noexcept {
+    tasks_ += later;
+    if (tasks_ <= 0) return;
+    faults_.count_ticks(static_cast<std::uint64_t>(std::min<std::int64_t>(later, tasks_)));
+    known_ = std::max(known_, time);
+    sampler_.replace(time, price);
   }
   void push_close(std::size_t leg, std::chrono::sys_days date, double price, timestamp known);
   void see_benchmark(timestamp time, double index) noexcept { link_->see_benchmark(time, index); }
@@ -97,7 +107,8 @@ private:
   void take_sessions();
   /// The sample has the prices up to `until`.
   void take(const price_sample& prices, timestamp until);
-  void take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after);
+  /// It changes the marks in place, since a copy would wait for the stores of their single bytes.
+  void take_in_hours(const price_sample& prices, sample_marks& marks, volatility_stage::sequel after);
   /// A hedged spread keeps its legs even while it has no `sample` of its holding.
   void keep(std::span<const double> sample, sample_marks marks);
   void keep_legs(sample_marks marks);
@@ -130,7 +141,7 @@ private:
   [[nodiscard]] bool crosses_seam(timestamp time, sample_marks& marks) noexcept;
 
   price_sampler sampler_;
-  bool plain_ = true;  // one symbol, with no sessions, marks or benchmark
+  bool plain_ = true;
   bool needs_positive_;
   bool keeps_legs_ = false;  // for a `plain_spread`
   bool gap_pending_ = false;

@@ -196,7 +196,8 @@ void series::hedge_afresh(const stored_series& stored) {
                            [this](double level) { return needs_positive_ ? std::exp(level) : level; });
     const timestamp time = stored.times[place];
     gap_pending_ = stored.legs.marks[place].after_gap;
-    take_in_hours({time, time, prices, {}}, stored.legs.marks[place], {stored.legs.marks[place].after_break});
+    sample_marks marks = stored.legs.marks[place];
+    take_in_hours({time, time, prices, {}}, marks, {marks.after_break});
   }
   closing_ = was_closing;
 }

@@ -32,6 +32,43 @@ void symbol_stream::add_route(const symbol_route& to) {
   const bool ends_days = settings.by_session() || settings.every_session || settings.hours;
   if (ends_days && day_clock_ == nullptr) day_clock_ = &settings;
   plain_ = plain_ && !settings.by_session();
+  allow_runs();
+}
+
+void symbol_stream::add_follower(const symbol_route& to) {
+  followers_.push_back(to);
+  allow_runs();
+}
+
+void symbol_stream::allow_runs() noexcept {
+  end_run();
+  run_step_ = {};
+  if (routes_.size() != 1 || !followers_.empty() || routes_.front().worker == series_scheduler::at_once) return;
+  const series& target = *routes_.front().target;
+  const series_settings& settings = *target.info().settings;
+  // A day may end within a step, and its solve then falls due with any tick.
+  if (!target.is_plain() || settings.bars || settings.every_session) return;
+  if (const duration step = settings.step.value_or(duration::zero()); step < split_watch::shortest_night)
+    run_step_ = step;
+  run_has_hours_ = static_cast<bool>(settings.hours);
+}
+
+void symbol_stream::begin_run(const tick& next) {
+  if (!pending_.empty() || watch_.is_overnight(next.time) || !is_ordinary(next)) [[unlikely]] {
+    deliver({next.time, next.price}, next.time);
+    return;
+  }
+  watch_.pass(next.time, next.price);
+  ++used_;
+  const symbol_route& to = routes_.front();
+  run_ = scheduler_->post_open(to.worker,
+                               {.target = to.target, .time = next.time, .known = next.time, .value = next.price});
+  if (run_ == nullptr) {
+    run_step_ = {};
+    return;
+  }
+  run_batch_ = scheduler_->batch;
+  run_end_ = timestamp{step_at_or_after(next.time, run_step_) * run_step_};
 }
 
 void symbol_stream::remove_follower(const series* gone) {
@@ -99,6 +136,7 @@ std::optional<sys_days> symbol_stream::date_of_close(const tick& next) const {
 }
 
 void symbol_stream::push_any(const tick& next) {
+  end_run();
   gated_tick gated{.time = next.time, .price = next.price, .after_roll = next.after_roll};
   if (const std::optional<sys_days> date = date_of_close(next)) {
     gated.time = clock_->calendar().day_on(*date).close;
@@ -113,11 +151,11 @@ void symbol_stream::push_any(const tick& next) {
   last_stamp_ = next.time;
 
   // A thin leg's tick would otherwise wait for that leg's next, and its spread go on with an old price.
-  const bool is_ordinary = !gated.is_daily && !gated.after_roll && gate_.admits(gated.time, gated.price);
+  const bool is_admitted = !gated.is_daily && !gated.after_roll && gate_.admits(gated.time, gated.price);
   for (symbol_stream* const partner : partners_) {
-    if (is_ordinary && partner->gate_.holds_leap()) partner->gate_.release_until(gated.time, *partner);
+    if (is_admitted && partner->gate_.holds_leap()) partner->gate_.release_until(gated.time, *partner);
   }
-  is_ordinary ? deliver(gated, gated.time) : gate_.push(gated, *counts_, *this);
+  is_admitted ? deliver(gated, gated.time) : gate_.push(gated, *counts_, *this);
 }
 
 symbol_clock symbol_stream::clock() {
@@ -172,6 +210,7 @@ timestamp symbol_stream::sampled_time(const symbol_route& to, const gated_tick& 
 
 void symbol_stream::announce(announced_split split) {
   constexpr std::size_t most_pending = 256;
+  end_run();
   const auto is_same = [&](const announced_split& other) { return other.time == split.time; };
   const auto was_applied = [&](const past_split& past) {
     return !past.is_suspect && past.date == utc_date(split.time);

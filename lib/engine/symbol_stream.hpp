@@ -27,11 +27,16 @@ public:
   symbol_stream(std::shared_ptr<const series_settings> clock, tick_counts& counts, series_scheduler* scheduler);
 
   /// For a price or a daily close whose time and value are in range.
-  void push(const tick& next) {
-    if (plain_ && next.kind == tick_kind::price && !next.after_roll && gate_.admits(next.time, next.price)) [[likely]] {
-      deliver({next.time, next.price}, next.time);
-    } else {
+  [[gnu::always_inline]] void push(const tick& next) {
+    if (!plain_ || next.kind != tick_kind::price || next.after_roll || !gate_.admits(next.time, next.price))
+        [[unlikely]] {
       push_any(next);
+    } else if (run_step_ == duration::zero()) {
+      deliver({next.time, next.price}, next.time);
+    } else if (next.time <= run_end_ && run_batch_ == scheduler_->batch && is_ordinary(next)) {
+      extend_run(next);
+    } else {
+      begin_run(next);
     }
   }
   /// Its time has reached `time`: held ticks up to then are passed on, and a trading day that ends then is closed.
@@ -53,7 +58,7 @@ public:
 
   void add_route(const symbol_route& to);
   /// A series whose benchmark it is.
-  void add_follower(const symbol_route& to) { followers_.push_back(to); }
+  void add_follower(const symbol_route& to);
   void remove_follower(const series* gone);
   /// Another leg of one of its series, whose ticks confirm the time of one that this holds. It must outlive this.
   void add_partner(symbol_stream& partner);
@@ -69,6 +74,23 @@ private:
     bool is_daily;
     bool is_suspect;
   };
+
+  // A sample needs only the first and the last tick of its step. So while the task of the first waits for its worker,
+  // the later ones are folded into it, and one task crosses to that thread for each step.
+  [[nodiscard]] bool is_ordinary(const tick& next) {
+    return next.price > 0 && (!run_has_hours_ || routes_.front().target->is_open(next.time));
+  }
+  void begin_run(const tick& next);
+  void extend_run(const tick& next) noexcept {
+    watch_.pass(next.time, next.price);
+    ++used_;
+    run_->what = series_task::action::tick_run;
+    ++run_->date;
+    run_->known = next.time;
+    run_->value = next.price;
+  }
+  void end_run() noexcept { run_end_ = timestamp::min(); }
+  void allow_runs() noexcept;
 
   void push_any(const tick& next);
   [[nodiscard]] std::optional<std::chrono::sys_days> date_of_close(const tick& next) const;
@@ -102,6 +124,7 @@ private:
     if (skipped != nullptr) ++*skipped;
   }
   void send(const symbol_route& to, series_task task) {
+    end_run();
     task.target = to.target;
     task.leg = to.leg;
     to.worker == series_scheduler::at_once ? task.run() : scheduler_->post(to.worker, task);
@@ -120,8 +143,13 @@ private:
   [[nodiscard]] std::chrono::sys_days date_of(const gated_tick& next) const;
   [[nodiscard]] static timestamp sampled_time(const symbol_route& to, const gated_tick& next) noexcept;
 
-  bool plain_ = true;       // it is no leg, and has no trading days to follow
+  bool plain_ = true;  // it is no leg, and has no trading days to follow
+  bool run_has_hours_ = false;
   std::uint64_t used_ = 0;  // only for `clock`, so it is no part of a saved state
+  duration run_step_{};     // zero if its ticks are never folded
+  timestamp run_end_ = timestamp::min();
+  std::uint64_t run_batch_ = 0;
+  series_task* run_ = nullptr;  // valid only in that batch
   split_watch watch_;
   std::vector<symbol_route> routes_;
   std::vector<symbol_route> followers_;

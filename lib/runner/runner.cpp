@@ -187,6 +187,14 @@ public:
     }
   }
 
+  [[nodiscard]] series_task* post_open(std::uint32_t to, const series_task& task) override {
+    // A live queue is measured in ticks, and processes that share a run must agree on the positions.
+    if (owner_->options_.wake || owner_->options_.shares > 1) return series_scheduler::post_open(to, task);
+    ++owner_->position_;
+    ++owner_->queued_;
+    return &workers_->all[to]->post(task, owner_->position_);
+  }
+
   void finish_posted() override { owner_->drain(); }
 
 private:
@@ -203,7 +211,11 @@ private:
   void queue(worker& to, const series_task& task) {
     const std::size_t before = to.queued();
     const bool may_drop = to.slow && owner_->policy_ != solve_policy::lossless;
-    may_drop ? to.post_or_drop(task, owner_->position_) : to.post(task, owner_->position_);
+    if (may_drop) {
+      to.post_or_drop(task, owner_->position_);
+    } else {
+      to.post(task, owner_->position_);
+    }
     owner_->queued_ += to.queued() - before;
   }
 

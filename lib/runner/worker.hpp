@@ -80,7 +80,8 @@ public:
   worker(const worker&) = delete;
   worker& operator=(const worker&) = delete;
 
-  void post(const series_task& task, std::uint64_t position) {
+  /// Returns the task as it waits, which stays where it is until a job starts.
+  series_task& post(const series_task& task, std::uint64_t position) {
     if (waiting_.empty() || waiting_.back().tasks.size() == block_tasks) [[unlikely]]
       add_block();
     std::vector<queued_task>& tasks = waiting_.back().tasks;
@@ -89,6 +90,7 @@ public:
     if (tasks.size() + ahead < tasks.capacity()) __builtin_prefetch(tasks.data() + tasks.size() + ahead, 1);
     tasks.push_back({task, position & queued_task::last_position, 0});
     ++queued_;
+    return tasks.back().task;
   }
   /// As `post`, but a tick is dropped if the queue is full, and its series is told of the gap before its next task.
   void post_or_drop(const series_task& task, std::uint64_t position);

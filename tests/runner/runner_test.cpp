@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 #include <latch>
+#include <random>
 
 namespace tickfit::testing {
 namespace {
@@ -81,6 +82,87 @@ TEST_CASE("results come in the order of one thread, also when they are too large
     shared.padding = threads == 2 ? 30'000 : 0;
     run_on(threads, scripted_market(20), shared);
     CHECK(shared.lines == alone.lines);
+  }
+}
+
+/// Several ticks a step of two symbols, with all that can come between two ticks of one step.
+std::vector<tick> busy_ticks() {
+  std::mt19937_64 random(5);
+  ou_path moves{{.kappa = 0.05}, 1, 3};
+  std::vector<tick> ticks;
+  double seconds = 0;
+  double shares = 1;
+  while (ticks.size() < 30'000) {
+    seconds += static_cast<double>(random() % 4) / 16;  // Some fall on the end of a step, and some are at one time.
+    tick next{at(seconds), (100 + moves.next()) / shares, static_cast<symbol_id>(random() % 2)};
+    switch (random() % 2000) {
+    case 0: seconds += 30'000; break;
+    case 1: next.time += std::chrono::hours{1}; break;
+    case 2: next.time -= std::chrono::seconds{20}; break;
+    case 3: next.after_gap = true; break;
+    case 4: next.price = -1; break;
+    case 5: next.price = NAN; break;
+    case 6: next.after_roll = true; break;
+    case 7:
+      for (const symbol_id symbol : {0U, 1U}) ticks.push_back({earliest_time, 2, symbol, false, tick_kind::split});
+      shares *= 2;
+      continue;
+    default: break;
+    }
+    ticks.push_back(next);
+  }
+  return ticks;
+}
+
+class ticks_in_blocks final : public event_source {
+public:
+  ticks_in_blocks(std::span<const tick> ticks, std::size_t block) : left_(ticks), block_(block) {}
+
+  bool read(event& next) override {
+    const std::span<const tick> given = left_.first(std::min(block_, left_.size()));
+    next = {event::kind::ticks, {given.begin(), given.end()}, names_};
+    left_ = left_.subspan(given.size());
+    return !given.empty();
+  }
+
+private:
+  name_list names_ = std::make_shared<const std::vector<std::string>>(std::vector<std::string>{"A", "B"});
+  std::span<const tick> left_;
+  std::size_t block_;
+};
+
+TEST_CASE("ticks that cross to a worker as one task a step give what they give one by one") {
+  struct exact_lines final : result_consumer {
+    void prepare(const solve_result& solve, result& /*made*/, std::string& text) const override {
+      recorder one;
+      one.take(solve);
+      text += one.estimates.front().exact + std::to_string(solve.time.time_since_epoch().count());
+      for (const flag each : {flag::gap, flag::possible_split}) text += solve.has(each) ? '+' : '-';
+    }
+    void take(const result& /*made*/, std::string_view text) override { lines.emplace_back(text); }
+
+    std::vector<std::string> lines;
+  };
+  const std::vector<tick> ticks = busy_ticks();
+  for (const transform change : {transform::level, transform::log}) {
+    std::vector<engine_settings> settings(1);
+    series_settings& series = settings.front().defaults;
+    series.fits = {"ou"};
+    series.step = std::chrono::seconds{1};
+    series.window = 250;
+    series.every = 10;
+    series.transform = change;
+    const auto lines_of = [&](std::size_t threads, std::size_t block) {
+      exact_lines out;
+      ticks_in_blocks source(ticks, block);
+      const std::unique_ptr<thread_pool> pool = make_pool(threads);
+      runner(settings, out, {pool.get()}).run(source);
+      return out.lines;
+    };
+    const std::vector<std::string> one_by_one = lines_of(1, 1000);
+    REQUIRE(one_by_one.size() > 400);
+    CHECK(lines_of(2, 37) == one_by_one);
+    CHECK(lines_of(3, 10'000) == one_by_one);
   }
 }
 

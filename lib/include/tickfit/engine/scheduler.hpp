@@ -16,6 +16,8 @@ using series_errand = std::function<void(series&)>;
 struct series_task {
   enum class action : std::uint8_t {
     tick,
+    /// Ticks of one step: the first at `time`, then `date` more, of which the last is at `known` and has the `value`.
+    tick_run,
     daily_close,
     benchmark,  ///< a price of the series' benchmark
     close_until,
@@ -71,8 +73,17 @@ public:
   virtual ~series_scheduler() = default;
   [[nodiscard]] virtual placement place(const series_info& made) = 0;
   virtual void post(std::uint32_t worker, const series_task& task) = 0;
+  /// As `post`. It may return the task as it waits, which the engine is then free to change until its present call
+  /// ends, or until it calls `finish_posted`.
+  [[nodiscard]] virtual series_task* post_open(std::uint32_t worker, const series_task& task) {
+    post(worker, task);
+    return nullptr;
+  }
   /// Returns when all tasks that were posted are done.
   virtual void finish_posted() = 0;
+
+  /// The engine counts here the spans of ticks that it has begun, so that it knows which tasks are still open.
+  std::uint64_t batch = 0;
 };
 
 }  // namespace tickfit

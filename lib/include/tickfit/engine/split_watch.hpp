@@ -10,16 +10,22 @@ namespace tickfit {
 /// it only names them. docs/series.md gives the rule.
 class split_watch {
 public:
+  static constexpr duration shortest_night = std::chrono::hours{6};
+
   /// Takes the next price. If it looks like the first after a split, returns the likeliest ratio: 4 for four-for-one.
   /// Otherwise it returns 1.
   [[nodiscard]] double see(timestamp time, double price) noexcept {
-    constexpr duration shortest_night = std::chrono::hours{6};
-    const bool overnight = time >= time_ + shortest_night;
+    const bool overnight = is_overnight(time);
     const double before = price_;
-    time_ = time;
-    price_ = price;
+    pass(time, price);
     return overnight ? judge(before, price).value_or(1) : 1;
   }
+  /// As `see`, for a price that does not follow a night.
+  void pass(timestamp time, double price) noexcept {
+    time_ = time;
+    price_ = price;
+  }
+  [[nodiscard]] bool is_overnight(timestamp time) const noexcept { return time >= time_ + shortest_night; }
   /// Replaces the last price, so that a known split or roll is no move.
   void rebase(double price) noexcept { price_ = price; }
   /// Earlier times may follow.
