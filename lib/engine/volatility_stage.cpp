@@ -42,14 +42,15 @@ volatility_stage::volatility_stage(const series_info& series)
       link_(settings_->benchmark().empty() ? nullptr : std::make_unique<benchmark_link>(*settings_)) {}
 
 market_sample volatility_stage::in_calendar(timestamp time, double price) {
-  if (settings_->by_session()) return {.time = time, .price = price, .midnight = time};
+  market_sample sample{.time = time, .price = price, .midnight = time};
+  if (settings_->by_session()) return sample;
   // A sample ends its step, so one at midnight belongs to the day before. One at the open of known hours does not.
   const timestamp within = settings_->hours ? time : time - duration{1};
   if (within < asked_ || within > day_.close) {
     day_ = settings_->calendar().day_at_or_after(within);
     asked_ = within;
   }
-  market_sample sample{.time = time, .price = price, .midnight = day_.midnight};
+  sample.midnight = day_.midnight;
   if (settings_->hours) {
     sample.close = day_.close;
     sample.day_length = day_.close - day_.open;

@@ -52,7 +52,11 @@ trading_rhythm::passage trading_rhythm::push(const market_sample& next) noexcept
     saturday_steps_ += is_on_saturday(is_daily() ? next.midnight + 12h : next.time) ? 1 : 0;
   }
   started_ = true;
-  last_ = next;
+  // The sample has just been written member by member, and one wide copy would wait for those stores.
+  last_.time = next.time;
+  last_.midnight = next.midnight;
+  if (next.close || last_.close) last_.close = next.close;
+  if (next.day_length || last_.day_length) last_.day_length = next.day_length;
   time_of_day_ = within_day(next.time - next.midnight - shift_);
   return found;
 }

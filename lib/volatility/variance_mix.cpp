@@ -62,38 +62,104 @@ double variance_mix::level(double steps) const noexcept {
   return squares_.mixed(weights) / total_of(weights) * std::exp(leverage_ * trend_ * trend_left);
 }
 
-void variance_mix::update_next() noexcept {
+double variance_mix::leverage_factor() const noexcept {
+  return std::exp(leverage_ * trend_);
+}
+
+[[gnu::always_inline]] inline void variance_mix::update_next(double factor) noexcept {
   constexpr double smallest = 1e-240;  // below it, a long standstill would lead into slow subnormal numbers
-  next_ = squares_.mixed(weights_) / total_of(weights_) * std::exp(leverage_ * trend_);
+  next_ = squares_.mixed(weights_) / total_of(weights_) * factor;
   if (!(next_ > smallest)) next_ = 0;
 }
 
-void variance_mix::push(double move) noexcept {
+struct variance_mix::step {
+  double move;
+  double square;  ///< as it is counted
+  bool learns;
+  double error = 0;  ///< of the forecast, in its own deviations
+};
+
+[[gnu::always_inline]] inline variance_mix::step variance_mix::begin_step(double move) noexcept {
   constexpr double left_of_a_print = 0.25;
   constexpr double suspect_square = 36;
-  const bool ready = is_ready();
   if (std::abs(move + spike_) < left_of_a_print * std::abs(spike_)) {
     squares_.take_back(excess_);
     move += spike_;
   }
   spike_ = 0;
-  double square = move * move;
-  if (ready) {
-    const double usual = std::max(next_, squares_.means().back()) / moving_share_;
-    learn(move);
-    square = std::min(square, most_usual_squares * usual);
-    if (square > suspect_square * usual) {
-      spike_ = move;
-      excess_ = square - next_;
-    }
+  step made{move, move * move, is_ready()};
+  if (!made.learns) return made;
+  const double usual = std::max(next_, squares_.means().back()) / moving_share_;
+  made.square = std::min(made.square, most_usual_squares * usual);
+  if (made.square > suspect_square * usual) {
+    spike_ = move;
+    excess_ = made.square - next_;
   }
-  squares_.push(square);
-  if (!opening_.is_judged) [[unlikely]]
-    judge_opening(move * move);
+  return made;
+}
+
+/// This and `learn_weights` are a step of gradient ascent on the normal likelihood.
+[[gnu::always_inline]] inline void variance_mix::learn_leverage(step& made) noexcept {
+  constexpr double largest_ratio = 64;
+  constexpr double slowing_steps = 3000;
+  constexpr double leverage_rate = 0.003;
+  constexpr double largest_scaled_move = 3;
+  constexpr double largest_leverage = 2;
+  constexpr double least_error_variance = 1e-6;  // where all moves are alike
+  if (!made.learns) return;
+  const double error = std::min(made.move * made.move / next_, largest_ratio / moving_share_) - 1;
+  error_variance_ += (error * error - error_variance_) * (1 / std::min(steps(), longest_mean));
+  made.error = error / std::sqrt(std::max(error_variance_, least_error_variance) * (1 + steps() / slowing_steps));
+
+  leverage_ = std::clamp(leverage_ + leverage_rate * made.error * trend_, -largest_leverage, largest_leverage);
+  const double scaled = std::clamp(made.move / std::sqrt(next_), -largest_scaled_move, largest_scaled_move);
+  trend_ += scaled * (1 / std::sqrt(trend_memory / 2)) - trend_ * (1 / trend_memory);
+}
+
+[[gnu::always_inline]] inline void variance_mix::learn_weights(const step& made) noexcept {
+  constexpr double weight_rate = 0.04;
+  constexpr double largest_change = 0.5;
+  constexpr double least_of_prior = 0.2;
+  if (!made.learns) return;
+  const double mixed = squares_.mixed(weights_);
+  const by_memory gradient = array_of(squares_.means()) * (mixed > 0 ? 1 / mixed : 0) - 1;
+  const by_memory changes = (weight_rate * made.error * gradient).max(-largest_change).min(largest_change);
+  const by_memory grown = array_of(weights_) * exp_of_small(changes);
+  by_memory::Map(weights_.data()) =
+      (grown * (1 / grown.sum())).max(least_of_prior * array_of(moving_averages::prior()));
+}
+
+[[gnu::always_inline]] inline void variance_mix::count_step(const step& made) noexcept {
   constexpr double least_share = 1e-9;
-  moving_share_ += ((move != 0 ? 1 : 0) - moving_share_) / std::min(steps() + 1, longest_mean);
+  squares_.push(made.square);
+  if (!opening_.is_judged) [[unlikely]]
+    judge_opening(made.move * made.move);
+  moving_share_ += ((made.move != 0 ? 1 : 0) - moving_share_) / std::min(steps() + 1, longest_mean);
   moving_share_ = std::max(moving_share_, least_share);
-  update_next();
+}
+
+void variance_mix::push(double move) noexcept {
+  step made = begin_step(move);
+  learn_leverage(made);
+  learn_weights(made);
+  count_step(made);
+  update_next(leverage_factor());
+}
+
+void variance_mix::push_both(variance_mix& first, double first_move, variance_mix& second,
+                             double second_move) noexcept {
+  step of_first = first.begin_step(first_move);
+  step of_second = second.begin_step(second_move);
+  first.learn_leverage(of_first);
+  second.learn_leverage(of_second);
+  first.learn_weights(of_first);
+  second.learn_weights(of_second);
+  const double first_factor = first.leverage_factor();
+  const double second_factor = second.leverage_factor();
+  first.count_step(of_first);
+  second.count_step(of_second);
+  first.update_next(first_factor);
+  second.update_next(second_factor);
 }
 
 /// A bad print among the first prices would weigh on the slow averages for good, so they start afresh without it.
@@ -110,37 +176,10 @@ void variance_mix::judge_opening(double square) noexcept {
   if (largest > most_usual_squares * usual) squares_.set_all(usual * moves / steps());
 }
 
-/// A step of gradient ascent on the normal likelihood.
-void variance_mix::learn(double move) noexcept {
-  constexpr double largest_ratio = 64;
-  constexpr double slowing_steps = 3000;
-  constexpr double weight_rate = 0.04;
-  constexpr double largest_change = 0.5;
-  constexpr double least_of_prior = 0.2;
-  constexpr double leverage_rate = 0.003;
-  constexpr double largest_scaled_move = 3;
-  constexpr double largest_leverage = 2;
-  double error = std::min(move * move / next_, largest_ratio / moving_share_) - 1;
-  error_variance_ += (error * error - error_variance_) * (1 / std::min(steps(), longest_mean));
-  constexpr double least_error_variance = 1e-6;  // where all moves are alike
-  error /= std::sqrt(std::max(error_variance_, least_error_variance) * (1 + steps() / slowing_steps));
-
-  const double mixed = squares_.mixed(weights_);
-  const by_memory gradient = array_of(squares_.means()) * (mixed > 0 ? 1 / mixed : 0) - 1;
-  const by_memory changes = (weight_rate * error * gradient).max(-largest_change).min(largest_change);
-  const by_memory grown = array_of(weights_) * exp_of_small(changes);
-  by_memory::Map(weights_.data()) =
-      (grown * (1 / grown.sum())).max(least_of_prior * array_of(moving_averages::prior()));
-
-  leverage_ = std::clamp(leverage_ + leverage_rate * error * trend_, -largest_leverage, largest_leverage);
-  const double scaled = std::clamp(move / std::sqrt(next_), -largest_scaled_move, largest_scaled_move);
-  trend_ += scaled * (1 / std::sqrt(trend_memory / 2)) - trend_ * (1 / trend_memory);
-}
-
 void variance_mix::push_night(double square) noexcept {
   spike_ = 0;
   squares_.revise(square);
-  update_next();
+  update_next(leverage_factor());
 }
 
 void variance_mix::rescale(double factor) noexcept {
@@ -148,7 +187,7 @@ void variance_mix::rescale(double factor) noexcept {
   for (double* const square : {&opening_.largest, &opening_.second, &opening_.rest}) *square *= factor * factor;
   spike_ *= factor;
   excess_ *= factor * factor;
-  update_next();
+  update_next(leverage_factor());
 }
 
 }  // namespace tickfit

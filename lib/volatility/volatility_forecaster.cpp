@@ -105,8 +105,7 @@ void volatility_forecaster::take_step(last_move& made, double change) noexcept {
   if (!options_.forecasts) return;
   add_to_block(made.move, shape, 0);
   if (mix_.is_ready()) of_steps_.add(move / std::sqrt(mix_.next()));
-  mix_.push(move);
-  if (relative_) changes_.push(change / made.factor);
+  relative_ ? variance_mix::push_both(mix_, move, changes_, change / made.factor) : mix_.push(move);
   session_.push(options_.step ? slot : static_cast<std::size_t>(rhythm_.time_of_day() / shortest_slot), made.move);
 }
 
@@ -152,7 +151,8 @@ void volatility_forecaster::end_day() noexcept {
 
 std::size_t volatility_forecaster::slot_at(duration time_of_day) const noexcept {
   if (profile_.size() == 1) return 0;
-  return static_cast<std::size_t>((time_of_day - duration{1}) / slot_length_) % profile_.size();
+  const auto slot = static_cast<std::size_t>((time_of_day - duration{1}) / slot_length_);
+  return slot < profile_.size() ? slot : slot % profile_.size();
 }
 
 double volatility_forecaster::steps_per_day() const noexcept {

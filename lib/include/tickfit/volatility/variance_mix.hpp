@@ -57,6 +57,8 @@ private:
 class variance_mix {
 public:
   void push(double move) noexcept;
+  /// As a `push` to each. A step is one long chain of operations, so two that take turns cost little more than one.
+  static void push_both(variance_mix& first, double first_move, variance_mix& second, double second_move) noexcept;
   /// Counts the square of a night's move, divided by a night's worth in steps.
   void push_night(double square) noexcept;
   /// Multiplies every past move.
@@ -83,8 +85,15 @@ private:
   };
 
   void judge_opening(double square) noexcept;
-  void learn(double move) noexcept;
-  void update_next() noexcept;
+  // The stages of a step, in order.
+  struct step;
+  [[nodiscard]] step begin_step(double move) noexcept;
+  void learn_leverage(step& made) noexcept;
+  void learn_weights(const step& made) noexcept;
+  void count_step(const step& made) noexcept;
+
+  [[nodiscard]] double leverage_factor() const noexcept;
+  void update_next(double factor) noexcept;
 
   moving_averages squares_;
   moving_averages::values weights_ = moving_averages::prior();
