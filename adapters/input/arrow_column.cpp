@@ -52,13 +52,26 @@ void append_arrow_integers(std::vector<std::int64_t>& out, std::string_view form
   const std::size_t start = out.size();
   out.resize(start + static_cast<std::size_t>(count));
   std::int64_t* const values = out.data() + start;
-  with_arrow_integer(format, [&]<class Stored>(Stored /*zero*/) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const auto value = arrow_value<Stored>(array, first + i);
-      const bool usable = std::in_range<std::int64_t>(value) && !is_arrow_null(array, first + i);
-      values[i] = usable ? static_cast<std::int64_t>(value) : frame_column::missing;
-    }
-  });
+  if (count == 0) return;
+  with_arrow_integer(
+      format, [=, stored = array.buffers[1], from = array.offset + first]<class Stored>(Stored /*zero*/) {
+        for (std::int64_t i = 0; i < count; ++i) {
+          const auto value = arrow_item<Stored>(stored, from + i);
+          values[i] = std::in_range<std::int64_t>(value) ? static_cast<std::int64_t>(value) : frame_column::missing;
+        }
+      });
+  for (std::int64_t i = 0; array.null_count != 0 && i < count; ++i) {
+    if (is_arrow_null(array, first + i)) values[i] = frame_column::missing;
+  }
+}
+
+/// Replaces the entries from `start` on by a row for each of the places among them.
+template <class Value>
+void spread_entries(std::vector<Value>& column, std::size_t start, std::span<const std::int64_t> places) {
+  const std::vector<Value> entries(column.begin() + static_cast<std::ptrdiff_t>(start), column.end());
+  column.resize(start + places.size());
+  std::ranges::transform(places, column.data() + start,
+                         [&entries](std::int64_t place) { return entries[static_cast<std::size_t>(place)]; });
 }
 
 /// Of a format such as "d:18,4" or "d:9,2,32".
@@ -269,17 +282,24 @@ void arrow_column::append_coded(const ArrowSchema& type, const ArrowArray& array
   constexpr std::size_t unseen = SIZE_MAX;
   std::vector<std::int64_t> codes;
   append_arrow_integers(codes, type.format, array, first, count);
-  std::vector<std::size_t> first_rows(static_cast<std::size_t>(array.dictionary->length), unseen);
-  for (const std::int64_t code : codes) {
-    if (code < 0 || code >= array.dictionary->length) {
-      append_missing();
-    } else if (std::size_t& row = first_rows[static_cast<std::size_t>(code)]; row == unseen) {
-      row = size();
-      append(*type.dictionary, *array.dictionary, code, 1);
-    } else {
-      repeat(row);
+  // The values are gathered first: a missing one, and then each entry at its first use.
+  const std::size_t start = size();
+  append_missing();
+  std::vector<std::size_t> places(static_cast<std::size_t>(array.dictionary->length), unseen);
+  for (std::int64_t& code : codes) {
+    if (static_cast<std::size_t>(code) >= places.size()) {
+      code = 0;
+      continue;
     }
+    std::size_t& place = places[static_cast<std::size_t>(code)];
+    if (place == unseen) [[unlikely]] {
+      place = size() - start;
+      append(*type.dictionary, *array.dictionary, code, 1);
+    }
+    code = static_cast<std::int64_t>(place);
   }
+  column_.holds == frame_column::kind::numbers ? spread_entries(numbers_, start, codes)
+                                               : spread_entries(integers_, start, codes);
 }
 
 void arrow_column::append_runs(const ArrowSchema& type, const ArrowArray& array, std::int64_t first,
@@ -304,7 +324,11 @@ void arrow_column::append_numbers(std::string_view format, const ArrowArray& arr
   const auto fill = [&, values = numbers_.data() + start](auto number_in) {
     for (std::int64_t i = 0; i < count; ++i) values[i] = is_arrow_null(array, first + i) ? NAN : number_in(first + i);
   };
-  if (format == "g") {
+  if (format == "g" && array.null_count == 0 && count > 0) {
+    std::memcpy(&numbers_[start],
+                static_cast<const char*>(array.buffers[1]) + (array.offset + first) * std::int64_t{sizeof(double)},
+                static_cast<std::size_t>(count) * sizeof(double));
+  } else if (format == "g") {
     fill([&array](std::int64_t row) { return arrow_value<double>(array, row); });
   } else if (format == "f") {
     fill([&array](std::int64_t row) { return double{arrow_value<float>(array, row)}; });

@@ -1,8 +1,8 @@
 #pragma once
 #include "adapters/input/data_frame.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
-#include <unordered_map>
 
 struct ArrowArray;
 struct ArrowSchema;
@@ -41,7 +41,7 @@ private:
   std::function<std::int64_t(std::int64_t)> to_days_;  // for dates that are not stored as days
   std::vector<double> numbers_;
   std::vector<std::int64_t> integers_;
-  std::unordered_map<std::string_view, std::int64_t> label_places_;
+  boost::unordered_flat_map<std::string_view, std::int64_t> label_places_;
 };
 
 }  // namespace tickfit

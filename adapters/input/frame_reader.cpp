@@ -26,6 +26,26 @@ double number_at(const frame_column& column, std::size_t row) noexcept {
   return column.integers[row] == frame_column::missing ? NAN : static_cast<double>(column.integers[row]);
 }
 
+/// Fills every `stride`th place of `out` from the rows from `first` on.
+void copy_numbers(const frame_column& column, std::size_t first, std::size_t stride, std::span<double> out) noexcept {
+  if (stride == 1 && column.holds == column_kind::numbers) {
+    std::ranges::copy(column.numbers.subspan(first, out.size()), out.begin());
+    return;
+  }
+  for (std::size_t at = 0, row = first; at < out.size(); at += stride, ++row) out[at] = number_at(column, row);
+}
+
+/// Reads counts of a unit from 1970. Those in [first, end) are in range.
+struct counted_times {
+  timestamp operator()(std::int64_t count) const noexcept {
+    return count >= first && count < end ? timestamp{count * unit} : column_batch::general_row;
+  }
+
+  duration unit{};
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+};
+
 bool has_label(const frame_column& column, std::size_t row) noexcept {
   return column.integers[row] >= 0 && column.integers[row] < std::ssize(column.labels);
 }
@@ -154,8 +174,8 @@ private:
     if (time_unit_ == 0s) {
       for (const record_layout& record : records) load_text(record.time);
     } else {
-      first_count_ = earliest_time.time_since_epoch() / time_unit_;
-      last_count_ = (latest_time - 1h).time_since_epoch() / time_unit_;
+      counted_times_ = {time_unit_, earliest_time.time_since_epoch() / time_unit_,
+                        (latest_time - 1h).time_since_epoch() / time_unit_};
     }
     in_batches_ = plan_batches();
   }
@@ -213,9 +233,7 @@ private:
 
   /// `general_row` unless the time is a count in range.
   [[nodiscard]] timestamp time_at(std::size_t row) const noexcept {
-    if (time_unit_ == 0s) return column_batch::general_row;
-    const std::int64_t count = times_->integers[row];
-    return count >= first_count_ && count < last_count_ ? timestamp{count * time_unit_} : column_batch::general_row;
+    return time_unit_ == 0s ? column_batch::general_row : counted_times_(times_->integers[row]);
   }
 
   void fill_batch(std::size_t first, std::size_t count) {
@@ -225,19 +243,39 @@ private:
     batch_.asks.resize(count * asks_.size());
     batch_.labels = labels_;
     if (symbols_ != nullptr) batch_.codes = symbols_->integers.subspan(first, count);
-    for (std::size_t row = 0; row < count; ++row) {
-      bool plain = symbols_ == nullptr || has_label(*symbols_, first + row);
-      for (std::size_t kind = 0; kind < kinds; ++kind) {
-        const std::size_t at = row * kinds + kind;
-        const double price = number_at(*prices_[kind], first + row);
-        batch_.prices[at] = price;
-        if (!asks_.empty()) batch_.asks[at] = number_at(*asks_[kind], first + row);
-        plain &= asks_.empty() ? usable(price) || std::isnan(price) : is_plain_quote(price, batch_.asks[at]);
-      }
-      const timestamp time = description_.timed ? time_at(first + row) : timestamp{};
-      batch_.times[row] = plain ? time : column_batch::general_row;
+    fill_times(first);
+    for (std::size_t kind = 0; kind < kinds; ++kind) {
+      copy_numbers(*prices_[kind], first, kinds, std::span{batch_.prices}.subspan(kind));
+      if (!asks_.empty()) copy_numbers(*asks_[kind], first, kinds, std::span{batch_.asks}.subspan(kind));
     }
+    single_out_bad_prices();
     for (std::size_t kind = 0; kind < kinds; ++kind) single_out_extras(first, kind);
+  }
+
+  /// A row with no symbol is decoded alone.
+  void fill_times(std::size_t first) {
+    const std::span times{batch_.times};
+    if (description_.timed) {
+      std::ranges::transform(times_->integers.subspan(first, times.size()), times.begin(), counted_times_);
+    } else {
+      std::ranges::fill(times, timestamp{});
+    }
+    if (symbols_ == nullptr) return;
+    const std::span codes = batch_.codes;
+    const std::size_t labels = symbols_->labels.size();
+    for (std::size_t row = 0; row < times.size(); ++row)
+      times[row] = static_cast<std::size_t>(codes[row]) < labels ? times[row] : column_batch::general_row;
+  }
+
+  void single_out_bad_prices() {
+    const std::span prices{batch_.prices};
+    const std::span asks{batch_.asks};
+    for (std::size_t at = 0; at < prices.size(); ++at) {
+      const bool is_plain =
+          asks.empty() ? usable(prices[at]) || std::isnan(prices[at]) : is_plain_quote(prices[at], asks[at]);
+      if (!is_plain) [[unlikely]]
+        batch_.times[at / prices_.size()] = column_batch::general_row;
+    }
   }
 
   /// Rows with a split, and days that may have had no trade, are decoded alone.
@@ -305,9 +343,8 @@ private:
   std::size_t next_row_ = 0;
   std::map<std::size_t, used_column> columns_;  // by their numbers from 1
   const frame_column* times_ = nullptr;
-  duration time_unit_{};          // zero if the times are read as text
-  std::int64_t first_count_ = 0;  // times are in range from this count of the unit,
-  std::int64_t last_count_ = 0;   // and up to this one
+  duration time_unit_{};  // zero if the times are read as text
+  counted_times counted_times_;
 
   bool in_batches_ = false;
   const frame_column* symbols_ = nullptr;

@@ -26,12 +26,10 @@ bool input_reader::read(std::vector<tick>& ticks) {
 bool input_reader::read_forwards(std::vector<tick>& ticks) {
   ticks.clear();
   for (bool more = true; more && ticks.size() < ticks_per_block;) more = decode_rows(ticks);
-  bool refused = false;
-  for (tick& each : ticks) {
-    each.time += delay_;
-    refused |= each.symbol == no_symbol;
+  if (delay_ != duration::zero()) {
+    for (tick& each : ticks) each.time += delay_;
   }
-  if (refused)
+  if (std::ranges::find(ticks, no_symbol, &tick::symbol) != ticks.end())
     throw data_error(fmt::format("{}: more than {} symbols ({}); raise --max-symbols, or pick some with --symbols",
                                  description_.path, with_commas(max_symbols_), description_.columns_in_words()));
   if (ticks.empty() && !any_tick_) {

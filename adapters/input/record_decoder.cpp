@@ -104,6 +104,29 @@ bool record_decoder::marks_no_price(const column_batch& batch, std::size_t row) 
 }
 
 template <class SymbolOf>
+[[gnu::always_inline]] inline std::size_t record_decoder::finish_trades(const column_batch& batch, std::size_t first,
+                                                                        SymbolOf symbol_of, std::vector<tick>& out) {
+  const std::span times{batch.times};
+  const std::span prices{batch.prices};
+  const std::span states{states_};
+  std::size_t row = first;
+  for (; row < times.size(); ++row) {
+    const timestamp time = times[row];
+    const double price = prices[row];
+    if (time == column_batch::general_row || std::isnan(price)) break;
+    const symbol_id symbol = symbol_of(row, 0);
+    if (symbol >= states.size()) break;
+    states[symbol].times.add(time);
+    tick& made = out.emplace_back();
+    made.time = time;
+    made.price = price;
+    made.symbol = symbol;
+  }
+  if (row > first) last_time_ = times[row - 1];
+  return row;
+}
+
+template <class SymbolOf>
 [[gnu::always_inline]] inline std::size_t record_decoder::finish_rows(const column_batch& batch, std::size_t first,
                                                                       std::size_t kinds, SymbolOf symbol_of,
                                                                       std::vector<tick>& out) {
@@ -115,7 +138,9 @@ template <class SymbolOf>
   const double divisor = layout_.price_divisor;
   const bool has_marks = !layout_.no_price.empty();
   const auto time_of = [&](std::size_t row) { return timed ? times[row] : row_stamp(counts_->records + row - first); };
-  for (std::size_t row = first; row < times.size(); ++row) {
+  const bool holds_trades = timed && kinds == 1 && asks.empty() && divisor == 1 && !has_marks;
+  for (std::size_t row = holds_trades ? finish_trades(batch, first, symbol_of, out) : first; row < times.size();
+       ++row) {
     if (times[row] == column_batch::general_row || (has_marks && marks_no_price(batch, row))) return row;
     const timestamp time = time_of(row);
     for (std::size_t kind = 0; kind < kinds; ++kind) {
@@ -152,10 +177,10 @@ template <class SymbolOf>
 }
 
 std::size_t record_decoder::finish(const column_batch& batch, std::size_t first, std::vector<tick>& out) {
-  const auto by_label = [&](std::size_t row, std::size_t kind) {
-    column_batch::label& label = batch.labels[batch.codes.empty() ? kind : static_cast<std::size_t>(batch.codes[row])];
-    if (label.symbol == no_symbol)
-      label.symbol = batch.codes.empty() ? intern_symbol(*symbols_, label.name) : intern(label.name);
+  const auto by_label = [this, labels = batch.labels, codes = batch.codes](std::size_t row, std::size_t kind) {
+    column_batch::label& label = labels[codes.empty() ? kind : static_cast<std::size_t>(codes[row])];
+    if (label.symbol == no_symbol) [[unlikely]]
+      label.symbol = codes.empty() ? intern_symbol(*symbols_, label.name) : intern(label.name);
     return label.symbol;
   };
   const auto by_name = [this, names = batch.names.data()](std::size_t row, std::size_t /*kind*/) {

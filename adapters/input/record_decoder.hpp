@@ -139,6 +139,9 @@ private:
   template <class SymbolOf>
   std::size_t finish_rows(const column_batch& batch, std::size_t first, std::size_t kinds, SymbolOf symbol_of,
                           std::vector<tick>& out);
+  /// The commonest rows, each with one price of a symbol that has been seen. It returns the first that is not so.
+  template <class SymbolOf>
+  std::size_t finish_trades(const column_batch& batch, std::size_t first, SymbolOf symbol_of, std::vector<tick>& out);
   [[nodiscard]] bool is_comment(std::string_view record) const noexcept;
   [[nodiscard]] const char* decode_fields(std::vector<tick>& out);
   [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);

@@ -5,6 +5,10 @@
 #include <cstring>
 #include <string_view>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 // Reading up to eight characters as one word, with no branch on how many they are. Real columns vary in
 // length from row to row, so a loop over their characters would be mispredicted on most rows.
 
@@ -56,18 +60,47 @@ template <class Word> [[nodiscard]] Word load(const char* bytes) noexcept {
   return all_digits(digits);
 }
 
+inline constexpr std::uint64_t eight_digits = 100'000'000;
+
+/// Reads exactly 16 digits.
+[[nodiscard]] inline bool read_two_words(const char* text, std::uint64_t& value) noexcept {
+#ifdef __x86_64__
+  __m128i characters;
+  std::memcpy(&characters, text, sizeof characters);
+  const __m128i digits = _mm_xor_si128(characters, _mm_set1_epi8('0'));
+  const __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16((10U << 8U) + 1)), 8);
+  const __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32((1U << 16U) + 100));
+  const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32((1U << 16U) + 10000));
+  const auto both = static_cast<std::uint64_t>(_mm_cvtsi128_si64(eights));
+  value = (both & UINT32_MAX) * eight_digits + (both >> 32U);
+  return _mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(0x7f - 9))) == 0;
+#else
+  const auto high = load<std::uint64_t>(text);
+  const auto low = load<std::uint64_t>(text + sizeof high);
+  value = value_of(high) * eight_digits + value_of(low);
+  return all_digits(high) && all_digits(low);
+#endif
+}
+
 /// Reads 9 to 19 digits, as epoch times are.
 [[nodiscard]] inline bool read_long_integer(std::string_view text, std::uint64_t& value) noexcept {
-  constexpr std::uint64_t eight_digits = 100'000'000;
   const std::size_t size = text.size();
   if (size < 9 || size > 19) return false;
-  const std::size_t leading = (size - 1) % 8 + 1;
-  const std::uint64_t high = last_of(load<std::uint64_t>(text.data()) << (8 * (8 - leading)), leading);
+  if (size >= 16) {
+    bool is_number = read_two_words(&text[size - 16], value);
+    std::uint64_t leading = 0;
+    for (const char each : text.substr(0, size - 16)) {
+      const std::uint64_t digit = static_cast<unsigned char>(each) ^ std::uint64_t{'0'};
+      is_number &= digit <= 9;
+      leading = 10 * leading + digit;
+    }
+    value += leading * eight_digits * eight_digits;
+    return is_number;
+  }
+  const std::uint64_t high = last_of(load<std::uint64_t>(text.data()) << (8 * (16 - size)), size - 8);
   const auto low = load<std::uint64_t>(&text[size - 8]);
-  const bool three_words = size > 16;
-  const std::uint64_t middle = three_words ? load<std::uint64_t>(&text[leading]) : high;
-  value = ((three_words ? value_of(high) * eight_digits : 0) + value_of(middle)) * eight_digits + value_of(low);
-  return all_digits(high) && all_digits(middle) && all_digits(low);
+  value = value_of(high) * eight_digits + value_of(low);
+  return all_digits(high) && all_digits(low);
 }
 
 }  // namespace tickfit::digit_words

@@ -4,6 +4,7 @@
 #include "adapters/text/time_reader.hpp"
 #include "adapters/text/time_text.hpp"
 
+#include <charconv>
 #include <doctest/doctest.h>
 #include <random>
 #include <tuple>
@@ -133,6 +134,29 @@ TEST_CASE("the short cuts for prices and times agree with the general readers on
       time_reader fresh(form);
       CAPTURE(next);
       REQUIRE(read_time(practised, past, next) == read_time(fresh, past, next));
+    }
+  }
+}
+
+TEST_CASE("long integers are read exactly, and any byte that is no digit is refused in any place") {
+  std::mt19937_64 random(2);
+  for (std::size_t size = 9; size <= 19; ++size) {
+    std::string text(size, '9');
+    for (int round = 0; round < 200; ++round) {
+      std::uint64_t quick = 0;
+      std::uint64_t general = 0;
+      std::from_chars(text.data(), text.data() + size, general);
+      REQUIRE(digit_words::read_long_integer(text, quick));
+      REQUIRE(quick == general);
+      for (char& digit : text) digit = static_cast<char>('0' + random() % 10);
+    }
+    for (std::size_t place = 0; place < size; ++place) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string changed = text;
+        changed[place] = static_cast<char>(byte);
+        std::uint64_t value = 0;
+        REQUIRE(digit_words::read_long_integer(changed, value) == (byte >= '0' && byte <= '9'));
+      }
     }
   }
 }

@@ -229,6 +229,13 @@ def test_a_dataset_keeps_its_symbols_and_its_order(ticks, wanted, tmp_path):
     assert_same(*(each.sort_values("series", kind="stable", ignore_index=True) for each in (found, wanted)))
 
 
+def test_a_dataset_may_hold_symbols_as_codes_in_some_files(table, wanted, tmp_path):
+    third = len(table) // 3
+    for place, rows in enumerate([table[:third], table[third : 2 * third], table[2 * third :]]):
+        pq.write_table(rows, tmp_path / f"{place}.parquet", use_dictionary=place != 1)
+    assert_same(tickfit.replay(tmp_path, fit="ou"), wanted)
+
+
 def test_a_workbook(closes, tmp_path):
     two = pd.concat([closes.assign(symbol="AAA"), closes.assign(symbol="NA")]).sort_values("date", kind="stable")
     two.to_excel(tmp_path / "one.xlsx", index=False)

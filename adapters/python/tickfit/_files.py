@@ -16,6 +16,7 @@ Format: TypeAlias = Literal["parquet", "feather", "dataset", "workbook"]
 Batches: TypeAlias = tuple[Any, Iterator[Any]]  # pyarrow's schema, and its record batches
 
 BUFFER_BYTES = 65_536  # for each column; without one, pyarrow holds a whole row group
+CODE_BYTES = 4  # text that is spelt out takes more than this a row
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -63,11 +64,26 @@ def read_workbook(path: Path) -> pd.DataFrame:
     return next(iter(filled.values()), pd.DataFrame()).infer_objects()
 
 
+def _coded_texts(file: Any) -> list[str]:
+    """The columns of text that are stored as codes of a few values, as symbols are. They need not be spelt out."""
+    import pyarrow
+
+    if file.metadata.num_row_groups == 0:
+        return []
+    texts = {field.name for field in file.schema_arrow if field.type in (pyarrow.string(), pyarrow.large_string())}
+    group = file.metadata.row_group(0)
+    chunks = (group.column(place) for place in range(group.num_columns))
+    coded = (each for each in chunks if each.total_uncompressed_size < CODE_BYTES * each.num_values)
+    return [each.path_in_schema for each in coded if each.path_in_schema in texts]
+
+
 def _parquet(path: Path, inputs: int) -> Batches:
     import pyarrow.parquet
 
     with_checks = {"buffer_size": BUFFER_BYTES, "pre_buffer": False, "page_checksum_verification": True}
     file = pyarrow.parquet.ParquetFile(path, **with_checks)
+    if coded := _coded_texts(file):
+        file = pyarrow.parquet.ParquetFile(path, metadata=file.metadata, read_dictionary=coded, **with_checks)
     rows = _core.rows_per_part(file.metadata.num_columns, inputs)
     return file.schema_arrow, file.iter_batches(rows, use_threads=False)
 
@@ -119,7 +135,11 @@ def _dataset(folder: Path, inputs: int) -> Batches:
         unstored = ((key, value) for key, value in pairs if key not in stored.names)
         return {key: None if value == HIVE_NULL else urllib.parse.unquote(value) for key, value in unstored}
 
-    stored = batches_of(files[0])[0]
+    def spelt_out(field: Any) -> Any:
+        return field.with_type(field.type.value_type) if pyarrow.types.is_dictionary(field.type) else field
+
+    # One file may hold codes where another has texts.
+    stored = pyarrow.schema(map(spelt_out, batches_of(files[0])[0]))
     first_keys = keys_of(files[0], stored)
     schema = pyarrow.schema([*stored, *(pyarrow.field(key, pyarrow.string()) for key in first_keys)])
 
