@@ -14,6 +14,7 @@ from pathlib import Path
 
 from bar_backtest import bars
 from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
+from frames import DEFAULT_FITS, parquet, stream
 from page import rewrite
 from replays import replay_costs, scaling, sweep
 from restarts import checkpoints, restarts
@@ -187,7 +188,7 @@ def backtest() -> None:
             for peer in ("polars", "duckdb", "pandas")
         }
         fastest = min(seconds.values())
-        for fit in ("ou", "density,transition,ou,volatility"):
+        for fit in (DEFAULT_FITS, "ou"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
             seconds[f"`replay --fit {fit}`"] = best_seconds(*command)
         for wire in ("batch", "json"):
@@ -211,7 +212,7 @@ def python() -> None:
     with tempfile.TemporaryDirectory() as folder:
         ticks = Path(folder, "ticks.csv")
         output_of(sys.executable, PEERS / "backtest.py", "make", ticks, BACKTEST_TICKS)
-        for fit in ("ou", "density,transition,ou,volatility"):
+        for fit in (DEFAULT_FITS, "ou"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
             own = best_seconds(*command)
             timings = map(float, output_of(*package, "replay", ticks, fit).split())
@@ -221,7 +222,7 @@ def python() -> None:
 
 if __name__ == "__main__":
     order = (backtest, sweep, scaling, replay_costs, readers, peak_memory, densities, fits, long_memory, pairs, python)
-    every_part = (bars, *order, portable, *DAEMON_PARTS)
+    every_part = (bars, *order, parquet, stream, portable, *DAEMON_PARTS)
     groups = {"daemon": DAEMON_PARTS, **{part.__name__: (part,) for part in every_part}}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"there is no part {', '.join(unknown)}; there are {', '.join(groups)}")

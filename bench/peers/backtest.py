@@ -8,6 +8,7 @@ tickfit's equivalent, which fits the robust model instead, is
 
 Usage: backtest.py make FILE [TICKS [SEED]]    write a test file (20 symbols, 5 ticks/s each)
        backtest.py polars|duckdb|pandas FILE   print CSV: peer,rows_out,wall_s,cpu_s
+A FILE that ends in .parquet is Parquet, for make and polars.
 Needs conda-forge's numpy, pandas, pyarrow, polars and python-duckdb. Imports are not timed.
 """
 
@@ -45,11 +46,13 @@ def make(path: str, ticks: int = 10_000_000, seed: int = 1) -> None:
                 }
             )
         )
-    pl.concat(frames).sort("time").write_csv(path)
+    table = pl.concat(frames).sort("time")
+    (table.write_parquet if path.endswith(".parquet") else table.write_csv)(path)
 
 
 def polars(pl: Any, path: str, out: str) -> Any:
-    last = pl.scan_csv(path).group_by("symbol", second=pl.col("time") // SECOND).agg(pl.col("price").last())
+    ticks = pl.scan_parquet(path) if path.endswith(".parquet") else pl.scan_csv(path)
+    last = ticks.group_by("symbol", second=pl.col("time") // SECOND).agg(pl.col("price").last())
     grid = (
         last.group_by("symbol")
         .agg(second=pl.int_range(pl.col("second").min(), pl.col("second").max() + 1))

@@ -2,6 +2,7 @@
 
 Usage: package.py kde N ...   Prints CSV: task,n,microseconds (CPU time, best batch).
        package.py replay FILE FITS   Prints the best wall seconds from the file, and from a frame of it.
+       package.py file FILE FITS   Prints those from the file alone.
 """
 
 import sys
@@ -33,6 +34,8 @@ if __name__ == "__main__":
     if sys.argv[1] == "kde":
         for size in sys.argv[2:]:
             time_densities(int(size))
+    elif sys.argv[1] == "file":
+        print(min(replay_seconds(*sys.argv[2:]) for _ in range(REPEATS)))
     else:
         path, fits = sys.argv[2:]
         for source in (path, pd.read_csv(path, engine="pyarrow")):
