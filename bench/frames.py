@@ -22,7 +22,7 @@ def print_against(title: str, peer: str, peer_seconds: float, own: dict[str, flo
 
 def parquet() -> None:
     """The job of [Backtest](#backtest) in Python, from a Parquet file that Polars wrote. tickfit returns a frame, and
-    Polars writes its five columns as a CSV."""
+    Polars writes its slopes as a CSV."""
     os.environ["PYTHONPATH"] = str(BUILD / "python")
     script = PEERS / "backtest.py"
     with tempfile.TemporaryDirectory() as folder:
