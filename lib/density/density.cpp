@@ -146,7 +146,7 @@ std::optional<density_estimator::window_counts> density_estimator::count(const s
   if (ring.assess().status != status::ok || price_step_ == 0) return std::nullopt;
   window_counts window;
   std::array<float, nodes>& counts = window.on_grid;
-  grid_.read(counts.data());
+  with_widest_vectors([&](auto) { grid_.read(counts.data()); });
   const std::size_t held = cursor_.samples(ring);
   std::int32_t oldest = 0;
   grid_.locate(0, ring.values(ring.head() - held), 1, &oldest);
@@ -187,7 +187,9 @@ std::optional<density_curve> density_estimator::curve(const sample_ring& ring) c
   curve.above = window->above;
   curve.effective_samples = window->effective_samples;
   curve.bandwidth = bandwidth(*window);
-  for (float& each : window->on_grid) each *= static_cast<float>(1 / window->samples);
+  with_widest_vectors([&](auto) {
+    for (float& each : window->on_grid) each *= static_cast<float>(1 / window->samples);
+  });
   smooth(window->on_grid, grid_.axis(0), curve);
   return result;
 }

@@ -1,5 +1,7 @@
 #include "long_memory/lagged_scores.hpp"
 
+#include "numeric/widest_vectors.hpp"
+
 #include <cmath>
 #include <numeric>
 
@@ -12,13 +14,15 @@ template <class Term> double lane_sum(std::size_t count, Term term) noexcept {
   constexpr std::size_t chunk = 128 * width;
   const std::size_t whole = count / width * width;
   double total = 0;
-  for (std::size_t first = 0; first < whole; first += chunk) {
-    std::array<float, width> sums = {};
-    for (std::size_t i = first; i < std::min(whole, first + chunk); i += width) {
-      for (std::size_t k = 0; k < width; ++k) sums[k] += term(i + k);
+  with_widest_vectors([&](auto) {
+    for (std::size_t first = 0; first < whole; first += chunk) {
+      std::array<float, width> sums = {};
+      for (std::size_t i = first; i < std::min(whole, first + chunk); i += width) {
+        for (std::size_t k = 0; k < width; ++k) sums[k] += term(i + k);
+      }
+      total += std::reduce(sums.begin(), sums.end(), 0.0);
     }
-    total += std::reduce(sums.begin(), sums.end(), 0.0);
-  }
+  });
   for (std::size_t i = whole; i < count; ++i) total += term(i);
   return total;
 }
