@@ -8,6 +8,7 @@ dependencies:
   - pyarrow
   - pybind11
   - python-duckdb
+  - pyzmq
   - scipy
   - statsmodels
   - r-base
