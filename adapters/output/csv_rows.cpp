@@ -29,6 +29,11 @@ struct written_cells {
   std::string scratch;
 };
 
+written_cells& written_by_this_thread() {
+  static thread_local written_cells written;
+  return written;
+}
+
 /// Gathers a row's cells, each with the comma after it, and appends them to the text a few hundred bytes at a time.
 class csv_cells {
 public:
@@ -36,7 +41,10 @@ public:
       : out_(&out), written_(&written), number_place_(first_place) {}
 
   void text(std::string_view value) {
-    if (is_plain_csv_text(value)) return word(value);
+    if (is_plain_csv_text(value)) {
+      word(value);
+      return;
+    }
     flush();
     append_csv_text(*out_, value);
     end_cell(0);
@@ -45,7 +53,8 @@ public:
     if (value.size() > written_cell::longest) {
       flush();
       out_->append(value);
-      return end_cell(0);
+      end_cell(0);
+      return;
     }
     std::ranges::copy(value, next());
     end_cell(value.size());
@@ -114,8 +123,7 @@ void append_csv_header(std::string& out, const estimate_columns& columns, const 
 
 void append_csv_row(std::string& out, const estimate_columns& columns, const solve_result& solve,
                     const sweep_tags& tags) {
-  thread_local written_cells written;
-  csv_cells cells(out, written, solve.series_index * columns.size());
+  csv_cells cells(out, written_by_this_thread(), solve.series_index * columns.size());
   cells.text(solve.series);
   for (const auto& [key, value] : tags) cells.text(value);
   columns.write(solve, cells);

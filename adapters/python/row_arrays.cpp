@@ -58,7 +58,10 @@ void row_arrays::expect_more(double progress) {
 void row_arrays::add_text(column& to, std::string_view value) {
   if (!to.integers.empty()) {
     const std::int64_t above = to.integers.back();
-    if (labels[static_cast<std::size_t>(above)] == value) return to.integers.push_back(above);
+    if (labels[static_cast<std::size_t>(above)] == value) {
+      to.integers.push_back(above);
+      return;
+    }
   }
   auto found = places_.find(value);
   if (found == places_.end()) {
