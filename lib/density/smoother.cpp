@@ -72,7 +72,7 @@ void smoother::apply_in(const float* in, std::ptrdiff_t stride, std::size_t coun
 }
 
 void smoother::apply(const float* in, std::ptrdiff_t stride, std::size_t count, float* out) const noexcept {
-  with_widest_vectors([&]<class Registers>(Registers) { apply_in<Registers>(in, stride, count, out); });
+  with_widest_vectors([&]<class Registers>(Registers) { this->apply_in<Registers>(in, stride, count, out); });
 }
 
 void smooth_in_place(std::span<float> values, std::size_t nodes, std::span<const smoother> filters) noexcept {

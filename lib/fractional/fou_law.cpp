@@ -44,7 +44,7 @@ public:
     const values<Size> far = x.max(series_limit).square().inverse();
     values<Size> tail = values<Size>::Zero();
     for (int k = asymptotic_terms; k > 0; --k) tail = (1 + tail) * far * ((power_ - 2 * k + 2) * (power_ - 2 * k + 1));
-    const values<Size> asymptotic = 1 - leading * tail;
+    values<Size> asymptotic = 1 - leading * tail;
     if (x[0] >= series_limit) return asymptotic;
     return (x < series_limit).select(made, asymptotic);
   }
