@@ -150,39 +150,38 @@ void event_sums::add_terms(const print_filter::event& next) noexcept {
         last.integral + (now.time - last.time) * ((last.value - newest.origin) + (now.value - newest.origin)) / 2;
   }
   past(0) = now;
-  // Two rungs at a time are gathered in a register. A longer vector would go through memory, and wait for its stores.
-  using two_rungs = Eigen::Array2d;
-  static_assert(rungs % 2 == 0);
-  const double origin = newest.origin;
-  const std::size_t known_events = events_;
-  moments& sums = newest.sums;
-#pragma GCC unroll 3
-  for (std::size_t rung = 0; rung < rungs; rung += 2) {
-    const std::size_t shorter = std::size_t{1} << rung;
-    const std::size_t lower = known_events >= 2 * shorter ? shorter : 0;  // A term that is not whole reaches nowhere.
-    const std::size_t upper = known_events >= 4 * shorter ? 2 * shorter : 0;
-    const two_rungs counted{lower > 0 ? 1.0 : 0.0, upper > 0 ? 1.0 : 0.0};
-    const two_rungs level = two_rungs{past(2 * lower).value, past(2 * upper).value} - origin;
-    const two_rungs move = now.value - two_rungs{past(lower).value, past(upper).value};
-    const two_rungs span = now.time - two_rungs{past(lower).time, past(upper).time};
-    const two_rungs integral = now.integral - two_rungs{past(lower).integral, past(upper).integral};
-    const two_rungs move_2 = move.square();
-    const auto add = [rung](by_rung& sum, const two_rungs& terms) { two_rungs::Map(&sum[rung]) += terms; };
-    add(sums.count, counted);
-    add(sums.span, span);
-    add(sums.span_span, span.square());
-    add(sums.move, move);
-    add(sums.integral, integral);
-    add(sums.move_2, move_2);
-    add(sums.move_4, move_2.square());
-    add(sums.level_span, level * span);
-    add(sums.level_move, level * move);
-    add(sums.level_integral, level * integral);
-    add(sums.level_2_span, level.square() * span);
-    add(sums.level_move_2, level * move_2);
-    add(sums.level_2_move_2, level.square() * move_2);
+  rung_array counted;
+  rung_array level;
+  rung_array move;
+  rung_array span;
+  rung_array integral;
+#pragma GCC unroll 6
+  for (Eigen::Index rung = 0; rung < counted.size(); ++rung) {
+    const std::size_t events = std::size_t{1} << static_cast<std::size_t>(rung);
+    const bool whole = events_ >= 2 * events;
+    const past_event& start = past(whole ? events : 0);
+    counted[rung] = whole ? 1 : 0;
+    level[rung] = past(whole ? 2 * events : 0).value - newest.origin;
+    move[rung] = now.value - start.value;
+    span[rung] = now.time - start.time;
+    integral[rung] = now.integral - start.integral;
   }
   ++events_;
+  moments& sums = newest.sums;
+  const rung_array move_2 = move.square();
+  by_rungs(sums.count) += counted;
+  by_rungs(sums.span) += span;
+  by_rungs(sums.span_span) += span.square();
+  by_rungs(sums.move) += move;
+  by_rungs(sums.integral) += integral;
+  by_rungs(sums.move_2) += move_2;
+  by_rungs(sums.move_4) += move_2.square();
+  by_rungs(sums.level_span) += level * span;
+  by_rungs(sums.level_move) += level * move;
+  by_rungs(sums.level_integral) += level * integral;
+  by_rungs(sums.level_2_span) += level.square() * span;
+  by_rungs(sums.level_move_2) += level * move_2;
+  by_rungs(sums.level_2_move_2) += level.square() * move_2;
 }
 
 event_sums::window_totals event_sums::total(const sample_ring& ring) const noexcept {
