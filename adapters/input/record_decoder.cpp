@@ -138,9 +138,7 @@ template <class SymbolOf>
   const double divisor = layout_.price_divisor;
   const bool has_marks = !layout_.no_price.empty();
   const auto time_of = [&](std::size_t row) { return timed ? times[row] : row_stamp(counts_->records + row - first); };
-  const bool holds_trades = timed && kinds == 1 && asks.empty() && divisor == 1 && !has_marks;
-  for (std::size_t row = holds_trades ? finish_trades(batch, first, symbol_of, out) : first; row < times.size();
-       ++row) {
+  for (std::size_t row = first; row < times.size(); ++row) {
     if (times[row] == column_batch::general_row || (has_marks && marks_no_price(batch, row))) return row;
     const timestamp time = time_of(row);
     for (std::size_t kind = 0; kind < kinds; ++kind) {
@@ -190,13 +188,19 @@ std::size_t record_decoder::finish(const column_batch& batch, std::size_t first,
   const auto by_layout = [symbol = kinds_.front().named_symbol](std::size_t /*row*/, std::size_t /*kind*/) {
     return symbol;
   };
+  const bool holds_trades = kinds_.size() == 1 && kinds_.front().time != absent && batch.asks.empty() &&
+                            layout_.price_divisor == 1 && layout_.no_price.empty();
+  const auto finish_by = [&](auto symbol_of, std::size_t kinds) {
+    const std::size_t rest = holds_trades ? finish_trades(batch, first, symbol_of, out) : first;
+    return finish_rows(batch, rest, kinds, symbol_of, out);
+  };
   std::size_t end = 0;
   if (!batch.labels.empty()) {
-    end = finish_rows(batch, first, kinds_.size(), by_label, out);
+    end = finish_by(by_label, kinds_.size());
   } else if (!batch.names.empty()) {
-    end = finish_rows(batch, first, 1, by_name, out);
+    end = finish_by(by_name, 1);
   } else {
-    end = finish_rows(batch, first, 1, by_layout, out);
+    end = finish_by(by_layout, 1);
   }
   counts_->records += end - first;
   return end;
