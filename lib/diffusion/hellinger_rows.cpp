@@ -96,7 +96,8 @@ hellinger_rows::affinity_moments(const row_array& mean, const row_array& varianc
   const row_floats z_step = deviation.inverse().cast<float>();
   const row_floats first_z = ((-lag_table::middle_column - mean) / deviation).cast<float>();
   const row_floats last_z = first_z + float{lag_table::columns - 1} * z_step;
-  const bool is_within = last_z.max(-first_z).maxCoeff() <= max_z;
+  const bool is_within =
+      (last_z.max(-first_z) - max_z).max(0.0F).sum() == 0;  // A sum is vectorised, and a maximum is not.
   const auto [sums] = is_within ? sum_by_ratios(roots_, first_z, z_step) : sum_clamped(roots_, first_z, z_step);
   const row_array norm = (pairs_ / deviation * (std::numbers::inv_sqrtpi / std::numbers::sqrt2)).sqrt();
   std::array<row_array, 5> moments;

@@ -37,8 +37,13 @@ public:
   /// Takes the next regressor out of those after it, and returns the residual sum of squares.
   double eliminate(std::size_t pivot) noexcept {
     const lag_row scaled = lag_row::Map(cells_[pivot].data()) * (1 / cells_[pivot][pivot]);
-    for (std::size_t row = pivot + 1; row <= last_; ++row)
-      lag_row::Map(cells_[row].data()) -= cells_[pivot][row] * scaled;
+    constexpr std::size_t half = row_length / 2;
+    for (std::size_t row = pivot + 1; row <= last_; ++row) {
+      const double factor = cells_[pivot][row];
+      auto cells = lag_row::Map(cells_[row].data());
+      if (row < half) cells.head<half>() -= factor * scaled.head<half>();  // Later rows have it below the diagonal.
+      cells.tail<half>() -= factor * scaled.tail<half>();
+    }
     return cells_[last_][last_];
   }
 

@@ -17,6 +17,20 @@ auto as_lag_array(const lag_values& values) noexcept {
   return lag_array::Map(values.data());
 }
 
+/// The sum of `count` products of the steps that start at `levels` and at `others`, each times its `counted`.
+/// It reads on to a whole number of chunks, where `counted` must be 0.
+double sum_of_step_products(const double* levels, const double* others, const double* counted,
+                            std::size_t count) noexcept {
+  using chunk = Eigen::Array<double, 8, 1>;
+  chunk sums = chunk::Zero();
+  for (std::size_t i = 0; i < count; i += chunk::SizeAtCompileTime) {
+    const chunk steps = chunk::Map(levels + i + 1) - chunk::Map(levels + i);
+    const chunk other_steps = chunk::Map(others + i + 1) - chunk::Map(others + i);
+    sums += steps * other_steps * chunk::Map(counted + i);
+  }
+  return sums.sum();
+}
+
 }  // namespace
 
 lagged_sums::products lagged_sums::products::operator+(const products& other) const noexcept {
@@ -98,21 +112,11 @@ lagged_sums::lagged_sums(std::size_t window, std::size_t legs)
 
 double lagged_sums::step_products(std::size_t leg, std::size_t other, std::uint64_t first,
                                   std::uint64_t end) const noexcept {
-  using chunk = Eigen::Array<double, 8, 1>;
   const std::size_t count = end - first;
   const double* const levels = ring_.values(first - 1, leg);
   const double* const others = ring_.values(first - 1, other);
-  const auto sum_of = [=](const double* counted) {
-    chunk sums = chunk::Zero();
-    for (std::size_t i = 0; i < count; i += chunk::SizeAtCompileTime) {
-      const chunk steps = chunk::Map(levels + i + 1) - chunk::Map(levels + i);
-      const chunk other_steps = leg == other ? steps : chunk(chunk::Map(others + i + 1) - chunk::Map(others + i));
-      sums += steps * other_steps * chunk::Map(counted + i);
-    }
-    return sums.sum();
-  };
-  if (all_unbroken(ring_, first, count, 1)) return sum_of(leading_ones(count));
-  return sum_of(unbroken(ring_, first, count, 1).data());
+  if (all_unbroken(ring_, first, count, 1)) return sum_of_step_products(levels, others, leading_ones(count), count);
+  return sum_of_step_products(levels, others, unbroken(ring_, first, count, 1).data(), count);
 }
 
 void lagged_sums::advance() noexcept {
@@ -206,15 +210,25 @@ double lagged_sums::squared_steps(const leg_values& weights, std::uint64_t first
   constexpr std::size_t most_parts = 16;
   constexpr std::size_t least_part = 15;
   const std::size_t steps = ring_.size() - 1;
-  const std::size_t parts = std::min(most_parts, steps / least_part);
-  Eigen::Array<double, most_parts, 1> variances = Eigen::Array<double, most_parts, 1>::Zero();
+  const std::size_t parts = std::clamp<std::size_t>(steps / least_part, 1, most_parts);
+  const std::size_t shorter = steps / parts;
+  const std::size_t longer_parts = steps % parts;
+  // The usual window of bars needs no sums of blocks, pairs of legs or masks for breaks.
+  const bool is_plain = legs_ == 1 && shorter < block_size && all_unbroken(ring_, ring_.first() + 1, steps, 1);
+  using part_array = Eigen::Array<double, most_parts, 1>;
+  part_array squares = part_array::Zero();
+  part_array lengths = part_array::Ones();
   std::uint64_t first = ring_.first() + 1;
   for (std::size_t part = 0; part < parts; ++part) {
-    const std::size_t length = steps / parts + (part < steps % parts ? 1 : 0);
-    variances[static_cast<Eigen::Index>(part)] =
-        squared_steps(weights, first, first + length) / static_cast<double>(length);
+    const std::size_t length = shorter + (part < longer_parts ? 1 : 0);
+    const double* const levels = ring_.values(first - 1);
+    squares[static_cast<Eigen::Index>(part)] =
+        is_plain ? weights[0] * weights[0] * sum_of_step_products(levels, levels, leading_ones(length), length)
+                 : squared_steps(weights, first, first + length);
+    lengths[static_cast<Eigen::Index>(part)] = static_cast<double>(length);
     first += length;
   }
+  const part_array variances = squares / lengths;
   return static_cast<double>(parts) * (variances / variances.sum()).square().sum();
 }
 
