@@ -253,9 +253,10 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
     if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
   bookkeeper books(input, output, variants, settings, options.with_extent);
-  runner engines(settings, books,
-                 {input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares});
-  if (options.closing_only && !options.scored) engines.set_policy(solve_policy::none);
+  runner_options running{input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares};
+  running.closing_only = options.closing_only && !options.scored;
+  runner engines(settings, books, running);
+  if (running.closing_only) engines.set_policy(solve_policy::none);
   engines.run(books);
 
   const engine& first = engines.first_engine();

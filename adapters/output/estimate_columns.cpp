@@ -32,6 +32,13 @@ void add_fits_of(std::vector<fit_in_table>& fits, const series_settings& setting
   }
 }
 
+/// Whether some series has rows between its refits.
+bool holds_fits(const engine_settings& settings) {
+  const auto holds = [](const auto& each) { return each.settings.refit > 1; };
+  return settings.defaults.refit > 1 || std::ranges::any_of(settings.rules, holds) ||
+         std::ranges::any_of(settings.composites, holds);
+}
+
 }  // namespace
 
 estimate_columns::estimate_columns(std::span<const engine_settings> all_settings, const setting_list& given,
@@ -57,6 +64,8 @@ estimate_columns::estimate_columns(std::span<const engine_settings> all_settings
       cells_.push_back({fmt::format("hedge_ratio_{}{}", i + 1, ending), kind::number, shows, nullptr, i});
   }
   if (hedge_ratios > 0) cells_.push_back({"hedge_offset", kind::number, field::hedge_offset});
+  if (given.has(keys().output_columns) || std::ranges::any_of(all_settings, holds_fits))
+    cells_.push_back({"fitted", kind::time, field::fitted});
   cells_.push_back({"last", kind::number, field::last});
   if (!given.has(keys().output_columns)) return;
   const std::vector<setting> patterns = given.items(keys().output_columns);

@@ -48,6 +48,7 @@ private:
   enum class field : std::uint8_t {
     time,
     as_of,
+    fitted,
     seq,
     unit,
     hedge_ratio,
@@ -98,6 +99,7 @@ private:
     switch (each.shows) {
     case field::time: return cells.time(solve.time);
     case field::as_of: return cells.time(solve.as_of);
+    case field::fitted: return cells.time(solve.fitted);
     case field::seq: return cells.count(solve.seq);
     case field::unit: return cells.text(solve.unit);
     case field::hedge_ratio:

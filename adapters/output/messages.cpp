@@ -144,6 +144,7 @@ void write_estimate(json_writer& json, const solve_result& solve, const estimate
   json.member("seq", solve.seq);
   json.member("time", solve.time);
   json.member("as_of", solve.as_of);
+  if (solve.settings != nullptr && solve.settings->refit > 1) json.member("fitted", solve.fitted_at(result));
   json.member("status", name(result.status));
   if (result.verdict != verdict::none) json.member("verdict", name(result.verdict));
   json.member("n", result.n);

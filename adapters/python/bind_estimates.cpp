@@ -51,7 +51,8 @@ py::tuple to_tuple(const solve_record& solve, const estimate& fitted) {
   return py::make_tuple(solve.series, fitted.fit->name, solve.seq, solve.time.time_since_epoch().count(),
                         solve.as_of.time_since_epoch().count(), name(fitted.status), name(fitted.verdict), fitted.n,
                         solve.unit, flags, parameters, curves, ratios,
-                        ratios.empty() ? std::nullopt : std::optional{0.0}, last);
+                        ratios.empty() ? std::nullopt : std::optional{0.0}, last,
+                        solve.fitted_at(fitted).time_since_epoch().count());
 }
 
 py::list to_tuples(const std::list<solve_record>& solves) {

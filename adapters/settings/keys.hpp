@@ -88,10 +88,10 @@ template <class Value> struct member_key : typed_key<Value> {
 };
 
 // Settings that depend on each other, or that fill several members, have functions in series_config.cpp.
-series_reader read_fit, read_step, read_window, read_every, read_dt, read_max_gap, read_alert, read_mute, read_hours,
-    read_options;
-series_printer print_fit, print_step, print_window, print_every, print_dt, print_max_gap, print_alert, print_mute,
-    print_options;
+series_reader read_fit, read_step, read_window, read_every, read_refit, read_dt, read_max_gap, read_alert, read_mute,
+    read_hours, read_options;
+series_printer print_fit, print_step, print_window, print_every, print_refit, print_dt, print_max_gap, print_alert,
+    print_mute, print_options;
 
 // Readers of values within [least, most].
 inline value_reader<std::uint64_t> count(std::uint64_t least, std::uint64_t most) {
@@ -232,6 +232,11 @@ struct key_table {
                   1,
                   UINT32_MAX,
                   {read_every, print_every, 4}};
+  steps_key refit{
+      {series, "refit", "N", "Bars between refits of the slow parameters (1% of the window; 1 with --every)"},
+      1,
+      max_window,
+      {read_refit, print_refit, 4}};
   member_key<tickfit::transform> transform{
       {of_arrays, "transform", "NAME", "level, log, return, abs-return or velocity (level)"},
       &series_settings::transform,

@@ -38,7 +38,8 @@ bool divides_lengths(duration step, const setting_list& config) {
     return !length || (*length % step == 0s && std::cmp_greater_equal(*length / step, key->least));
   };
   return std::ranges::all_of(
-      std::array{&keys().window, &keys().every, &keys().max_gap, &keys().max_age, &keys().hedge_window}, holds);
+      std::array{&keys().window, &keys().every, &keys().refit, &keys().max_gap, &keys().max_age, &keys().hedge_window},
+      holds);
 }
 
 /// Intraday bars have a clock of their own length, unless they are uneven, as bars of a fixed volume are.
@@ -156,6 +157,17 @@ void key_parts::read_every(const setting_list& config, const input_traits&, seri
 std::string key_parts::print_every(const series_settings& settings) {
   if (!settings.window) return {};
   return " --every " + (settings.every_session ? "session" : steps_text(settings, settings.every));
+}
+
+void key_parts::read_refit(const setting_list& config, const input_traits&, series_settings& settings) {
+  constexpr std::size_t refits_in_a_window = 100;
+  if (settings.bars && settings.window && !config.has(keys().every))
+    settings.refit = std::max<std::size_t>(1, *settings.window / refits_in_a_window);
+  if (const setting* const refit = config.find(keys().refit)) settings.refit = keys().refit.read(*refit, settings.step);
+}
+
+std::string key_parts::print_refit(const series_settings& settings) {
+  return settings.window && settings.refit > 1 ? fmt::format(" --refit {}", settings.refit) : "";
 }
 
 void key_parts::read_max_gap(const setting_list& config, const input_traits&, series_settings& settings) {

@@ -8,6 +8,9 @@
 namespace tickfit {
 namespace {
 
+/// A second chance at the verdict must add few false ones, so the segments' test gets a tenth of the 5%.
+constexpr double share_of_level = 0.1;
+
 window_options of_one_leg(window_options options) noexcept {
   options.dimension = 1;
   return options;
@@ -44,8 +47,6 @@ quantity better_rate(const quantity& tested, bool has_lags, const lag_fit& fit, 
 /// A change of level makes a fit with one mean find too little reversion. The segments' fit replaces it if it clearly
 /// finds more; otherwise kappa's interval is stretched to hold what that fit allows.
 void allow_for_levels(const segmented_reversion& segmented, quantity& kappa, ou_estimate& result) noexcept {
-  // A second chance at the verdict must add few false ones, so it gets a tenth of the 5%.
-  constexpr double share_of_level = 0.1;
   constexpr double clear_p_value = 0.05 * share_of_level;
   const bool is_clear = segmented.p_value < clear_p_value && segmented.rate.low.value_or(0) > kappa.value;
   result.flags.set(flag::level_change, segmented.has_gap && kappa.high && segmented.rate.value > *kappa.high);
@@ -150,6 +151,13 @@ ou_estimate bar_reversion::solve(const sample_ring& ring, std::span<const lag_ta
   if (reverts && result.p_value)
     result.half_life = selected_half_life(per_time(rate, options_.dt), result.p_value->value);
   return result;
+}
+
+bool bar_reversion::rules_out_reversion(const sample_ring& ring, double p_value) const noexcept {
+  if (ring.size() < min_bars) return true;
+  if (test_.solve(ring).p_value.value_or(1) < p_value) return false;
+  const auto segmented = segments_.solve(test_.cleaned());
+  return !segmented || segmented->p_value / share_of_level >= p_value;
 }
 
 void bar_reversion::exchange_state(state_archive& archive) {

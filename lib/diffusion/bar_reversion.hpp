@@ -19,6 +19,8 @@ public:
   void rebuild(const sample_ring& ring) noexcept;
   /// All but `z`, `window_z` and `kappa_ols`. The `tables` of the robust fit give `sigma`.
   [[nodiscard]] ou_estimate solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+  /// From the two tests alone, without the robust fit.
+  [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept;
 
   void exchange_state(state_archive& archive);
 

@@ -9,9 +9,7 @@
 #include <cmath>
 
 namespace tickfit {
-namespace {
 
-/// Its interval allows for the noise in a print, and for the moves that a sigma with no interval leaves out.
 parameter z_score(double level, double noise_variance, const ou_estimate& fitted) noexcept {
   if (!fitted.kappa || !fitted.mean || !fitted.sigma) return std::nullopt;
   const quantity& kappa = *fitted.kappa;
@@ -27,6 +25,8 @@ parameter z_score(double level, double noise_variance, const ou_estimate& fitted
   drop_non_finite(score);  // the deviation of tiny samples underflows
   return score;
 }
+
+namespace {
 
 auto step_terms(const sample_ring& ring) noexcept {
   return [&ring](std::uint64_t first, std::size_t count) {
@@ -85,6 +85,10 @@ ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate*
   // Least squares' interval is one for kappa only on clean prices.
   if (result.kappa_ols && !found.is_clean) result.kappa_ols = quantity{result.kappa_ols->value};
   return result;
+}
+
+bool ou_estimator::rules_out_reversion(const sample_ring& ring, double p_value) const noexcept {
+  return bars_ && bars_->rules_out_reversion(ring, p_value);
 }
 
 void ou_estimator::exchange_state(state_archive& archive) {

@@ -87,12 +87,16 @@ void alert_watch::see_sample(const volatility_stage& volatility, const occasion&
 }
 
 void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {
-  if (fitted.status == status::too_fast) return;
+  if (fitted.held || fitted.status == status::too_fast) return;
   const parameter score = fitted["score"];
   const double p_value = fitted["p_value"].value_or(quantity{1}).value;
   const bool on = is_on(alert_kind::reversion) ? p_value <= reversion_off_p_value
                                                : p_value < reversion_on_p_value && fitted.verdict == verdict::reverting;
   set(alert_kind::reversion, on, score ? std::optional{score->value} : std::nullopt, now);
+}
+
+std::optional<double> alert_watch::awaited_p_value() const {
+  return is_on(alert_kind::reversion) ? std::nullopt : std::optional{reversion_on_p_value};
 }
 
 void alert_watch::see_solve(std::span<const estimate> estimates, const occasion& now) {

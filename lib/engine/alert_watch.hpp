@@ -34,6 +34,12 @@ public:
   void see_faults(bool has_suspects, bool has_clock_jump, const occasion& now);
   /// A bit for each place among the series' fits.
   [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
+  /// The place of the fit behind the reversion alert, if no other alert and no mark reads an estimate.
+  [[nodiscard]] std::optional<std::size_t> only_verdict_fit() const noexcept {
+    return settings_->mark || !settings_->alert_rules.empty() ? std::nullopt : reversion_fit_;
+  }
+  /// While the reversion alert is off: the p-value below which it turns on.
+  [[nodiscard]] std::optional<double> awaited_p_value() const;
 
   /// Tells again of each alert that is on, with the time at which it began if that is known.
   void restate(const occasion& now) const;

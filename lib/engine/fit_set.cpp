@@ -39,6 +39,8 @@ fit_set::fit_set(const series_info& series, std::size_t window, const series_for
   for (std::size_t i = 0; i < members_.size(); ++i) {
     members_[i].parameters.resize(series.parameters[i].size());
     estimates_[i] = {{}, series.fits[i], series.parameters[i], members_[i].parameters, nullptr, &ring_};
+    if (series.fits[i]->holds) holding_fits_ |= 1U << i;
+    if (series.fits[i]->curves.empty()) curveless_fits_ |= 1U << i;
     if (!plain_ || series.fits[i]->has(role::forecast) || series.fits[i]->has(role::risk)) continue;
     plain_fits_ |= 1U << i;
     estimates_[i].ring = &plain_->ring();
@@ -138,24 +140,60 @@ solve_result fit_set::result() noexcept {
   return made;
 }
 
+void fit_set::solve_member(std::size_t place, flag_set extra) {
+  member& own = members_[place];
+  estimate& result = estimates_[place];
+  static_cast<outcome&>(result) = own.solver->solve(*result.ring, own.parameters);
+  if (plain_) plain_->review(result, own.parameters);
+  std::ranges::for_each(own.parameters, drop_non_finite);
+  own.own_flags = result.flags;
+  result.flags |= extra;
+  result.held = false;
+}
+
 void fit_set::solve(flag_set extra, std::uint32_t chosen) {
   if (plain_) plain_->solve();
   update(chosen);
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    if (((chosen >> i) & 1U) == 0) continue;
-    estimate& result = estimates_[i];
-    static_cast<outcome&>(result) = members_[i].solver->solve(*result.ring, members_[i].parameters);
-    if (plain_) plain_->review(result, members_[i].parameters);
-    std::ranges::for_each(members_[i].parameters, drop_non_finite);
-    result.flags |= extra;
+    if (((chosen >> i) & 1U) != 0) solve_member(i, extra);
   }
+}
+
+/// Curves are always those of the present window, so a fit that has any is brought up to date.
+void fit_set::hold(flag_set extra, std::uint32_t chosen) {
+  const std::uint32_t all = (1U << members_.size()) - 1;
+  const std::uint32_t updated = chosen & all & ~(holding_fits_ & curveless_fits_);
+  if (plain_ && (updated & plain_fits_) == 0) plain_->lay_out();
+  if (updated != 0) update(updated);
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (((chosen >> i) & 1U) == 0) continue;
+    if (((holding_fits_ >> i) & 1U) == 0) {
+      solve_member(i, extra);
+      continue;
+    }
+    estimate& result = estimates_[i];
+    members_[i].solver->refresh(*result.ring, members_[i].parameters);
+    result.flags = members_[i].own_flags;
+    result.flags |= extra;
+    result.held = true;
+  }
+}
+
+/// A fit of a hedged spread has a p-value no lower than that of the legs' test.
+bool fit_set::rules_out_reversion(std::size_t place, double p_value) noexcept {
+  if (plain_) {
+    plain_->solve();
+    return plain_->facts().hedge_test->p_value.value_or(1) >= p_value;
+  }
+  update(1U << place);
+  return members_[place].solver->rules_out_reversion(ring_, p_value);
 }
 
 void fit_set::exchange_state(state_archive& archive) {
   archive(ring_, pool_, plain_, plain_pool_);
   archive.expect(members_.size());
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    archive(members_[i].solver, static_cast<outcome&>(estimates_[i]));
+    archive(members_[i].solver, members_[i].own_flags, static_cast<outcome&>(estimates_[i]), estimates_[i].held);
     archive.fixed(std::span{members_[i].parameters});
   }
 }

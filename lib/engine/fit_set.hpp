@@ -30,6 +30,12 @@ public:
   void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX);
+  /// The same between refits. A spread's ratios stand, and so do the fits that hold, whose last solve must have been of
+  /// the same prices.
+  void hold(flag_set extra, std::uint32_t chosen = UINT32_MAX);
+  /// A test that is cheaper than a solve of the fit at `place`. True only if that would not find reversion with a
+  /// p-value below this one.
+  [[nodiscard]] bool rules_out_reversion(std::size_t place, double p_value) noexcept;
   /// Brings the curves up to date.
   void refresh() noexcept;
 
@@ -37,6 +43,10 @@ public:
   [[nodiscard]] solve_result result() noexcept;
   [[nodiscard]] std::span<const estimate> estimates() const noexcept { return estimates_; }
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
+  /// The ring that has every sample of the series: a hedged spread's legs, or else its own.
+  [[nodiscard]] const sample_ring& source() const noexcept { return plain_ ? plain_->legs() : ring_; }
+  /// A bit for the place of each fit that holds between refits.
+  [[nodiscard]] std::uint32_t holding_fits() const noexcept { return holding_fits_; }
   /// Null unless it suits the series. Whoever pushes samples must push their legs to it.
   [[nodiscard]] plain_spread* plain() noexcept { return plain_.get(); }
 
@@ -47,6 +57,7 @@ private:
   struct member {
     std::unique_ptr<fit> solver;
     std::vector<parameter> parameters;
+    flag_set own_flags;  // of its last solve, without the extra ones
   };
 
   [[nodiscard]] bool reads_plain(std::size_t place) const noexcept { return ((plain_fits_ >> place) & 1U) != 0; }
@@ -54,6 +65,7 @@ private:
   void advance() noexcept;
   /// Brings the chosen solvers up to date.
   void update(std::uint32_t chosen) noexcept;
+  void solve_member(std::size_t place, flag_set extra);
 
   const series_info* series_;
   series_forecasts forecasts_;
@@ -63,6 +75,8 @@ private:
   std::unique_ptr<plain_spread> plain_;
   accumulator_pool plain_pool_;
   std::uint32_t plain_fits_ = 0;  // a bit for the place of each that reads it
+  std::uint32_t holding_fits_ = 0;
+  std::uint32_t curveless_fits_ = 0;
   std::vector<member> members_;
   std::vector<estimate> estimates_;
   std::vector<double> newest_;  // of a group

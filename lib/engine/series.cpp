@@ -122,6 +122,7 @@ void series::rewind(timestamp time) {
   if (marks_) marks_->clear();
   if (link_ != nullptr) link_->rewind();
   schedule_.rewind();
+  refits_.expire();
   known_ = time;
   break_at_ = timestamp::min();
   faults_.note_clock_jump();
@@ -140,7 +141,10 @@ void series::take(const price_sample& prices, timestamp until) {
     marks.after_break = true;
     break_at_ = timestamp::max();
   }
-  take_in_hours(prices, marks, {marks.after_break, is_unrelated, faults_.see_step(until, marks.after_break)});
+  const bool may_be_split = faults_.see_step(until, marks.after_break);
+  if (is_unrelated || may_be_split) [[unlikely]]
+    refits_.expire();
+  take_in_hours(prices, marks, {marks.after_break, is_unrelated, may_be_split});
 }
 
 void series::take_in_hours(const price_sample& prices, sample_marks& marks, volatility_stage::sequel after) {
@@ -198,13 +202,33 @@ void series::make_due_solve() {
   if (fits_ && !closing_) {
     ++solves_;
     solved_as_of_ = as_of_;
-    const bool is_wanted = sink_->wants(solves_);
-    if (is_wanted || alerts_.needed_fits() == 0 || sink_->wants_alerts()) {
-      is_wanted ? solve(*fits_, {}) : fits_->solve({}, alerts_.needed_fits());
+    const bool is_refit = refits_.see_solve(fits_->source(), settings_->refit, as_of_);
+    if (sink_->wants(solves_)) {
+      solve(*fits_, {}, is_refit);
       alerts_.see_solve(fits_->estimates(), now());
+    } else {
+      solve_unwanted(*fits_, is_refit);
     }
   }
   known_ = std::max(known_, latest);
+}
+
+void series::solve_unwanted(fit_set& fits, bool is_refit) {
+  const std::uint32_t needed = alerts_.needed_fits();
+  const std::optional<std::size_t> verdict_fit = alerts_.only_verdict_fit();
+  if (is_refit && refits_.stands() && !sink_->wants_only_closing()) {
+    fits.solve({}, needed | fits.holding_fits());  // The solves up to the next refit may be wanted.
+  } else if (is_refit) {
+    if (needed != 0 && !sink_->wants_alerts()) return;
+    const std::optional<double> p_value = alerts_.awaited_p_value();
+    if (verdict_fit && p_value && fits.rules_out_reversion(*verdict_fit, *p_value)) return;
+    fits.solve({}, needed);
+  } else {
+    const bool reads_nothing_new = needed == 0 || (verdict_fit && (needed & ~fits.holding_fits()) == 0);
+    if (reads_nothing_new || !sink_->wants_alerts()) return;
+    fits.hold({}, needed);
+  }
+  alerts_.see_solve(fits.estimates(), now());
 }
 
 solve_result series::result_of(fit_set& fits) const noexcept {
@@ -212,6 +236,7 @@ solve_result series::result_of(fit_set& fits) const noexcept {
   result.seq = solves_;
   result.time = known_;
   result.as_of = as_of_;
+  result.fitted = as_of_;
   if (!keeps_legs_) result.hedge = transform_.hedge();
   result.times = &times_;
   result.adjustments = adjustments_;
@@ -219,10 +244,12 @@ solve_result series::result_of(fit_set& fits) const noexcept {
   return result;
 }
 
-void series::solve(fit_set& fits, flag_set extra) {
+void series::solve(fit_set& fits, flag_set extra, bool is_refit) {
   extra |= faults_.flags();
-  fits.solve(extra);
-  sink_->take(result_of(fits));
+  is_refit ? fits.solve(extra) : fits.hold(extra);
+  solve_result result = result_of(fits);
+  if (!is_refit && (fits.holding_fits() != 0 || keeps_legs_)) result.fitted = refits_.fitted();
+  sink_->take(result);
   told_as_of_ = as_of_;
 }
 
@@ -267,6 +294,7 @@ void series::restate_leg(std::size_t leg, const linear_map& change) {
 
 void series::restate_samples(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end) {
   ++adjustments_;
+  refits_.expire();
   if (change == linear_map{} && end == UINT64_MAX) return;
   if (volatility_) volatility_->restate(change, first, end);
   if (!fits_) {
@@ -336,7 +364,7 @@ void series::restate() {
     // Marks are held against the last solve that fell due, if there is one to go back to.
     std::string before;
     if (marks_ && solved_as_of_ != timestamp{}) state_archive::saving_to(before)(fits_);
-    solve(*fits_, flag_set{flag::restored});
+    solve(*fits_, flag_set{flag::restored}, !refits_.stands());
     if (!before.empty()) state_archive::loading_from(before)(fits_);
   }
   alerts_.restate(now());

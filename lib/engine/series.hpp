@@ -5,6 +5,7 @@
 #include "engine/fit_set.hpp"
 #include "engine/leg_aligner.hpp"
 #include "engine/mark_clock.hpp"
+#include "engine/refit_schedule.hpp"
 #include "engine/sample_transform.hpp"
 #include "engine/session_sampler.hpp"
 #include "engine/solve_schedule.hpp"
@@ -114,7 +115,9 @@ private:
   void keep_legs(sample_marks marks);
   void keep_for_the_end(kept_samples& kept, std::span<const double> sample, sample_marks marks) const;
   void make_due_solve();
-  void solve(fit_set& fits, flag_set extra);
+  /// Does what alerts, marks and later solves need of a solve that the sink does not want.
+  void solve_unwanted(fit_set& fits, bool is_refit);
+  void solve(fit_set& fits, flag_set extra, bool is_refit = true);
   void make_mark(timestamp time);
   /// Restates all that the transform and later stages have of a leg.
   void restate_leg(std::size_t leg, const linear_map& change);
@@ -167,6 +170,7 @@ private:
   std::unique_ptr<volatility_stage> volatility_;
   benchmark_link* link_ = nullptr;  // that stage's, if it has one
   std::optional<fit_set> fits_;     // empty if the window is all samples, which are then kept below
+  refit_schedule refits_;
   alert_watch alerts_;
   kept_samples all_;
   kept_samples all_legs_;

@@ -92,6 +92,7 @@ series_snapshot series::save(extent how_much) {
   if (how_much == extent::whole) {
     state_archive of_window = stage(recipes.window);
     exchange_window(of_window);
+    stage(recipes.refits)(refits_);
   }
   return saved;
 }
@@ -106,8 +107,10 @@ void series::load(const series_snapshot& saved) {
   std::optional<state_archive> of_transform = stage(recipes.transform);
   std::optional<state_archive> of_forecaster = volatility_ ? stage(recipes.forecaster) : std::nullopt;
   std::optional<state_archive> of_window = stage(recipes.window);
+  refits_.expire();
   if (of_window && (of_forecaster || !volatility_)) {
     exchange_window(*of_window);
+    if (auto of_refits = stage(recipes.refits)) (*of_refits)(refits_);
     solves_ = saved.stored.solves;
   } else {
     refill(saved.stored, of_transform.has_value());

@@ -48,6 +48,8 @@ void series_settings::check(std::size_t dimension) const {
   require(!window || (*window >= shortest && *window <= max_window),
           "window must hold " + std::to_string(shortest) + " to " + std::to_string(max_window) + " samples");
   require(every >= 1 && every <= UINT32_MAX, "every must be from 1 to " + std::to_string(UINT32_MAX) + " steps");
+  require(refit >= 1 && refit <= max_window, "refit must be from 1 to " + std::to_string(max_window) + " samples");
+  require(refit == 1 || bars, "refit is for bars; for ticks, every spaces the solves");
   require(max_gap >= 1 && max_gap <= longest_max_gap,
           "max_gap must be from 1 to " + std::to_string(longest_max_gap) + " steps");
   for (const auto& option : options) check_option(option.first);

@@ -64,6 +64,10 @@ stage_recipes::stage_recipes(const series_info& series) : samples(sample_recipe(
   transform = "transform" + hedge;
   schedule = "schedule" + days + recipe_field("every", settings.every_session ? 0 : settings.every) +
              recipe_field("stagger", int{settings.stagger});
+  // A refit that no sink wanted has solved only what alerts and marks read.
+  refits = "refits" + recipe_field("interval", settings.refit) + recipe_field("marks", int{settings.mark.has_value()}) +
+           recipe_field("reversion", int{settings.reversion_alert});
+  for (const alert_rule& rule : settings.alert_rules) refits += " rule=" + rule.fit;
   marks = "marks" + recipe_field("interval_ns", settings.mark.value_or(duration::zero()).count());
   forecaster = "forecaster" + model;
   window = "window" + model + recipe_field("length", settings.window.value_or(0));

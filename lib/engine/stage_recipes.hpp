@@ -16,6 +16,7 @@ struct stage_recipes {
   std::string sampler;
   std::string transform;
   std::string schedule;
+  std::string refits;
   std::string marks;
   std::string forecaster;
   std::string window;

@@ -32,6 +32,7 @@ tick_counts fit_levels(const series_settings& settings, std::span<const double> 
   solve.seq = 1;
   solve.time = time_of(prices.size() - 1);
   solve.as_of = solve.time;
+  solve.fitted = solve.time;
   if (used > 0) sink.take(solve);
   return {.ticks = prices.size(), .invalid = prices.size() - used};
 }

@@ -35,6 +35,7 @@ fit_declaration declare_fou() {
                   {"mean", "a known mean, for ergodic and likelihood", unknown_word, number_range::any}},
       .headline = {"half_life", "kappa", "mean", "hurst", "sigma"},
       .roles = {role::half_life, role::roughness},
+      .holds = true,
       .parameters = declare_parameters<fou_bindings>,
       .make = make_fou,
       .model = "dX = kappa (mean − X) dt + sigma dB, where B is fractional Brownian motion",

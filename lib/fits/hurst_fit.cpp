@@ -76,6 +76,7 @@ fit_declaration declare_hurst() {
       .headline = {"hurst", "sigma", "step_sigma", "noise", "masked", "friction"},
       .roles = {role::roughness},
       .curves = {"scaling"},
+      .holds = true,
       .parameters = hurst_parameters,
       .make = make_hurst,
       .model = "X = sigma B, where B is fractional Brownian motion",

@@ -86,6 +86,7 @@ fit_declaration declare_invariant() {
           .headline = {},
           .min_dimension = 1,
           .max_dimension = 2,
+          .holds = true,
           .parameters = invariant_parameters,
           .make = make_invariant,
           .meanings = {

@@ -72,6 +72,7 @@ fit_declaration declare_linear() {
           .by_default = true,
           .min_dimension = 2,
           .max_dimension = max_group_dimension,
+          .holds = true,
           .parameters = linear_parameters,
           .make = [](const fit_context& context) -> std::unique_ptr<fit> {
             return std::make_unique<linear_fit>(context.window);

@@ -73,6 +73,7 @@ fit_declaration declare_memory() {
                       {"estimator", "of the copula's parameter, for the paper's form", estimators}},
           .headline = {},
           .curves = {"decay"},
+          .holds = true,
           .parameters = memory_parameters,
           .make = make_memory,
           .meanings = {{"unresolved", "the window has too few distinct values, or too few samples between its breaks"},

@@ -50,15 +50,16 @@ constexpr auto pearson_bindings = with_reversion(std::to_array<parameter_binding
     {"centre", &pearson_estimate::centre, "X", "the level at which the noise is least"},
 }));
 
+consteval std::size_t ou_place(std::string_view name) {
+  return static_cast<std::size_t>(std::ranges::find(ou_bindings, name, &parameter_binding<ou_estimate>::name) -
+                                  ou_bindings.begin());
+}
+
 std::optional<double> ou_z_of(std::span<const parameter> parameters, double level) {
-  const auto find = [parameters](std::string_view name) {
-    return parameters[static_cast<std::size_t>(
-        std::ranges::find(ou_bindings, name, &parameter_binding<ou_estimate>::name) - ou_bindings.begin())];
-  };
-  const parameter kappa = find("kappa");
-  const parameter mean = find("mean");
-  const parameter sigma = find("sigma");
-  if (!find("z") || !kappa || !mean || !sigma) return std::nullopt;
+  const parameter& kappa = parameters[ou_place("kappa")];
+  const parameter& mean = parameters[ou_place("mean")];
+  const parameter& sigma = parameters[ou_place("sigma")];
+  if (!parameters[ou_place("z")] || !kappa || !mean || !sigma) return std::nullopt;
   const double z = (level - mean->value) / stationary_deviation(kappa->value, sigma->value);
   return std::isfinite(z) ? std::optional{z} : std::nullopt;
 }
@@ -74,6 +75,26 @@ public:
     for (std::size_t i = 0; i < ou_bindings.size(); ++i) parameters[i] = result.*ou_bindings[i].member;
     if (levels_) levels_->solve(result, ring.newest(), parameters.subspan(ou_bindings.size()));
     return static_cast<const outcome&>(result);
+  }
+
+  void refresh(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+    parameter& window_z = parameters[ou_place("window_z")];
+    if (window_z) window_z = hedge_test_ != nullptr ? window_levels::newest_z_afresh(ring) : estimator().window_z(ring);
+    drop_non_finite(window_z);
+    const parameter& mean = parameters[ou_place("mean")];
+    if (!mean) return;
+    ou_estimate held;
+    held.mean = mean;
+    held.kappa = parameters[ou_place("kappa")];
+    held.sigma = parameters[ou_place("sigma")];
+    held.realized_vol = parameters[ou_place("realized_vol")];
+    constexpr double noise_of_bars = 0;
+    parameters[ou_place("z")] = z_score(ring.newest(), noise_of_bars, held);
+    if (levels_) trade_levels::refresh(mean->value, ring.newest(), parameters.subspan(ou_bindings.size()));
+  }
+
+  [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept override {
+    return hedge_test_ == nullptr && estimator().rules_out_reversion(ring, p_value);
   }
 
 private:
@@ -112,6 +133,7 @@ fit_declaration declare_ou() {
           .roles = {role::verdict, role::half_life, role::volatility},
           .takes_few_bars = true,
           .by_default = true,
+          .holds = true,
           .parameters = declare_ou_parameters,
           .make = make_ou,
           .z_of = ou_z_of,
@@ -133,6 +155,7 @@ fit_declaration declare_cir() {
           .options = {},
           .headline = {"half_life", "kappa", "mean", "sigma", "feller", "misfit"},
           .roles = {role::verdict, role::half_life},
+          .holds = true,
           .parameters = declare_parameters<cir_bindings>,
           .make = make_pooled<cir_estimator, cir_bindings>,
           .model = "dX = kappa (mean − X) dt + sigma √X dW",
@@ -147,6 +170,7 @@ fit_declaration declare_pearson() {
           .options = {},
           .headline = {"half_life", "kappa", "mean", "sigma", "lambda", "centre", "misfit"},
           .roles = {role::verdict, role::half_life},
+          .holds = true,
           .parameters = declare_parameters<pearson_bindings>,
           .make = make_pooled<pearson_estimator, pearson_bindings>,
           .model = "dX = kappa (mean − X) dt + √(alpha² + lambda (X − centre)²) dW",

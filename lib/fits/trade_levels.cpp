@@ -53,4 +53,11 @@ void trade_levels::solve(const ou_estimate& fitted, double last, std::span<param
   parameters[3] = quantity{(last - mean) / levels->half_width};
 }
 
+void trade_levels::refresh(double mean, double last, std::span<parameter> parameters) noexcept {
+  const parameter& entry_high = parameters[1];
+  if (!entry_high) return;
+  parameters[3] = quantity{(last - mean) / (entry_high->value - mean)};
+  drop_non_finite(parameters[3]);
+}
+
 }  // namespace tickfit

@@ -13,6 +13,8 @@ public:
 
   /// Fills `parameters` in the declared order. `last` is the newest sample.
   void solve(const ou_estimate& fitted, double last, std::span<parameter> parameters) const noexcept;
+  /// Places a newer sample between the levels that `solve` gave for this mean.
+  static void refresh(double mean, double last, std::span<parameter> parameters) noexcept;
 
 private:
   [[nodiscard]] double cost_at(double last) const noexcept;

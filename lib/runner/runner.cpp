@@ -106,6 +106,7 @@ public:
     space_->skipped.unchecked += std::uint64_t{!space_->checks_alerts};
     return space_->checks_alerts;
   }
+  [[nodiscard]] bool wants_only_closing() override { return owner_->options_.closing_only; }
   void take(const solve_result& solve) override {
     const std::size_t text_begin = space_->results.text.size();
     result made = begin(result::kind::solve);

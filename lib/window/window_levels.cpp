@@ -32,9 +32,20 @@ void window_levels::rebuild(const sample_ring& ring) noexcept {
 
 parameter window_levels::newest_z(const sample_ring& ring) const noexcept {
   if (ring.size() == 0) return std::nullopt;
-  const moments total = sum_.total(ring, [&](auto... range) { return terms(ring, range...); });
+  return z_of(ring.newest(), sum_.total(ring, [&](auto... range) { return terms(ring, range...); }));
+}
+
+parameter window_levels::newest_z_afresh(const sample_ring& ring) noexcept {
+  if (ring.size() == 0) return std::nullopt;
+  moments total;
+  for (std::uint64_t first = ring.first(); first < ring.head(); first += block_size)
+    total = total + terms(ring, first, std::min<std::uint64_t>(block_size, ring.head() - first));
+  return z_of(ring.newest(), total);
+}
+
+quantity window_levels::z_of(double level, const moments& total) noexcept {
   if (total.scatter <= 0) return quantity{0};
-  return quantity{(ring.newest() - total.mean) * std::sqrt(total.count - 1) / std::sqrt(total.scatter)};
+  return quantity{(level - total.mean) * std::sqrt(total.count - 1) / std::sqrt(total.scatter)};
 }
 
 void window_levels::exchange_state(state_archive& archive) {

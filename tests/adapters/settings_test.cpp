@@ -32,6 +32,7 @@ const std::map<std::string, setting_change>& engine_changes() {
       {"step", {"'2s'"}},
       {"window", {"500"}},
       {"every", {"7"}},
+      {"refit", {"7", "bars = true\n"}},
       {"transform", {"'log'"}},
       {"dt", {"0.5", "step = 'tick'\n"}},
       {"unit", {"'year'", "step = 'tick'\n"}},
@@ -89,6 +90,22 @@ TEST_CASE("each setting of the engine changes equality and survives the journal"
   check_change(spread, "[spreads.S]\nlegs = ['A', 'C']\nweights = [1, -1]");
   check_change(spread, "[spreads.S]\nlegs = ['A', 'B']\nweights = [1, -2]");
   check_change("", "drift.formula = '-a*x'");
+}
+
+TEST_CASE("bars are refitted at each 1% of the window, unless the settings were stored before that was the default") {
+  const auto refit_of = [](const setting_list& config) { return resolve_engine(config).defaults.refit; };
+  CHECK(refit_of(config_of("step = 'session'")) == 10);
+  CHECK(refit_of(config_of("bars = true\nwindow = 2550")) == 25);
+  CHECK(refit_of(config_of("bars = true\nwindow = 60")) == 1);
+  CHECK(refit_of(config_of("step = 'session'\nevery = 1")) == 1);
+  CHECK(refit_of(config_of("")) == 1);
+  CHECK_THROWS(refit_of(config_of("refit = 5")));
+
+  CHECK(refit_of(unpack_settings(pack_settings(config_of("step = 'session'")))) == 10);
+  using namespace std::string_view_literals;
+  const engine_settings older = resolve_engine(unpack_settings("\1\4step\7session\1"sv));
+  CHECK(older.defaults.by_session());
+  CHECK(older.defaults.refit == 1);
 }
 
 TEST_CASE("a flag wins over a table, also from a journal, and a config's name cannot make it one") {

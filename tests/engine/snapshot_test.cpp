@@ -77,6 +77,17 @@ engine_settings desk(std::optional<duration> step = 1s, transform kind = transfo
   return settings;
 }
 
+engine_settings desk_on_bars() {
+  engine_settings settings = desk(session_step);
+  for (series_settings* const each : {&settings.defaults, &settings.rules[0].settings, &settings.composites[0].settings,
+                                      &settings.composites[1].settings}) {
+    each->bars = true;
+    each->every = 1;
+    each->refit = 23;
+  }
+  return settings;
+}
+
 double kappa_of(const recorded& each) {
   return each.parameters.at("kappa").value_or(quantity{}).value;
 }
@@ -120,6 +131,25 @@ TEST_CASE("an engine that is saved while it goes on is loaded to the last bit") 
   check_exact_restart(desk(std::nullopt, transform::log), rough_market(1), 2500);
   check_exact_restart(desk(1s, transform::log_return), rough_market(1), 2500);
   check_exact_restart(desk(session_step), rough_market(86'400), 2500);
+  check_exact_restart(desk_on_bars(), rough_market(86'400), 2500);
+}
+
+TEST_CASE("between refits, a restart restates the very estimates that were last published") {
+  transcript before;
+  engine first(desk_on_bars(), before);
+  first.apply(stretch_of(rough_market(86'400), 0, 2000));
+  const engine_snapshot saved = first.begin_snapshot();
+  transcript after;
+  engine second(desk_on_bars(), after);
+  second.load(saved);
+  for (const std::size_t index : saved.series) second.load_series(first.save_series(index).get());
+  second.apply({event::kind::resume});
+  second.apply({event::kind::restored});
+  REQUIRE(before.latest.size() == 5);
+  for (const auto& [name, last] : before.latest) {
+    CHECK(after.latest[name].flags.has(flag::restored));
+    CHECK(after.latest[name].exact == last.exact);
+  }
 }
 
 TEST_CASE("a change of alerts changes no estimate, and a mistake that is taken back loses no window") {

@@ -163,6 +163,7 @@ TEST_CASE("every fit goes on from a saved state bit for bit, and keeps its last 
           series.push(fits, rows[i]);
           if (i == 2100 && !chosen.kind) fits.restate(0, {.scale = 0.5}, 0, 2000);
           if (i % 47 == 0) fits.solve({});
+          if (i % 47 == 20) fits.hold({});
           if (i % 47 == 40) show_last_result(fits, shown);
           if (i % 101 != 100) return;
           fits.refresh();

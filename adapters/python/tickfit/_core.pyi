@@ -15,7 +15,7 @@ Tags: TypeAlias = list[tuple[str, str]]
 RawEstimate: TypeAlias = tuple[
     str, str, int, int, int, str, str, int, str, list[str],
     dict[str, tuple[float, float | None, float | None, float | None]],
-    dict[str, dict[str, _Floats]], dict[str, float], float | None, float | list[float] | None,
+    dict[str, dict[str, _Floats]], dict[str, float], float | None, float | list[float] | None, int,
 ]  # fmt: skip
 
 class Table(TypedDict):

@@ -47,6 +47,7 @@ class Estimate:
     hedge_ratios: dict[str, float] = field(repr=False)
     hedge_offset: float | None = field(repr=False)
     last: float | list[float] | None = field(repr=False)
+    fitted: pd.Timestamp | None = field(repr=False)
 
     def __getitem__(self, name: str) -> Quantity:
         if name not in self.params:
@@ -56,7 +57,7 @@ class Estimate:
 
 def _estimate(raw: "_core.RawEstimate", timed: bool) -> Estimate:
     series, name, seq, time, as_of, status, verdict, n, unit, flags, params, curves = raw[:12]
-    rest = raw[12:]
+    rest = (*raw[12:15], pd.Timestamp(raw[15], tz="UTC") if timed else None)
     known, newest = (pd.Timestamp(time, tz="UTC"), pd.Timestamp(as_of, tz="UTC")) if timed else (None, None)
     numbers = {key: Quantity(*parts) for key, parts in params.items()}
     return Estimate(series, name, seq, known, newest, status, verdict or None, n, unit, flags, numbers, curves, *rest)

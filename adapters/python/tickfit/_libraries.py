@@ -9,7 +9,7 @@ import pandas as pd
 
 from tickfit._sources import Input, library_of
 
-TIMES = ("time", "as_of", "until")
+TIMES = ("time", "as_of", "fitted", "until")
 
 
 def _polars_series(name: str, values: "pd.Series[Any]") -> Any:

@@ -53,7 +53,7 @@ def estimates(parts: "list[_core.Part]") -> pd.DataFrame:
         if kind == "text":
             cells[name] = labels.take(values + first_labels if len(tables) > 1 else values)
         elif kind == "time":
-            cells[name] = _times(parts[0], values, by_session if name == "as_of" else False)
+            cells[name] = _times(parts[0], values, by_session if name in ("as_of", "fitted") else False)
         elif kind == "count" and (values < 0).any():
             cells[name] = np.where(values < 0, np.nan, values)
         else:

@@ -41,6 +41,11 @@ public:
   void rebuild(const sample_ring& ring) noexcept;
   /// If the ring is a spread whose weights were fitted to it, `hedge_test` must be the test that found them.
   [[nodiscard]] ou_estimate solve(const sample_ring& ring, const two_way_estimate* hedge_test = nullptr) const noexcept;
+  /// A test that is cheaper than `solve`, for a ring with no `hedge_test`. True only if that would not find reversion
+  /// with a p-value below this one.
+  [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept;
+  /// As in `solve`, but it needs no `advance` within a block.
+  [[nodiscard]] parameter window_z(const sample_ring& ring) const noexcept { return levels_.newest_z(ring); }
 
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept {
     return ladder_->tables(ring);
@@ -56,6 +61,10 @@ private:
   std::unique_ptr<bar_reversion> bars_;  // one of these two
   std::unique_ptr<tick_reversion> ticks_;
 };
+
+/// The `z` of a level, from an estimate's `kappa`, `mean`, `sigma` and `realized_vol`. Its interval allows for the
+/// noise in a print, and for the moves that a sigma with no interval leaves out.
+[[nodiscard]] parameter z_score(double level, double noise_variance, const ou_estimate& fitted) noexcept;
 
 /// The standard deviation of the stationary law.
 [[nodiscard]] inline double stationary_deviation(double kappa, double sigma) noexcept {

@@ -48,6 +48,7 @@ struct estimate : outcome {
   const tickfit::fit* solver = nullptr;
   const sample_ring* ring = nullptr;
   std::span<const curve> curves = {};  ///< only in a `solve_record`
+  bool held = false;                   ///< it is that of the last refit, but for what `fit::refresh` renews
 
   /// Empty if the parameter is absent, or the fit has none of that name.
   [[nodiscard]] parameter operator[](std::string_view name) const {
@@ -76,6 +77,7 @@ struct solve_result {
   std::uint64_t seq = 0;         ///< counts the series' solves from 1
   timestamp time;                ///< of the tick that closed the newest sample: when this became knowable
   timestamp as_of;               ///< of the newest sample
+  timestamp fitted;              ///< the `as_of` of the hedge and of the estimates that are `held`; else its own
   std::string_view unit;         ///< of time, in rates and half-lives
   std::span<const estimate> estimates;
   hedge_ratios hedge;
@@ -96,6 +98,8 @@ struct solve_result {
   bool repeats = false;  ///< it is a closing solve, on the same sample as the solve before
 
   [[nodiscard]] bool has(flag which) const noexcept { return estimates.front().flags.has(which); }
+  /// The time of the newest sample to which one of its estimates was fitted.
+  [[nodiscard]] timestamp fitted_at(const estimate& own) const noexcept { return own.held ? fitted : as_of; }
 };
 
 /// The present price of a series, held against its latest estimate.
@@ -121,6 +125,9 @@ public:
   [[nodiscard]] virtual bool wants(std::uint64_t /*seq*/) { return true; }
   /// Asked of an unwanted solve that an alert reads. If it is skipped too, the alert changes at a later solve.
   [[nodiscard]] virtual bool wants_alerts() { return true; }
+  /// Asked of an unwanted solve that is a refit. True promises that no solve is wanted before the closing one, so that
+  /// nothing need be fitted for later solves to hold.
+  [[nodiscard]] virtual bool wants_only_closing() { return false; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
   virtual void described(const solve_result& /*series*/) {}
   /// Offers each sample of a series whose window is all samples. A sink that returns true keeps it in the series'

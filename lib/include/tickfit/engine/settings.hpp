@@ -44,6 +44,8 @@ struct series_settings {
   std::optional<std::size_t> window = 3600;
   std::size_t every = 30;      ///< steps between solves
   bool every_session = false;  ///< solve at the end of each trading day instead
+  /// On bars: the samples between refits. The solves in between hold a spread's ratios and the fits that `hold`.
+  std::size_t refit = 1;
   /// The least time between marks. Empty for none.
   std::optional<duration> mark = std::nullopt;
   bool stagger = false;  ///< offset each series' solves by an amount that its name fixes

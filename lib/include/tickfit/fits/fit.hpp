@@ -59,6 +59,13 @@ public:
   virtual void rebuild(const sample_ring& ring) noexcept = 0;
   /// Fills `parameters` in the declared order. Only a `slow` fit may throw, if it lacks memory.
   [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const = 0;
+  /// Renews those `parameters` of an earlier solve that place the newest sample, and from the others alone. It has been
+  /// advanced only to the last whole block, and not at all if its ring is a hedged spread's, which is laid out afresh.
+  virtual void refresh(const sample_ring& /*ring*/, std::span<parameter> /*parameters*/) const noexcept {}
+  /// A test that is cheaper than a solve. True only if that would not find reversion with a p-value below this one.
+  [[nodiscard]] virtual bool rules_out_reversion(const sample_ring& /*ring*/, double /*p_value*/) const noexcept {
+    return false;
+  }
   virtual void write_curves(const sample_ring& ring, curve_sink& sink) const = 0;
   /// Curves over two variables, which cost too much to go with every estimate. Each has a column for either axis,
   /// and then one of values, in which the second axis varies fastest.
@@ -144,6 +151,8 @@ struct fit_declaration {
   bool by_default = false;      ///< runs on the series that it takes, if their settings name no fits
   std::size_t min_dimension = 1;
   std::size_t max_dimension = 1;
+  /// Between refits its estimate stands, but for what `fit::refresh` renews. Other fits are solved every time.
+  bool holds = false;
   std::vector<parameter_declaration> (*parameters)(const fit_context&) = nullptr;
   /// Throws std::invalid_argument if the options cannot be met.
   std::unique_ptr<fit> (*make)(const fit_context&) = nullptr;

@@ -48,6 +48,8 @@ struct runner_options {
   std::size_t shares = 1;
   /// By which a live runner measures delay. It is called on any thread.
   std::function<steady_time()> now = std::chrono::steady_clock::now;
+  /// Promises that the policy will always be `none`, so that no fit need be kept for a later solve to hold.
+  bool closing_only = false;
 };
 
 /// The one place where series meet threads. It has an engine for each variant of the settings, which hands out ticks
