@@ -11,9 +11,9 @@ struct sparse_reader final : estimate_sink {
   void take(const solve_result& solve) override {
     recorder copy;
     copy.take(solve);
-    std::string& row = rows[{std::string(solve.series), solve.seq}];
-    row = std::to_string(solve.fitted.time_since_epoch().count());
-    for (const recorded& each : copy.estimates) row += each.exact;
+    std::string& line = rows[{std::string(solve.series), solve.seq}];
+    line = std::to_string(solve.fitted.time_since_epoch().count());
+    for (const recorded& each : copy.estimates) line += each.exact;
   }
   void alerted(const alert& change) override {
     alerts.push_back(std::string(change.series) + std::string(change.name()) + (change.on ? " on " : " off ") +
