@@ -29,7 +29,7 @@ struct sparse_reader final : estimate_sink {
   std::size_t reversions = 0;
 };
 
-/// A reverts for a while and then wanders, and so does its distance from B.
+/// A reverts for a while and then wanders. It is what hedging B with C leaves.
 void read_bars(const engine_settings& settings, sparse_reader& reader) {
   constexpr std::size_t length = 1300;
   const std::vector<double> pulled = ou_samples(length, 0.15, 1);
@@ -40,6 +40,7 @@ void read_bars(const engine_settings& settings, sparse_reader& reader) {
     const double price = 500 + (i < 600 ? pulled[i] : free[i] - free[600]);
     estimator.push({at(static_cast<double>(i)), price, estimator.symbol("A")});
     estimator.push({at(static_cast<double>(i)), price + 3 * other[i], estimator.symbol("B")});
+    estimator.push({at(static_cast<double>(i)), 300 + other[i], estimator.symbol("C")});
   }
   estimator.finish();
 }
@@ -55,7 +56,7 @@ TEST_CASE("whichever solves are skipped between and at refits, the others and th
     each.refit = refit;
     if (has_rule) each.alert_rules = {{"far", "ou", "window_z", true, true, 1.5, 0.5}};
     settings.symbols = {"A"};
-    settings.composites = {{"hedged", {"A", "B"}, each, composite::hedged_spread, {}, 300}};
+    settings.composites = {{"hedged", {"B", "C"}, each, composite::hedged_spread, {}, 300}};
     sparse_reader all(1);
     read_bars(settings, all);
     CHECK(all.reversions >= 4);
