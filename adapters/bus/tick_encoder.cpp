@@ -14,18 +14,18 @@ void write_tick_time(json_writer& json, timestamp time) {
   // An earlier time in nanoseconds is so small a number that a reader would take it for a coarser unit.
   constexpr timestamp first_plain_time = std::chrono::sys_days{std::chrono::year{1974} / 1 / 1};
   if (time >= first_plain_time) {
-    json.member("time", time.time_since_epoch().count());
+    json.member("time"_key, time.time_since_epoch().count());
   } else {
-    json.member("time", time);
+    json.member("time"_key, time);
   }
 }
 
 void write_split(json_writer& json, const tick& split) {
-  json.member("ratio", split.price);
+  json.member("ratio"_key, split.price);
   if (split.time == earliest_time) return;
   if (split.time == std::chrono::floor<std::chrono::days>(split.time)) {
     const std::string time = format_time(split.time);
-    json.member("date", std::string_view{time}.substr(0, time.find('T')));
+    json.member("date"_key, std::string_view{time}.substr(0, time.find('T')));
   } else {
     write_tick_time(json, split.time);
   }
@@ -54,10 +54,10 @@ std::string_view tick_encoder::json(const tick& one) {
   json_writer json(message_);
   json.object([&] {
     write_tick_time(json, one.time);
-    json.member("price", one.price);
-    json.member("seq", symbol.seq);
-    if (one.kind == tick_kind::daily) json.member("daily", true);
-    if (one.after_roll) json.member("roll", true);
+    json.member("price"_key, one.price);
+    json.member("seq"_key, symbol.seq);
+    if (one.kind == tick_kind::daily) json.member("daily"_key, true);
+    if (one.after_roll) json.member("roll"_key, true);
   });
   return message_;
 }

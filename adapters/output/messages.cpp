@@ -113,22 +113,22 @@ void append_mark_topic(std::string& out, std::string_view series) {
 }
 
 void write_mark(json_writer& json, const mark& present) {
-  json.member("v", 1);
-  json.member("series", present.series);
-  json.member("time", present.time);
-  json.member("last", present.last);
-  json.member("z", present.z);
-  json.member("as_of", present.as_of);
-  json.member("seq", present.seq);
-  write_flags(json.key("flags"), present.flags);
+  json.member("v"_key, 1);
+  json.member("series"_key, present.series);
+  json.member("time"_key, present.time);
+  json.member("last"_key, present.last);
+  json.member("z"_key, present.z);
+  json.member("as_of"_key, present.as_of);
+  json.member("seq"_key, present.seq);
+  write_flags(json.key("flags"_key), present.flags);
 }
 
 void write_quantity(json_writer& json, const quantity& number) {
   json.object([&] {
-    json.member("value", number.value);
-    json.member("se", number.se);
-    json.member("low", number.low);
-    json.member("high", number.high);
+    json.member("value"_key, number.value);
+    json.member("se"_key, number.se);
+    json.member("low"_key, number.low);
+    json.member("high"_key, number.high);
   });
 }
 
@@ -137,28 +137,28 @@ void write_flags(json_writer& json, flag_set flags) {
 }
 
 void write_estimate(json_writer& json, const solve_result& solve, const estimate& result, bool with_curves) {
-  json.member("v", 1);
-  json.member("series", solve.series);
-  if (!solve.legs.empty()) json.key("legs").values(solve.legs);
-  json.member("fit", result.fit->name);
-  json.member("seq", solve.seq);
-  json.member("time", solve.time);
-  json.member("as_of", solve.as_of);
-  if (solve.settings != nullptr && solve.settings->refit > 1) json.member("fitted", solve.fitted_at(result));
-  json.member("status", name(result.status));
-  if (result.verdict != verdict::none) json.member("verdict", name(result.verdict));
-  json.member("n", result.n);
-  json.member("unit", solve.unit);
-  json.member("last", solve.last);
-  if (!solve.last_of_legs.empty()) json.key("last").values(solve.last_of_legs);
-  write_flags(json.key("flags"), result.flags);
-  json.key("params").object([&] {
+  json.member("v"_key, 1);
+  json.member("series"_key, solve.series);
+  if (!solve.legs.empty()) json.key("legs"_key).values(solve.legs);
+  json.member("fit"_key, result.fit->name);
+  json.member("seq"_key, solve.seq);
+  json.member("time"_key, solve.time);
+  json.member("as_of"_key, solve.as_of);
+  if (solve.settings != nullptr && solve.settings->refit > 1) json.member("fitted"_key, solve.fitted_at(result));
+  json.member("status"_key, name(result.status));
+  if (result.verdict != verdict::none) json.member("verdict"_key, name(result.verdict));
+  json.member("n"_key, result.n);
+  json.member("unit"_key, solve.unit);
+  json.member("last"_key, solve.last);
+  if (!solve.last_of_legs.empty()) json.key("last"_key).values(solve.last_of_legs);
+  write_flags(json.key("flags"_key), result.flags);
+  json.key("params"_key).object([&] {
     for (std::size_t i = 0; i < result.parameters.size(); ++i) {
       if (const parameter& number = result.parameters[i]) write_quantity(json.key(result.declared[i].name), *number);
     }
   });
-  if (!solve.hedge.legs.empty()) write_hedge(json.key("hedge"), solve.hedge);
-  if (with_curves) write_curves(json.key("curves"), result.curves);
+  if (!solve.hedge.legs.empty()) write_hedge(json.key("hedge"_key), solve.hedge);
+  if (with_curves) write_curves(json.key("curves"_key), result.curves);
 }
 
 }  // namespace tickfit

@@ -1,20 +1,20 @@
 #include "adapters/text/json_writer.hpp"
 
+#include "adapters/text/number_text.hpp"
 #include "adapters/text/time_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <fmt/format.h>
 
 namespace tickfit {
 namespace {
 
-/// Needs room for 32 bytes, and returns the end of what it wrote.
+/// Needs `number_room`, and returns the end of what it wrote.
 char* write_number(char* text, double value) noexcept {
   constexpr std::string_view null = "null";
   if (!std::isfinite(value)) return std::ranges::copy(null, text).out;
-  return std::to_chars(text, text + 32, value + 0.0).ptr;  // The sum makes -0 plain 0.
+  return write_shortest(text, value);
 }
 
 bool needs_escape(char byte) noexcept {
@@ -24,7 +24,7 @@ bool needs_escape(char byte) noexcept {
 }  // namespace
 
 void append_number(std::string& out, double value) {
-  std::array<char, 32> text;
+  std::array<char, number_room> text;
   out.append(text.data(), static_cast<std::size_t>(write_number(text.data(), value) - text.data()));
 }
 
@@ -63,22 +63,20 @@ void json_writer::value(std::string_view text) {
 
 void json_writer::value(double number) {
   begin_value();
-  used_ = static_cast<std::size_t>(write_number(room(longest_number), number) - buffer_.data());
+  used_ = static_cast<std::size_t>(write_number(room(number_room), number) - buffer_.data());
 }
 
 void json_writer::value(timestamp time) {
   begin_value();
   put('"');
-  flush();
-  append_time(*out_, time);
+  used_ = static_cast<std::size_t>(write_time(room(time_room), time) - buffer_.data());
   put('"');
 }
 
 void json_writer::integer(bool negative, std::uint64_t size) {
   begin_value();
   if (negative) put('-');
-  char* const text = room(longest_number);
-  used_ = static_cast<std::size_t>(std::to_chars(text, text + longest_number, size).ptr - buffer_.data());
+  used_ = static_cast<std::size_t>(write_whole(room(number_room), size) - buffer_.data());
 }
 
 void json_writer::literal(std::string_view text) {

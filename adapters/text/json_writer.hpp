@@ -4,7 +4,9 @@
 
 #include <array>
 #include <concepts>
+#include <cstring>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,19 @@ namespace tickfit {
 /// The shortest digits that read back as the same double, or null if it is not finite.
 void append_number(std::string& out, double value);
 void append_integer(std::string& out, std::int64_t value);
+
+/// A short name that needs no escape, and so is copied unread. Write it as `"time"_key`.
+struct plain_key {
+  std::string_view name;
+};
+
+consteval plain_key operator""_key(const char* name, std::size_t size) {
+  constexpr std::size_t longest = 64;
+  const std::string_view text{name, size};
+  if (size > longest || text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string_view::npos)
+    throw std::invalid_argument("not a plain key");
+  return {text};
+}
 
 /// Appends one JSON object or array to a string, and places its commas. The text is in the string once the outermost
 /// bracket is closed.
@@ -25,6 +40,20 @@ public:
     value(name);
     put(':');
     needs_comma_ = false;
+    return *this;
+  }
+  [[gnu::always_inline]] json_writer& key(plain_key plain) {
+    const std::size_t size = plain.name.size();
+    const std::size_t comma = needs_comma_ ? 1 : 0;
+    char* text = room(size + sizeof R"(,"":)");
+    used_ += comma + size + 3;
+    needs_comma_ = false;
+    *text = ',';
+    text += comma;
+    text[0] = '"';
+    std::memcpy(text + 1, plain.name.data(), size);
+    text[size + 1] = '"';
+    text[size + 2] = ':';
     return *this;
   }
 
@@ -51,6 +80,10 @@ public:
   template <class Value> void member(std::string_view name, const std::optional<Value>& of) {
     if (of) member(name, *of);
   }
+  template <class Value> [[gnu::always_inline]] void member(plain_key name, const Value& of) { key(name).value(of); }
+  template <class Value> [[gnu::always_inline]] void member(plain_key name, const std::optional<Value>& of) {
+    if (of) member(name, *of);
+  }
 
   /// `write()` gives the members or the items.
   template <class Write> void object(Write write) { enclose('{', write, '}'); }
@@ -69,8 +102,6 @@ public:
   void break_line();
 
 private:
-  static constexpr std::size_t longest_number = 32;
-
   template <class Write> void enclose(char open, Write& write, char close) {
     begin_value();
     put(open);

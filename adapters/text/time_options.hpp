@@ -31,6 +31,8 @@ struct time_options {
   std::chrono::sys_days date;  ///< of times that have none
   bool newest_first = false;   ///< decides the order of the two hours that a change of clocks repeats
   bool wall_clock = false;     ///< written times are read as if in UTC, whatever their offset or zone
+
+  bool operator==(const time_options&) const = default;
 };
 
 }  // namespace tickfit

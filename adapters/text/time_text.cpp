@@ -1,12 +1,13 @@
 #include "adapters/text/time_text.hpp"
 
+#include "adapters/text/digit_text.hpp"
 #include "adapters/text/strings.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 namespace tickfit {
 namespace {
@@ -23,20 +24,36 @@ constexpr auto units = std::to_array<unit>(
 
 }  // namespace
 
-void append_time(std::string& out, timestamp time) {
-  const auto day = std::chrono::floor<std::chrono::days>(time);
+char* write_time(char* text, timestamp time) noexcept {
+  using digit_text::write_two;
+  constexpr std::string_view form = "yyyy-mm-ddThh:mm:ss.";
+  const auto second = std::chrono::floor<std::chrono::seconds>(time);
+  const auto day = std::chrono::floor<std::chrono::days>(second);
   const std::chrono::year_month_day date{day};
-  const std::chrono::hh_mm_ss clock{time - day};
-  std::array<char, 40> text{};
-  char* end = fmt::format_to(text.data(), FMT_COMPILE("{}-{:02}-{:02}T{:02}:{:02}:{:02}"), int{date.year()},
-                             unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
-                             clock.minutes().count(), clock.seconds().count());
-  if (const auto nanoseconds = clock.subseconds().count(); nanoseconds != 0) {
-    end = fmt::format_to(end, FMT_COMPILE(".{:09}"), nanoseconds);
-    while (std::string_view(text.data(), end).ends_with("000")) end -= 3;
+  const auto year = static_cast<unsigned>(int{date.year()});  // Every timestamp's has four digits.
+  const auto seconds = static_cast<unsigned>((second - day).count());
+  std::ranges::copy(form, text);
+  digit_text::write_four(text, year);
+  write_two(text + 5, unsigned{date.month()});
+  write_two(text + 8, unsigned{date.day()});
+  write_two(text + 11, seconds / 3600);
+  write_two(text + 14, seconds / 60 % 60);
+  write_two(text + 17, seconds % 60);
+  char* end = text + form.size() - 1;
+  if (const auto nanoseconds = static_cast<std::uint64_t>(((time.time_since_epoch() % 1s + 1s) % 1s).count());
+      nanoseconds != 0) {
+    digit_text::write_eight(end + 1, nanoseconds / 10);
+    end[9] = static_cast<char>('0' + nanoseconds % 10);
+    end += 10;
+    for (std::uint64_t rest = nanoseconds; rest % 1000 == 0; rest /= 1000) end -= 3;
   }
-  *end++ = 'Z';
-  out.append(text.data(), end);
+  *end = 'Z';
+  return end + 1;
+}
+
+void append_time(std::string& out, timestamp time) {
+  std::array<char, time_room> text;
+  out.append(text.data(), static_cast<std::size_t>(write_time(text.data(), time) - text.data()));
 }
 
 std::string format_time(timestamp time) {

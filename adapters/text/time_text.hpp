@@ -9,6 +9,9 @@ namespace tickfit {
 
 /// Appends RFC 3339 in UTC, with 0, 3, 6 or 9 decimals: as few as are exact.
 void append_time(std::string& out, timestamp time);
+inline constexpr std::size_t time_room = 32;
+/// The same, into `time_room` bytes. Returns the end of the text.
+[[nodiscard]] char* write_time(char* text, timestamp time) noexcept;
 [[nodiscard]] std::string format_time(timestamp time);
 /// The date in UTC, as 2024-01-31.
 [[nodiscard]] std::string format_date(timestamp time);
