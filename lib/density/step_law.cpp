@@ -46,19 +46,21 @@ double step_law::mid_probability(double scaled_step) const noexcept {
 }
 
 transition_counts::transition_counts(const transition_table& table) noexcept : grid_(&table.grid()) {
-  grid_->read(cells_.data());
-  for (std::size_t row = 0; row < transition_table::nodes; ++row) {
-    row_zeros_.data()[row] = static_cast<float>(table.sums()[row][transition_table::zeroth] - table.moves_from(row));
-  }
-  row_zeros_ /= static_cast<float>(grid_->node_positions());
+  const auto is_empty = [&table](int row) {
+    return table.sums()[static_cast<std::size_t>(row)][transition_table::zeroth] == 0;
+  };
   double off_grid = 0;
   for (const int row : {0, last_node}) {
+    if (is_empty(row)) continue;
+    read_row(table, row);
     off_grid += double{cells_.col(row).sum() + row_zeros_[row]};
-    cells_.col(row).setZero();
     row_zeros_[row] = 0;
   }
+  while (first_row_ < end_row_ && is_empty(first_row_)) ++first_row_;
+  while (first_row_ < end_row_ && is_empty(end_row_ - 1)) --end_row_;
   node_array step_margin = node_array::Zero();
-  for (int row = 0; row < nodes; ++row) {
+  for (int row = first_row_; row < end_row_; ++row) {
+    read_row(table, row);
     sum_row(row);
     step_margin += cells_.col(row);
   }
@@ -83,6 +85,15 @@ transition_counts::transition_counts(const transition_table& table) noexcept : g
   step_bandwidth_ = bandwidth_scale(as_span(step_margin), steps) * std::pow(moves_, rate);
 }
 
+void transition_counts::read_row(const transition_table& table, int row) noexcept {
+  const auto place = static_cast<std::size_t>(row);
+  const auto positions = static_cast<float>(grid_->node_positions());
+  const auto weights = Eigen::Array<std::uint32_t, nodes, 1>::Map(&grid_->cells()[place * nodes]);
+  cells_.col(row) = weights.cast<std::int32_t>().cast<float>() * (1 / (positions * positions));
+  row_zeros_[row] =
+      static_cast<float>(table.sums()[place][transition_table::zeroth] - table.moves_from(place)) / positions;
+}
+
 void transition_counts::sum_row(int row) noexcept {
   row_moves_[row] = cells_.col(row).sum();
   row_step_sums_[row] = (cells_.col(row) * node_numbers()).sum();
@@ -97,7 +108,7 @@ void transition_counts::remove(double level, double scaled_step) noexcept {
     return std::array{std::pair{node, 1 - upper}, std::pair{node + 1, upper}};
   };
   for (const auto& [row, row_share] : shares(0, level)) {
-    if (row == 0 || row == last_node) continue;
+    if (row < first_row_ || row >= end_row_) continue;
     if (scaled_step == 0) {
       row_zeros_[row] -= row_share;
       continue;
@@ -116,7 +127,7 @@ step_law transition_counts::law_at(double level, double widening) const noexcept
   constexpr std::size_t margin = (step_law::nodes - nodes) / 2;
   std::array<float, step_law::nodes + 2 * margin> padded{};
   node_array mixed = node_array::Zero();
-  for (int row = 1; row < last_node; ++row) mixed += weights[row] * cells_.col(row);
+  for (int row = first_row_; row < end_row_; ++row) mixed += weights[row] * cells_.col(row);
   const node_moments steps = node_moments::of(as_span(mixed));
   node_array::Map(&padded[2 * margin]) = mixed * static_cast<float>(1 / steps.total);
 

@@ -44,13 +44,17 @@ public:
 private:
   static constexpr int nodes = transition_table::nodes;
 
+  void read_row(const transition_table& table, int row) noexcept;
   void sum_row(int row) noexcept;
 
   const transition_table::grid_type* grid_;
+  // About half of the rows are the grid's empty margins. Only those in [first_row_, end_row_) are read.
+  int first_row_ = 1;
+  int end_row_ = nodes - 1;
   Eigen::Array<float, nodes, nodes> cells_;  // a column holds the steps from one level
-  node_array row_moves_;
-  node_array row_step_sums_;  // in step nodes
-  node_array row_zeros_;
+  node_array row_moves_ = node_array::Zero();
+  node_array row_step_sums_ = node_array::Zero();  // in step nodes
+  node_array row_zeros_ = node_array::Zero();
   double moves_ = 0;
   double overflow_share_ = 0;
   double slope_ = 0;  // these three are in nodes
