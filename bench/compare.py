@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from bar_backtest import bars
-from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, throughput
+from daemon_load import beside_dashboards, drift_neighbour, latency, resident, soak, solve_in_daemon, throughput
 from frames import DEFAULT_FITS, parquet, stream
 from page import rewrite
 from replays import replay_costs, scaling, sweep
@@ -27,7 +27,17 @@ GRIDS = {"kde1d": "512", "kde2d": "64 x 64"}
 REPEATS = 3
 BACKTEST_TICKS = 10_000_000
 BACKTEST_FLAGS = ("--step", "1s", "--window", "1h", "--every", "1m")
-DAEMON_PARTS = (throughput, latency, resident, drift_neighbour, beside_dashboards, restarts, checkpoints, soak)
+DAEMON_PARTS = (
+    latency,
+    throughput,
+    solve_in_daemon,
+    resident,
+    drift_neighbour,
+    beside_dashboards,
+    restarts,
+    checkpoints,
+    soak,
+)
 
 
 def own_nanoseconds(prefix: str, program: Path = BUILD / "bench/tickfit_bench") -> dict[str, float]:

@@ -3,8 +3,11 @@
 import json
 import math
 import os
+import re
+import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,16 +17,24 @@ from running import BUILD, TICKFIT, output_of, print_table
 
 SERIES = 1000
 TICKS_PER_SOLVE = 3000  # 100 ticks a second, and a solve every 30 s
-DEFAULT_FITS = 3
 ROUND_TICKS = 2 * SERIES * TICKS_PER_SOLVE  # so that every round holds the same solves
 LIVE_BATCH = 64
 DAEMON = (TICKFIT, "run", "--http", "127.0.0.1:0")
 TROUBLES = ("shed", "missing", "gaps", "restarts", "malformed", "repeated", "refused", "invalid", "late", "wild_time")
 
 
-def flood(series: int, per_message: int, rounds: int, ticks: int, *command: object) -> Any:
-    """With a daemon, it stops the benchmark unless every tick and every estimate is accounted for."""
-    report = json.loads(output_of(BUILD / "bench/tickfit_flood", series, per_message, rounds, ticks, *command))
+def default_fits() -> list[str]:
+    """As the daemon names them when it starts."""
+    command = [str(TICKFIT), "run", "--check", "--feed", "tcp://127.0.0.1:5555"]
+    named = re.search(r"--fit (\S+)", subprocess.run(command, check=True, capture_output=True, text=True).stderr)
+    return named[1].split(",") if named else sys.exit("the daemon did not name its fits")
+
+
+def flood(series: int, per_message: Sequence[int], rounds: int, ticks: int, *command: object) -> Any:
+    """The rounds take the sizes of message in turn. With a daemon, it stops the benchmark unless every tick and every
+    estimate is accounted for."""
+    sizes = ",".join(map(str, per_message))
+    report = json.loads(output_of(BUILD / "bench/tickfit_flood", series, sizes, rounds, ticks, *command))
     if command:
         after, status = report["after"], report["after"]["status"]
         adds_up = (status["series"], status["ticks"], status["estimates"]) == (series, after["sent"], after["received"])
@@ -32,9 +43,9 @@ def flood(series: int, per_message: int, rounds: int, ticks: int, *command: obje
     return report
 
 
-def flood_default_fits(per_message: int, rounds: int, *flags: object) -> Any:
+def flood_default_fits(per_message: Sequence[int], rounds: int, *flags: object) -> Any:
     report = flood(SERIES, per_message, rounds, ROUND_TICKS, *DAEMON, *flags)
-    due = rounds * ROUND_TICKS // TICKS_PER_SOLVE * DEFAULT_FITS
+    due = rounds * ROUND_TICKS // TICKS_PER_SOLVE * len(default_fits())
     if (received := report["after"]["received"] - report["before"]["received"]) != due:
         sys.exit(f"{received} estimates came, of {due} that were due")
     return report
@@ -43,14 +54,31 @@ def flood_default_fits(per_message: int, rounds: int, *flags: object) -> Any:
 def throughput() -> None:
     """1,000 series with the default fits and 100 ticks a second each in event time, sent flat out over loopback TCP,
     beside a SUB loop that only receives the same messages. A shed solve or a counter that is off stops the run."""
+    sizes = (1, LIVE_BATCH, 1024, LIVE_BATCH, 1024, 1024)
+    rounds = 2 * len(sizes)
+    reports = (flood_default_fits(sizes, rounds), flood(SERIES, sizes, rounds, ROUND_TICKS))
     rows = []
-    for name, per_message, rounds in (("JSON", 1, 3), ("batches of 64", LIVE_BATCH, 7), ("batches of 1,024", 1024, 7)):
-        both = (flood_default_fits(per_message, rounds), flood(SERIES, per_message, rounds, ROUND_TICKS))
-        rates = [ROUND_TICKS / min(each["seconds"] for each in report["rounds"]) / 1e6 for report in both]
-        costs = [min(each["cpu_seconds"] for each in report["rounds"]) / ROUND_TICKS * 1e9 for report in both]
+    for name, size in (("JSON", 1), ("batches of 64", LIVE_BATCH), ("batches of 1,024", 1024)):
+        both = [[each for each in report["rounds"] if each["per_message"] == size] for report in reports]
+        rates = [ROUND_TICKS / min(each["seconds"] for each in own) / 1e6 for own in both]
+        costs = [min(each["cpu_seconds"] for each in own) / ROUND_TICKS * 1e9 for own in both]
         rows.append([name, *(f"{r:.1f}" for r in rates), f"{rates[0] / rates[1]:.0%}", *(f"{c:.0f}" for c in costs)])
     header = ["messages", "daemon, M ticks/s", "bare SUB, M ticks/s", "share", "daemon, CPU ns a tick", "bare, CPU ns"]
     print_table("Throughput of the daemon", header, rows)
+
+
+def solve_in_daemon() -> None:
+    """CPU time of all the daemon's threads for one solve of the default fits, with its messages sent to a reader: what
+    a flood of batches costs with a solve every 30 s, less what it costs with none. Between two solves of a series all
+    the others have used the caches."""
+    series, rounds, solves = 100, 6, 1000
+
+    def cpu_seconds(every: str) -> float:
+        report = flood(series, [1024], rounds, solves * TICKS_PER_SOLVE, *DAEMON, "--every", every)
+        return float(min(each["cpu_seconds"] for each in report["rounds"]))
+
+    cost = (cpu_seconds("30s") - cpu_seconds("1d")) / solves * 1e6
+    print_table("A solve in the daemon", ["series", "CPU µs a solve"], [[str(series), f"{cost:.0f}"]])
 
 
 def timed(*flags: object) -> Any:
@@ -61,25 +89,23 @@ def timed(*flags: object) -> Any:
 
 
 def latency() -> None:
-    """`tickfit latency` at 100,000 JSON ticks a second over 1,000 series, with `ou` and the journal, beside a bare
-    forwarder. *Aligned*, all series solve at the same instant, and the last waits for the others."""
+    """`tickfit latency` beside a bare forwarder: 100,000 JSON ticks a second over 100 series, with the default fits.
+    With no flags all series solve at the same instant, and the last waits for the others."""
     rows = []
-    loads = {"`--stagger`": ("--stagger", "--for", "20s"), "aligned": ("--every", "3s", "--for", "6s")}
-    for name, flags in loads.items():
-        with tempfile.TemporaryDirectory() as journal:
-            report = timed("--fit", "ou", "--series", SERIES, "--journal", journal, *flags)
+    for name, flags in {"no flags": (), "`--stagger`": ("--stagger", "--for", "6s")}.items():
+        report = timed(*flags)
         ours, bare = report["daemon"]["latency_us"], report["forwarder"]["latency_us"]
         rows.append(
             [name, *(f"{ours[p]:,.0f} / {bare[p]:,.0f} ({ours[p] / bare[p]:.2f}x)" for p in ("p50", "p99", "max"))]
         )
-    print_table("Tick to estimate: daemon / forwarder", ["solves", "p50, µs", "p99, µs", "max, µs"], rows)
+    print_table("Tick to estimate: daemon / forwarder", ["settings", "p50, µs", "p99, µs", "max, µs"], rows)
 
 
 def resident() -> None:
     """With the default fits, and solves just frequent enough to fill the dashboard's history."""
     rows = []
     for series in (SERIES, 10 * SERIES):
-        peak = flood(series, LIVE_BATCH, 1, series, *DAEMON, "--every", "1m")["peak_mib"]
+        peak = flood(series, [LIVE_BATCH], 1, series, *DAEMON, "--every", "1m")["peak_mib"]
         rows.append([f"{series:,}", f"{peak:,.0f}", f"{peak * 1024 / series:.0f}"])
     print_table("Memory of the daemon", ["series with full windows", "peak MiB", "KiB a series"], rows)
 
@@ -115,7 +141,7 @@ def beside_dashboards() -> None:
     runs: dict[str, list[Any]] = {case: [] for case in cases}
     for case, count in list(cases.items()) * turns:
         with open_dashboards(count or 0) as address:
-            flags = ("--fit", "density,transition,ou,volatility", "--every", "5s", "--stagger", "--for", "4s")
+            flags = ("--every", "5s", "--stagger", "--for", "4s")
             runs[case].append(timed(*flags, *([] if count is None else ["--http", address]))["daemon"]["latency_us"])
     middle = {case: {p: median(run[p] for run in runs[case]) for p in ("p50", "p99")} for case in cases}
     rows = [
@@ -131,7 +157,7 @@ def soak() -> None:
     least_rounds, most_growth = 8, 1.05  # the journal's queue comes and goes
     rounds = max(least_rounds, math.ceil(float(os.environ.get("TICKFIT_SOAK_TICKS", "1e9")) / ROUND_TICKS))
     with tempfile.TemporaryDirectory() as journal:
-        report = flood_default_fits(LIVE_BATCH, rounds, "--journal", journal, "--journal-limit", "256MiB")
+        report = flood_default_fits([LIVE_BATCH], rounds, "--journal", journal, "--journal-limit", "256MiB")
     sizes = [each["resident_mib"] for each in report["rounds"]]
     shown = sorted({0, *((rounds - 1) * quarter // 4 for quarter in range(1, 5))})
     rows = [[f"{report['before']['sent'] + (i + 1) * ROUND_TICKS:,}", f"{sizes[i]:.1f}"] for i in shown]

@@ -1,9 +1,10 @@
 // Sends ticks as fast as a receiver takes them, and prints as JSON what that cost the receiver.
 //
-//     tickfit_flood SERIES TICKS_PER_MESSAGE ROUNDS TICKS_PER_ROUND [TICKFIT run FLAG...]
+//     tickfit_flood SERIES TICKS_PER_MESSAGE[,...] ROUNDS TICKS_PER_ROUND [TICKFIT run FLAG...]
 //
-// One tick to a message means JSON, and more mean batches. The receiver is the command given, or else a
-// bare SUB loop. Each round is encoded beforehand and sent as a recording, so nothing is dropped or shed,
+// One tick to a message means JSON, and more mean batches; the rounds take the sizes in turn. The receiver
+// is the command given, or else a bare SUB loop.
+// Each round is encoded beforehand and sent as a recording, so nothing is dropped or shed,
 // and it is timed until the receiver acknowledges its end.
 #include "adapters/output/topics.hpp"
 #include "adapters/settings/engine_config.hpp"
@@ -14,6 +15,7 @@
 
 #include <fmt/format.h>
 #include <fstream>
+#include <sstream>
 #include <unistd.h>
 
 namespace tickfit {
@@ -149,7 +151,11 @@ void measure(std::span<const std::string> arguments) {
     return setting{"", arguments[place], fmt::format("argument {}", place + 1)}.count(least, most);
   };
   const std::size_t series = number(0, 1, 100'000);
-  const std::size_t per_message = number(1, 1, 4096);
+  std::vector<std::size_t> sizes;
+  std::istringstream listed(arguments[1]);
+  for (std::string size; std::getline(listed, size, ',');)
+    sizes.push_back(setting{"", size, "argument 2"}.count(1, 4096));
+  if (sizes.empty()) throw usage_error("give the ticks in a message");
   const std::size_t rounds = number(2, 1, 100'000);
   const std::size_t per_round = number(3, 1, 30'000'000);
   const bool bare = arguments.size() == numbers;
@@ -179,6 +185,7 @@ void measure(std::span<const std::string> arguments) {
 
   std::vector<std::string> results;
   while (results.size() < rounds) {
+    const std::size_t per_message = sizes[results.size() % sizes.size()];
     for (std::size_t made = 0; made < per_round; made += block)
       sender.encode(stream.take(std::min(block, per_round - made)), per_message);
     const double cpu_before = cpu_seconds(receiver.id());
@@ -186,8 +193,8 @@ void measure(std::span<const std::string> arguments) {
     sender.begin();
     sender.send_encoded();
     sender.end();
-    results.push_back(fmt::format(R"({{"seconds":{},"cpu_seconds":{},"resident_mib":{}}})",
-                                  std::chrono::duration<double>(steady::now() - start).count(),
+    results.push_back(fmt::format(R"({{"per_message":{},"seconds":{},"cpu_seconds":{},"resident_mib":{}}})",
+                                  per_message, std::chrono::duration<double>(steady::now() - start).count(),
                                   cpu_seconds(receiver.id()) - cpu_before, mebibytes(receiver.id(), "VmRSS:")));
   }
   fmt::print("{{\"before\":{},\"rounds\":[{}],\"after\":{},\"peak_mib\":{}}}\n", before, fmt::join(results, ","),
