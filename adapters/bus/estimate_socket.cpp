@@ -43,11 +43,36 @@ void estimate_socket::send_if_possible(std::string_view message) {
 void estimate_socket::service() {
   while (backed_up() && send_now(backlog_.front())) backlog_.pop_front();
   constexpr std::size_t most_kept = 16384;
+  bool changed = false;
   for (zmq::message_t event; try_receive(socket_, event);) {
-    if (!event.to_string_view().starts_with('\1')) continue;
+    const std::string_view text = event.to_string_view();
+    const bool subscribes = text.starts_with('\1');
+    if (!subscribes && !text.starts_with('\0')) continue;
+    changed = follow_subscription(subscribes, text.substr(1)) || changed;
+    if (!subscribes) continue;
     if (subscriptions_.size() == most_kept) subscriptions_ = {""};  // which covers them all
-    subscriptions_.emplace_back(event.to_string_view().substr(1));
+    subscriptions_.emplace_back(text.substr(1));
   }
+  if (!changed) return;
+  auto filter = std::make_shared<const topic_filter>(std::vector(prefixes_.begin(), prefixes_.end()));
+  const std::scoped_lock lock(wanted_mutex_);
+  wanted_.swap(filter);
+}
+
+/// ZeroMQ passes on the end of a subscription only when its last reader has gone.
+bool estimate_socket::follow_subscription(bool subscribes, std::string_view prefix) {
+  constexpr std::size_t most_followed = 1024;
+  if (has_lost_track_) return false;
+  if (!subscribes) return prefixes_.erase(std::string(prefix)) > 0;
+  if (!prefixes_.emplace(prefix).second) return false;
+  has_lost_track_ = prefixes_.size() > most_followed;
+  if (has_lost_track_) prefixes_ = {""};
+  return true;
+}
+
+std::shared_ptr<const topic_filter> estimate_socket::wanted() const {
+  const std::scoped_lock lock(wanted_mutex_);
+  return wanted_;
 }
 
 }  // namespace tickfit

@@ -1,8 +1,12 @@
 #pragma once
 #include "adapters/bus/link_monitor.hpp"
+#include "adapters/bus/topic_filter.hpp"
 
 #include <algorithm>
 #include <deque>
+#include <memory>
+#include <mutex>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -26,6 +30,8 @@ public:
   /// The prefixes that readers have subscribed to since the last call.
   [[nodiscard]] std::vector<std::string> take_subscriptions() { return std::exchange(subscriptions_, {}); }
   [[nodiscard]] bool has_subscriptions() const noexcept { return !subscriptions_.empty(); }
+  /// What some reader is subscribed to, as of the last `service`. Any thread may call it.
+  [[nodiscard]] std::shared_ptr<const topic_filter> wanted() const;
 
   /// Call it a few times a second.
   void count_readers() { monitor_.update(); }
@@ -39,6 +45,8 @@ public:
 private:
   /// False if it has to wait.
   [[nodiscard]] bool send_now(std::string_view message);
+  /// True if that changes the prefixes.
+  [[nodiscard]] bool follow_subscription(bool subscribes, std::string_view prefix);
 
   zmq::socket_t socket_;
   link_monitor monitor_;
@@ -47,6 +55,10 @@ private:
   std::uint64_t dropped_ = 0;
   std::deque<std::string> backlog_;
   std::vector<std::string> subscriptions_;
+  std::set<std::string> prefixes_;  // that have a reader
+  bool has_lost_track_ = false;     // of so many prefixes, and so takes every topic as wanted
+  mutable std::mutex wanted_mutex_;
+  std::shared_ptr<const topic_filter> wanted_ = std::make_shared<const topic_filter>(std::vector<std::string>{});
 };
 
 }  // namespace tickfit

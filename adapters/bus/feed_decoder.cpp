@@ -77,6 +77,14 @@ std::vector<std::string> shortest_prefixes(const std::set<std::string>& prefixes
   return shortest;
 }
 
+/// The zone and the order of dates mean nothing to an epoch time.
+bool suits_plain_ticks(const layout& messages) {
+  layout native = native_layout();
+  native.zone = messages.zone;
+  native.date_order = messages.date_order;
+  return messages == native;
+}
+
 /// Empty if the text is neither true nor false.
 std::optional<bool> read_tick_switch(std::string_view text) noexcept {
   if (text.empty() || text == "false" || text == "0") return false;
@@ -106,6 +114,7 @@ feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_tabl
   records_.report_numbers(numbers_);
   native_json_ = native_ && messages.format == record_format::json;
   if (!native_json_) return;
+  if (suits_plain_ticks(messages)) plain_.emplace();
   time_field_ = records_.want(messages.records.front().time);
   daily_field_ = records_.want("/daily");
   roll_field_ = records_.want("/roll");
@@ -113,6 +122,32 @@ feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_tabl
 
 feed_message feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
                                   std::vector<tick>& out) {
+  if (!second && decode_plain(first, out)) return {.numbers = numbers_};
+  return decode_any(first, second, received, out);
+}
+
+bool feed_decoder::decode_plain(std::string_view message, std::vector<tick>& out) {
+  constexpr std::size_t longest_plain = 256;
+  if (!plain_ || message.size() > longest_plain) return false;
+  plain_ticks::reading plain;
+  if (!plain_->read(padded(message), *symbols_, plain)) return false;
+  ++counts_.records;
+  numbers_.clear();
+  if (plain.seq) {
+    record_decoder::numbered_tick& number = numbers_.emplace_back();
+    number.place = out.size();
+    number.seq = *plain.seq;
+    number.timed = true;
+  }
+  tick& made = out.emplace_back();
+  made.time = plain.time;
+  made.price = plain.price;
+  made.symbol = plain.symbol;
+  return true;
+}
+
+feed_message feed_decoder::decode_any(std::string_view first, std::optional<std::string_view> second,
+                                      timestamp received, std::vector<tick>& out) {
   if (native_ && first.starts_with(topics::recording)) {
     return {first.find(R"("end")") == std::string_view::npos ? feed_notice::recording_begins
                                                              : feed_notice::recording_ends};

@@ -1,5 +1,6 @@
 #pragma once
 #include "adapters/bus/adjust_decoder.hpp"
+#include "adapters/bus/plain_ticks.hpp"
 #include "adapters/bus/tick_batch.hpp"
 #include "adapters/input/record_decoder.hpp"
 
@@ -51,6 +52,10 @@ private:
   /// A copy with `record_padding` bytes after it.
   [[nodiscard]] std::string_view padded(std::string_view record);
   [[nodiscard]] symbol_id intern(std::string_view symbol);
+  /// False if the message needs more than the short cut.
+  [[nodiscard]] bool decode_plain(std::string_view message, std::vector<tick>& out);
+  [[nodiscard]] feed_message decode_any(std::string_view first, std::optional<std::string_view> second,
+                                        timestamp received, std::vector<tick>& out);
   [[nodiscard]] const char* decode_ticks(std::string_view first, std::optional<std::string_view> second,
                                          std::vector<tick>& out);
   /// Reads what a native tick says of its kind.
@@ -61,6 +66,7 @@ private:
   std::string name_;
   bool native_;  // so that batches and recordings may come too
   bool native_json_ = false;
+  std::optional<plain_ticks> plain_;  // empty if the layout reads such messages in some other way
   std::string suffix_;
   symbol_table* symbols_;
   input_counts counts_;

@@ -42,7 +42,11 @@ public:
   [[nodiscard]] std::optional<loss> see(const feed_message& message, std::span<const tick> ticks,
                                         const symbol_table& symbols) {
     if (ticks.empty() || !ticks.back().has_price() || !in_range(ticks.back().time)) return std::nullopt;
-    const std::optional<loss> found = is_open_ ? compare(message, ticks, symbols) : std::nullopt;
+    if (!is_open_) [[likely]] {
+      note_time(ticks.back().time);
+      return std::nullopt;
+    }
+    const std::optional<loss> found = compare(message, ticks, symbols);
     note_time(ticks.back().time);
     return found;
   }

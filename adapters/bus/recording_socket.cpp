@@ -66,13 +66,23 @@ void recording_socket::pause_until(std::chrono::steady_clock::time_point time) {
   std::this_thread::sleep_until(time);
 }
 
-void recording_socket::send(std::string_view message) {
-  constexpr unsigned messages_between_looks = 64;
-  if (++sent_since_look_ == messages_between_looks) {
+void recording_socket::prepare_to_send(std::size_t messages) {
+  constexpr std::size_t messages_between_looks = 64;
+  sent_since_look_ += messages;
+  if (sent_since_look_ >= messages_between_looks) {
     sent_since_look_ = 0;
     take_subscriptions(0ms);
   }
   repeat_marker_if_due();
+}
+
+void recording_socket::send(std::span<const std::string> messages) {
+  prepare_to_send(messages.size());
+  for (const std::string& message : messages) send_blocking(message);
+}
+
+void recording_socket::send(std::string_view message) {
+  prepare_to_send(1);
   send_blocking(message);
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace tickfit {
 
@@ -18,7 +19,8 @@ public:
   /// Whether every reader so far has asked for batches by name.
   [[nodiscard]] bool readers_take_batches() const noexcept { return all_take_batches_; }
 
-  /// Blocks while any reader is backed up.
+  /// Blocks while any reader is backed up. Messages that are sent together wake ZeroMQ's thread less often.
+  void send(std::span<const std::string> messages);
   void send(std::string_view message);
 
   /// Waits, and meanwhile shows daemons that the recording is alive.
@@ -34,6 +36,8 @@ private:
   bool take_subscriptions(std::chrono::milliseconds wait);
   void send_blocking(std::string_view message);
   void repeat_marker_if_due();
+  /// Looks after the subscriptions and the marker, before `messages` more are sent.
+  void prepare_to_send(std::size_t messages);
 
   zmq::socket_t socket_;
   std::unique_ptr<link_monitor> monitor_;  // until the recording begins
@@ -48,7 +52,7 @@ private:
   bool all_take_batches_ = false;
   bool begun_ = false;
   bool ended_ = false;
-  unsigned sent_since_look_ = 0;
+  std::size_t sent_since_look_ = 0;
   std::chrono::steady_clock::time_point marker_due_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "adapters/text/raw_bytes.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tickfit {
@@ -78,6 +79,8 @@ const char* read_batch(std::string_view payload, tick_batch& batch) {
   if (payload.size() != std::size_t{head.ticks} * sizeof(record)) return wrong_size;
   batch.ticks.resize(head.ticks);
   for (tick& each : batch.ticks) {
+    constexpr std::size_t bytes_ahead = 1024;  // Another core wrote the message, perhaps long ago.
+    __builtin_prefetch(payload.data() + std::min(bytes_ahead, payload.size()));
     const auto read = take<record>(payload);
     if (read.symbol >= head.symbols) return "a tick's symbol is not in the batch's table";
     each = {timestamp{duration{read.time}}, read.price, read.symbol};

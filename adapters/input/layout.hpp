@@ -25,6 +25,7 @@ struct record_layout {
     [[nodiscard]] bool holds_for(std::string_view text) const noexcept {
       return std::ranges::any_of(values, [text](const std::string& value) { return glob_matches(value, text); });
     }
+    bool operator==(const condition&) const = default;
   };
 
   std::vector<condition> where;
@@ -45,6 +46,8 @@ struct record_layout {
   std::string contract;  ///< names the futures contract
   std::string split;     ///< how many shares one has become with this row
   std::string volume;    ///< of a daily row
+
+  bool operator==(const record_layout&) const = default;
 };
 
 /// How records become ticks, the same for a file's lines and a feed's messages.
@@ -66,6 +69,8 @@ struct layout : time_options {
   std::vector<std::string> topic_separators;  ///< what ends the topic in a single frame; in JSON, else the first '{'
   std::string topic_prefix;                   ///< required, and no part of the topic field
   bool escaped_topic = false;                 ///< the topic has percent escapes
+
+  bool operator==(const layout&) const = default;
 };
 
 }  // namespace tickfit

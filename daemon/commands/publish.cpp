@@ -125,13 +125,15 @@ void publish_command(const invocation& call) {
     tick_encoder encoder(new_run_id(), partitions);
     pacer pace(speed);
     progress_bar progress(true);
+    std::vector<std::string> messages(ticks_per_batch);
     const auto send = [&](std::span<const tick> rest) {
       while (!rest.empty()) {
-        const auto due = pace.take_due(rest.first(std::min(rest.size(), batches ? ticks_per_batch : 1)), socket);
+        const auto due = pace.take_due(rest.first(std::min(rest.size(), ticks_per_batch)), socket);
         if (batches) {
           encoder.spread(due, [&socket](std::string_view batch) { socket.send(batch); });
         } else {
-          socket.send(encoder.json(due.front()));
+          for (std::size_t i = 0; i < due.size(); ++i) messages[i] = encoder.json(due[i]);
+          socket.send(std::span{messages}.first(due.size()));
         }
         rest = rest.subspan(due.size());
         counts.ticks += static_cast<std::uint64_t>(std::ranges::count_if(due, &tick::has_price));

@@ -18,10 +18,11 @@ using namespace std::chrono_literals;
 
 /// A feed that has not run dry for this long is arriving faster than it is handled.
 constexpr auto overload_after = 200ms;
-/// Waking ZeroMQ's thread costs more than a solve. So once this many messages have come without a pause,
-/// estimates go out together, at this interval.
-constexpr std::size_t burst_messages = 32;
-constexpr auto burst_publish_interval = 200us;
+/// Waking ZeroMQ's thread costs more than a solve. So while more ticks wait, estimates go out together, at this
+/// interval.
+constexpr auto burst_publish_interval = 100us;
+/// Reading the clock costs as much as decoding a tick, so a run of this many shares one reading.
+constexpr std::size_t ticks_per_clock_reading = 16;
 
 std::vector<bool> which_are_bound(std::span<const feed_input> feeds) {
   std::vector<bool> bound;
@@ -158,11 +159,16 @@ live_service::feed_state live_service::drain(std::size_t feed) {
   feed_state state = feed_state::has_more;
   std::size_t ticks = 0;
   bool had_prices = false;
+  timestamp received;
+  std::size_t next_reading = 0;
   for (std::size_t messages = 0; messages < most_messages && ticks < most_ticks && state == feed_state::has_more;
        ++messages) {
-    const timestamp received = clock_->wall();
-    const bool in_burst = messages > burst_messages || from.busy_since;
-    if (runner_.has_results() && (!in_burst || std::chrono::abs(received - published_at_) >= burst_publish_interval)) {
+    const bool has_results = runner_.has_results();
+    if (has_results || ticks >= next_reading) {
+      received = clock_->wall();
+      next_reading = ticks + ticks_per_clock_reading;
+    }
+    if (has_results && std::chrono::abs(received - published_at_) >= burst_publish_interval) {
       published_at_ = received;
       collect(false);
     }

@@ -20,25 +20,16 @@ template <class Write> void append_payload(std::string& out, bool is_snapshot, W
   });
 }
 
-/// Answers whether a reader has subscribed to a topic, or to some of its messages.
-class topic_filter {
-public:
-  explicit topic_filter(std::vector<std::string> prefixes) {
-    std::ranges::sort(prefixes);
-    for (std::string& prefix : prefixes) {
-      if (const std::size_t end = prefix.find(' '); end != std::string::npos) prefix.resize(end + 1);
-      if (shortest_.empty() || !prefix.starts_with(shortest_.back())) shortest_.push_back(std::move(prefix));
-    }
+/// Appends the message, or nothing if no reader would get it.
+void append_if_wanted(std::string& out, const topic_filter& wanted, const solve_record& solve, const estimate& fitted) {
+  const std::size_t begin = out.size();
+  append_estimate_topic(out, fitted.fit->name, solve.series);
+  if (wanted.matches(std::string_view{out}.substr(begin))) {
+    append_payload(out, false, [&](json_writer& json) { write_estimate(json, solve, fitted, solve.has_curves()); });
+  } else {
+    out.resize(begin);
   }
-  /// With no prefix inside another, only the last that sorts before a topic can match it.
-  [[nodiscard]] bool matches(const std::string& topic) const {
-    const auto after = std::ranges::upper_bound(shortest_, topic);
-    return after != shortest_.begin() && topic.starts_with(after[-1]);
-  }
-
-private:
-  std::vector<std::string> shortest_;
-};
+}
 
 }  // namespace
 
@@ -48,23 +39,34 @@ publisher::publisher(zmq::context_t& context, const live_settings& settings, web
   if (!settings.webhook_url.empty()) webhook_.emplace(settings.webhook_url, log_line);
 }
 
-/// The text is a line for each message.
+/// The text is a line for each estimate, which is empty if it had no reader.
 void publisher::prepare(const solve_result& solve, result& made, std::string& text) const {
   made.solve = std::make_shared<const solve_record>(solve, curves_);
+  const std::shared_ptr<const topic_filter> wanted = socket.wanted();
   for (const estimate& each : made.solve->estimates) {
-    append_estimate_topic(text, each.fit->name, solve.series);
-    append_payload(text, false, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
+    append_if_wanted(text, *wanted, *made.solve, each);
     text += '\n';
   }
 }
 
-void publisher::take(const result& made, std::string_view text) {
-  while (!text.empty()) {
+void publisher::send_estimates(const solve_record& solve, std::string_view text) {
+  for (const estimate& each : solve.estimates) {
     const std::string_view message = text.substr(0, text.find('\n'));
-    socket.send(message);
-    ++estimates_sent_;
     text.remove_prefix(message.size() + 1);
+    message.empty() ? send_to_newcomers(solve, each) : socket.send(message);
+    ++estimates_sent_;
   }
+}
+
+void publisher::send_to_newcomers(const solve_record& solve, const estimate& fitted) {
+  if (!std::exchange(looked_for_newcomers_, true)) socket.service();
+  late_message_.clear();
+  append_if_wanted(late_message_, *socket.wanted(), solve, fitted);
+  if (!late_message_.empty()) socket.send(late_message_);
+}
+
+void publisher::take(const result& made, std::string_view text) {
+  if (!text.empty()) send_estimates(*made.solve, text);
   if (made.mark) {
     std::string message;
     append_mark_topic(message, made.mark->series);
@@ -124,6 +126,7 @@ void publisher::heartbeat() {
 /// ZeroMQ sends a snapshot to every reader of its topic. So they are rationed, or one reader that keeps reconnecting
 /// would fill the queues of the others.
 void publisher::service() {
+  looked_for_newcomers_ = false;
   socket.service();
   if (snapshots_sent_ || socket.backed_up()) return;
   if (snapshot_prefixes_.empty() && snapshot_credit_ > 0) snapshot_prefixes_ = socket.take_subscriptions();

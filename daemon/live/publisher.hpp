@@ -41,6 +41,9 @@ public:
 private:
   static constexpr std::int64_t most_snapshot_credit = 8192;
 
+  void send_estimates(const solve_record& solve, std::string_view text);
+  /// For an estimate that had no reader when it was made.
+  void send_to_newcomers(const solve_record& solve, const estimate& fitted);
   void send_snapshots();
   void notify(const std::shared_ptr<const alert_record>& change);
   void show_on_dashboard(const result& made);
@@ -52,6 +55,8 @@ private:
   std::set<std::string, std::less<>> excused_;
   latest_state latest_{0};
   std::uint64_t estimates_sent_ = 0;
+  std::string late_message_;
+  bool looked_for_newcomers_ = false;                      // since the last service
   bool snapshots_sent_ = false;                            // since the last heartbeat
   std::vector<std::string> snapshot_prefixes_;             // of the round of snapshots that is under way, if one is
   std::string snapshots_from_;                             // its next series

@@ -2,6 +2,7 @@
 #include "adapters/bus/tick_encoder.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <random>
 
 namespace tickfit {
@@ -169,6 +170,45 @@ TEST_CASE("rows split as RFC 4180 says, at any length") {
     line += (i > 0 ? ";" : "") + cells.emplace_back(i % 7, 'x');
     REQUIRE(row_splitter::split_copy(line, ';') == cells);
   }
+}
+
+TEST_CASE("the short cut for plain ticks reads what the general decoder does") {
+  const std::vector<std::string> times{
+      "1767261600",  "1767261600123",       "1767261600123456",    "1767261600123456789",
+      "99999999999", "9999999999999999999", "8835955200000000000", "5",
+      "-1767261600", "1767261600.5",        "0000000001",          "99999999999999999"};
+  const std::vector<std::string> prices{"1.5",   "100.12345", "-0.25", "7",    "1e3",
+                                        "1.2.3", "-",         "0",     "null", std::string(70, '9')};
+  const std::vector<std::string> endings{
+      "}", R"(,"seq":7})", R"(, "seq": 8})", R"(,"seq":-1})", R"(,"seq":1.5})", R"(,"roll":1})", "}\n", ""};
+  layout general = native_layout();
+  general.comments = {"#"};  // Any change of the layout turns the short cut off.
+  symbol_table symbols;
+  for (const std::string_view name : {"A", "A B", "A%20B"}) static_cast<void>(symbols.intern(name));
+  feed_decoder quick("feed", native_layout(), symbols);
+  feed_decoder slow("feed", general, symbols);
+  const auto reading_of = [](feed_decoder& decoder, const std::string& message) {
+    std::vector<tick> ticks;
+    const feed_message read = decoder.decode(message, std::nullopt, feed::received, ticks);
+    std::string text = fmt::format("{} {}", decoder.counts().records, decoder.counts().malformed);
+    for (const tick& each : ticks)
+      text +=
+          fmt::format(" {} {} {} {}", each.time.time_since_epoch().count(), each.price, each.symbol, each.after_roll);
+    for (const auto& each : read.numbers) text += fmt::format(" {} {} {}", each.place, each.seq, each.timed);
+    return text;
+  };
+  for (const std::string_view topic : {"tick.A", "tick.A%20B"}) {
+    for (const std::string& time : times) {
+      for (const std::string& price : prices) {
+        for (const std::string& ending : endings) {
+          const std::string message = fmt::format(R"({} {{"time":{},"price":{}{})", topic, time, price, ending);
+          CAPTURE(message);
+          REQUIRE(reading_of(quick, message) == reading_of(slow, message));
+        }
+      }
+    }
+  }
+  CHECK(quick.counts().malformed < quick.counts().records);
 }
 
 }  // namespace

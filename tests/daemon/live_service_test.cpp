@@ -167,5 +167,41 @@ TEST_CASE("a reader that keeps reconnecting sends another only a ration of snaps
   CHECK(std::set(snapshots.begin(), snapshots.end()).size() == 2 * series);
 }
 
+TEST_CASE("a reader gets every estimate of its topics, whoever else comes and goes") {
+  const std::string config = "fit = 'density,ou'\nwindow = 250\nevery = 10";
+  const auto send_both = [](live_rig& rig, int from, int to) {
+    send_path(rig, "A", from, to);
+    send_path(rig, "AB", from, to);
+    rig.settle();
+  };
+  const auto fresh = [](zmq::socket_t& reader, std::string_view prefix) {
+    std::vector<std::string> messages = live_rig::read(reader, prefix);
+    std::erase_if(messages, [](const std::string& each) { return mentions(each, "snapshot"); });
+    return messages;
+  };
+  simulated_clock clock;
+  live_rig watched(config, clock);
+  live_rig rig(config, clock);
+  rig.reader.set(zmq::sockopt::unsubscribe, "");
+  rig.settle();
+  send_both(watched, 0, 300);
+  send_both(rig, 0, 300);
+  static_cast<void>(fresh(watched.reader, ""));
+
+  // The service has no turn between these subscriptions and the ticks.
+  zmq::socket_t stays = rig.subscribe("est.ou.A ");
+  zmq::socket_t leaves = rig.subscribe("est.ou.A ");
+  send_both(watched, 300, 400);
+  send_both(rig, 300, 400);
+  leaves.set(zmq::sockopt::unsubscribe, "est.ou.A ");
+  rig.settle();
+  send_both(watched, 400, 500);
+  send_both(rig, 400, 500);
+  const std::vector<std::string> expected = fresh(watched.reader, "est.ou.A ");
+  CHECK(expected.size() == 20);
+  CHECK(fresh(stays, "") == expected);
+  CHECK(rig.service.status().service.estimates == watched.service.status().service.estimates);
+}
+
 }  // namespace
 }  // namespace tickfit::testing
