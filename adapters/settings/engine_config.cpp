@@ -209,10 +209,11 @@ std::vector<std::string> in_words(const engine_settings& settings, const input_t
     add_window(rule.settings);
   }
   for (const composite_settings& each : settings.composites) {
-    if (as_flags(each.settings) == as_flags(settings.defaults)) continue;
+    const bool is_alike = as_flags(each.settings) == as_flags(settings.defaults);
     lines.push_back(fmt::format("  for {} of {}: {}", printable(each.name),
-                                printable(fmt::format("{}", fmt::join(each.legs, ", "))), as_flags(each.settings)));
-    add_window(each.settings);
+                                printable(fmt::format("{}", fmt::join(each.legs, ", "))),
+                                is_alike ? "the same" : as_flags(each.settings)));
+    if (!is_alike) add_window(each.settings);
   }
   if (const std::size_t more = lines.size() - std::min(lines.size(), most_lines); more > 0) {
     lines.resize(most_lines);

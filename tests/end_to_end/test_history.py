@@ -255,4 +255,6 @@ def test_a_stored_history_of_the_first_format_opens_whole(bus):
     sample = ROOT / "tests/journals/dashboard-1"
     shutil.copytree(sample / "journal", bus.folder / "journal")
     expected = json.loads((sample / "past.json").read_text())
-    assert list(past_of(Desk(bus).page(), len(expected[0]))) == expected
+    *past, alerts = past_of(Desk(bus).page(), len(expected[0]))
+    # Its symbol has been silent since the sample was made.
+    assert [*past, [each for each in alerts if each["kind"] != "stale"]] == expected
