@@ -112,8 +112,9 @@ template <class SymbolOf>
   std::size_t row = first;
   for (; row < times.size(); ++row) {
     const timestamp time = times[row];
+    if (time == column_batch::general_row) break;  // A batch of such rows has no prices.
     const double price = prices[row];
-    if (time == column_batch::general_row || std::isnan(price)) break;
+    if (std::isnan(price)) break;
     const symbol_id symbol = symbol_of(row, 0);
     if (symbol >= states.size()) break;
     states[symbol].times.add(time);
