@@ -114,7 +114,7 @@ void add_walks(page& out) {
       std::partial_sum(walk.begin(), walk.end(), walk.begin());
       estimator.assign(walk);
       const drift_estimate found = estimator.solve();
-      if (!found.theta[0] || !found.theta[0]->low) continue;
+      if (!found.theta[0].value_or(quantity{0}).low) continue;
       ++intervals;
       unflagged += found.flags.has(flag::short_window) ? 0 : 1;
     }

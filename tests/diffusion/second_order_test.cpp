@@ -8,22 +8,22 @@
 namespace tickfit::testing {
 namespace {
 
-constexpr double dt = 0.001;
+constexpr double step_length = 0.001;
 
 std::vector<double> velocities(const pearson_parameters& model, std::size_t count, std::uint64_t seed) {
-  pearson_path path(model, dt, seed);
+  pearson_path path(model, step_length, seed);
   std::vector<double> samples(count);
   for (double& sample : samples) {
     const double before = path.integral();
     path.next();
-    sample = (path.integral() - before) / dt;
+    sample = (path.integral() - before) / step_length;
   }
   return samples;
 }
 
 /// The slope of the drift curve, and the squared diffusion curve at 0, as shares of the truth.
 std::pair<double, double> curve_shares(std::span<const double> samples, bool averaged) {
-  windowed<transition_estimator> made({.window = samples.size(), .dt = dt, .averaged = averaged});
+  windowed<transition_estimator> made({.window = samples.size(), .dt = step_length, .averaged = averaged});
   made.append(samples);
   const coefficient_curves curves = made.estimator().coefficients(made.ring()).value_or(coefficient_curves{});
   const auto points = std::span{curves.points}.first(curves.size);
@@ -54,7 +54,7 @@ TEST_CASE("the curves of an integrated diffusion are the hidden process's, where
 
 TEST_CASE("so are the forecast and the OU fit") {
   const std::vector<double> samples = velocities({.kappa = 50, .alpha = 2, .lambda = 0}, 100'000, 1);
-  const window_options options{.window = samples.size(), .dt = dt, .bars = true, .averaged = true};
+  const window_options options{.window = samples.size(), .dt = step_length, .bars = true, .averaged = true};
   windowed<ou_estimator> ou(options);
   ou.append(samples);
   CHECK(covers(ou.solve().kappa, 50));
@@ -63,7 +63,7 @@ TEST_CASE("so are the forecast and the OU fit") {
   windowed<transition_estimator> transition(options, transition_options{.scaled = false});
   transition.append(samples);
   CHECK(value_of(transition.solve().q95) - value_of(transition.solve().q05) ==
-        near(2 * 1.645 * 2 * std::sqrt(dt), 0.05));
+        near(2 * 1.645 * 2 * std::sqrt(step_length), 0.05));
 }
 
 TEST_CASE("the paper's estimator equals its double sum within 1% of the peak") {
