@@ -127,8 +127,7 @@ void add_walks(page& out) {
 void study_drift_likelihood(page& out) {
   out.text("### The method `likelihood`");
   out.text("The cases and windows are those above, first with H and sigma given and then with both estimated. An "
-           "estimate without an\ninterval counts as not covering. Where the series reverts within a step, H cannot be "
-           "estimated, and there is no answer.");
+           "estimate without an\ninterval counts as not covering.");
   add_clean_cases(out);
   add_faulty_cases(out);
   add_walks(out);
