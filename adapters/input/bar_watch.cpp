@@ -18,7 +18,9 @@ bool bar_watch::read(std::vector<tick>& ticks) {
     if (slot >= latest_.size()) latest_.resize(slot + 1);
     latest_bar& latest = latest_[slot];
     if (next.time != latest.time) {
-      latest = {next.time, next.price, latest.doubled << 1U};
+      latest.time = next.time;
+      latest.price = next.price;
+      latest.doubled <<= 1U;
     } else if (next.price != latest.price && (latest.doubled & 1U) == 0) {
       see_second_price(next, latest);
     }

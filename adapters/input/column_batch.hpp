@@ -24,9 +24,8 @@ struct column_batch {
   std::vector<double> prices;
   std::vector<double> asks;
 
-  /// The symbols of text, one for each row; empty if the layout names the symbol.
-  std::vector<std::string_view> names;
-  /// The symbols of a frame: a place in `labels` for each row. With no codes, each kind of record has one label.
+  /// A place in `labels` for each row. With no codes, each kind of record has one label. With no labels either, the
+  /// layout names the symbol.
   std::span<const std::int64_t> codes;
   std::span<label> labels;
 };

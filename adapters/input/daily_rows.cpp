@@ -42,7 +42,7 @@ std::size_t daily_rows::apply(std::vector<tick>& ticks) {
     if (is_close && had_no_trade(each)) continue;
     tick& dated = ticks[kept];
     ++kept;
-    dated = each;
+    if (&dated != &each) dated = each;
     if (is_close) dated.kind = keep_stamps_ ? tick_kind::price : tick_kind::daily;
     if (keep_stamps_) continue;
     if (dated.time != last_time_) last_date_ = dates_.date_of(dated.time);

@@ -47,6 +47,8 @@ public:
   std::vector<std::string> tickers;  ///< a second header that names each column's symbol; mostly empty
   std::size_t rows = 0;              ///< of the present part
   std::uint64_t bytes_read = 0;      ///< of its file, if it has one
+  /// Of all parts, if that is known. Its progress is then counted with a byte for each row.
+  std::optional<std::uint64_t> total_rows;
   /// Its reader sets this, if one column of typed times gives the whole time.
   std::optional<frame_time_type> time_type;
 

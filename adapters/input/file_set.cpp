@@ -1,6 +1,7 @@
 #include "adapters/input/file_set.hpp"
 
 #include "adapters/input/columnar_input.hpp"
+#include "adapters/input/data_frame.hpp"
 #include "adapters/input/file_identity.hpp"
 #include "adapters/input/file_name.hpp"
 #include "adapters/input/frame_reader.hpp"
@@ -50,6 +51,13 @@ std::size_t chunks_ahead_for(const thread_pool* pool, std::size_t files) noexcep
   return pool == nullptr ? 0 : std::min(per_thread * pool->size(), most_in_all / files);
 }
 
+std::optional<std::uint64_t> size_of(const file_input& input) {
+  if (input.frame != nullptr) return input.frame->total_rows;
+  std::error_code unsized;
+  const std::uintmax_t size = std::filesystem::file_size(input.path, unsized);
+  return unsized ? std::nullopt : std::optional<std::uint64_t>{size};
+}
+
 /// The first zone that any input is given.
 zone zone_of_days(std::span<const file_input> inputs) {
   for (const file_input& input : inputs) {
@@ -75,10 +83,8 @@ file_set::file_set(std::span<const file_input> inputs, std::size_t max_symbols, 
       files_.push_back(open_reader(input, context));
       opened.push_back(&input);
     }
-    std::error_code unsized;
-    const std::uintmax_t size = std::filesystem::file_size(input.path, unsized);
-    if (unsized || input.frame != nullptr) total_bytes_.reset();
-    if (total_bytes_) *total_bytes_ += size;
+    const std::optional<std::uint64_t> size = size_of(input);
+    total_bytes_ = total_bytes_ && size ? std::optional{*total_bytes_ + *size} : std::nullopt;
   }
   for (const std::size_t each : files_to_name_apart(files_)) {
     file_input named = *opened[each];

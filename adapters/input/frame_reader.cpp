@@ -137,7 +137,9 @@ public:
   }
 
   [[nodiscard]] symbol_counts counts_of(symbol_id symbol) const noexcept override { return decoder_.counts_of(symbol); }
-  [[nodiscard]] std::uint64_t bytes_read() const noexcept override { return frame_->bytes_read; }
+  [[nodiscard]] std::uint64_t bytes_read() const noexcept override {
+    return frame_->total_rows ? rows_before_ + next_row_ : frame_->bytes_read;
+  }
 
 private:
   struct used_column : frame_column {

@@ -14,11 +14,12 @@ namespace tickfit {
 
 inline constexpr std::size_t max_line_bytes = std::size_t{8} << 20U;
 
-/// Some kilobytes of whole lines from the start of `text`, with their ends; it may be none.
+/// Some kilobytes of whole lines from the start of `text`, with their ends, or one that is longer; it may be none.
 [[nodiscard]] inline std::string_view first_run(std::string_view text, char line_end) noexcept {
   constexpr std::size_t most_bytes = 8192;
-  text = text.substr(0, most_bytes);
-  return text.substr(0, text.rfind(line_end) + 1);
+  if (text.empty()) return text;
+  const auto* const end = static_cast<const char*>(memrchr(text.data(), line_end, std::min(text.size(), most_bytes)));
+  return end != nullptr ? std::string_view{text.data(), end + 1} : text.substr(0, text.find(line_end) + 1);
 }
 
 /// The text that one read of a file gave. It may begin and end within a line.

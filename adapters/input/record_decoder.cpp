@@ -103,41 +103,18 @@ bool record_decoder::marks_no_price(const column_batch& batch, std::size_t row) 
   return marks_no_price(batch.prices[row]) || (!batch.asks.empty() && marks_no_price(batch.asks[row]));
 }
 
-template <class SymbolOf>
-[[gnu::always_inline]] inline std::size_t record_decoder::finish_trades(const column_batch& batch, std::size_t first,
-                                                                        SymbolOf symbol_of, std::vector<tick>& out) {
-  const std::span times{batch.times};
-  const std::span prices{batch.prices};
-  const std::span states{states_};
-  std::size_t row = first;
-  for (; row < times.size(); ++row) {
-    const timestamp time = times[row];
-    if (time == column_batch::general_row) break;  // A batch of such rows has no prices.
-    const double price = prices[row];
-    if (std::isnan(price)) break;
-    const symbol_id symbol = symbol_of(row, 0);
-    if (symbol >= states.size()) break;
-    states[symbol].times.add(time);
-    tick& made = out.emplace_back();
-    made.time = time;
-    made.price = price;
-    made.symbol = symbol;
-  }
-  if (row > first) last_time_ = times[row - 1];
-  return row;
-}
-
-template <class SymbolOf>
+template <bool Plain, class SymbolOf>
 [[gnu::always_inline]] inline std::size_t record_decoder::finish_rows(const column_batch& batch, std::size_t first,
                                                                       std::size_t kinds, SymbolOf symbol_of,
                                                                       std::vector<tick>& out) {
-  const bool timed = kinds_.front().time != absent;
+  const bool timed = Plain || kinds_.front().time != absent;
   // The compiler keeps these in registers, as it cannot the members of the batch.
   const std::span times{batch.times};
   const std::span prices{batch.prices};
   const std::span asks{batch.asks};
-  const double divisor = layout_.price_divisor;
-  const bool has_marks = !layout_.no_price.empty();
+  const double divisor = Plain ? 1 : layout_.price_divisor;
+  const bool has_quotes = !Plain && !asks.empty();
+  const bool has_marks = !Plain && !layout_.no_price.empty();
   const auto time_of = [&](std::size_t row) { return timed ? times[row] : row_stamp(counts_->records + row - first); };
   for (std::size_t row = first; row < times.size(); ++row) {
     if (times[row] == column_batch::general_row || (has_marks && marks_no_price(batch, row))) return row;
@@ -156,7 +133,7 @@ template <class SymbolOf>
       symbol_state& state = states_[symbol];
       state.times.add(time);
       double price = prices[row * kinds + kind];
-      if (!asks.empty()) {
+      if (has_quotes) {
         state.bid = price;
         state.ask = asks[row * kinds + kind];
         price = (state.bid + state.ask) / 2;
@@ -182,24 +159,18 @@ std::size_t record_decoder::finish(const column_batch& batch, std::size_t first,
       label.symbol = codes.empty() ? intern_symbol(*symbols_, label.name) : intern(label.name);
     return label.symbol;
   };
-  const auto by_name = [this, names = batch.names.data()](std::size_t row, std::size_t /*kind*/) {
-    const symbol_id symbol = symbols_->find(names[row]);
-    return symbol != no_symbol ? symbol : intern(trimmed(names[row]));
-  };
   const auto by_layout = [symbol = kinds_.front().named_symbol](std::size_t /*row*/, std::size_t /*kind*/) {
     return symbol;
   };
-  const bool holds_trades = kinds_.size() == 1 && kinds_.front().time != absent && batch.asks.empty() &&
-                            layout_.price_divisor == 1 && layout_.no_price.empty();
+  const bool is_plain =
+      kinds_.front().time != absent && batch.asks.empty() && layout_.price_divisor == 1 && layout_.no_price.empty();
   const auto finish_by = [&](auto symbol_of, std::size_t kinds) {
-    const std::size_t rest = holds_trades ? finish_trades(batch, first, symbol_of, out) : first;
-    return finish_rows(batch, rest, kinds, symbol_of, out);
+    return is_plain && kinds == 1 ? finish_rows<true>(batch, first, 1, symbol_of, out)
+                                  : finish_rows<false>(batch, first, kinds, symbol_of, out);
   };
   std::size_t end = 0;
   if (!batch.labels.empty()) {
     end = finish_by(by_label, kinds_.size());
-  } else if (!batch.names.empty()) {
-    end = finish_by(by_name, 1);
   } else {
     end = finish_by(by_layout, 1);
   }

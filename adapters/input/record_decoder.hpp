@@ -135,13 +135,11 @@ private:
 
   std::size_t place_of(const std::string& field);
   [[nodiscard]] bool marks_no_price(const column_batch& batch, std::size_t row) const noexcept;
-  /// `symbol_of(row, kind)` numbers the symbols, for `kinds` kinds of record.
-  template <class SymbolOf>
+  /// `symbol_of(row, kind)` numbers the symbols, for `kinds` kinds of record. `Plain` promises the commonest rows,
+  /// which have times, and prices that stand as they are written.
+  template <bool Plain, class SymbolOf>
   std::size_t finish_rows(const column_batch& batch, std::size_t first, std::size_t kinds, SymbolOf symbol_of,
                           std::vector<tick>& out);
-  /// The commonest rows, each with one price of a symbol that has been seen. It returns the first that is not so.
-  template <class SymbolOf>
-  std::size_t finish_trades(const column_batch& batch, std::size_t first, SymbolOf symbol_of, std::vector<tick>& out);
   [[nodiscard]] bool is_comment(std::string_view record) const noexcept;
   [[nodiscard]] const char* decode_fields(std::vector<tick>& out);
   [[nodiscard]] const char* decode_payload(std::string_view topic, std::string_view payload, std::vector<tick>& out);

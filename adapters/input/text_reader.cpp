@@ -1,9 +1,8 @@
 #include "adapters/input/text_reader.hpp"
 
+#include "adapters/input/batch_parser.hpp"
 #include "adapters/input/record_decoder.hpp"
-#include "adapters/input/row_index.hpp"
 #include "adapters/input/table_shape.hpp"
-#include "adapters/text/numbers.hpp"
 #include "tickfit/runner/thread_pool.hpp"
 
 #include <filesystem>
@@ -11,144 +10,64 @@
 namespace tickfit {
 namespace {
 
-/// Parses runs of regular rows into batches. What it gives does not depend on the runs that it has seen.
-class batch_parser {
-public:
-  /// `rows` must outlive it.
-  explicit batch_parser(const layout& rows)
-      : layout_(&rows), times_(rows), time_(column_number(rows.records.front().time)),
-        symbol_(column_number(rows.records.front().symbol)),
-        price_(column_number(has_quotes() ? rows.records.front().bid : rows.records.front().price)),
-        ask_(has_quotes() ? column_number(rows.records.front().ask) : 0),
-        split_(column_number(rows.records.front().split)), volume_(column_number(rows.records.front().volume)) {}
-
-  [[nodiscard]] static bool suits(const layout& rows) {
-    const auto in_row = [&rows](const std::string& field) {
-      return column_number(field) >= 1 && column_number(field) <= rows.min_columns;
-    };
-    const record_layout& record = rows.records.front();
-    return suits_batches(rows) && rows.records.size() == 1 && rows.separator != ' ' && in_row(record.time) &&
-           (record.symbol.empty() || in_row(record.symbol)) &&
-           (record.price.empty() ? in_row(record.bid) && in_row(record.ask) : in_row(record.price));
-  }
-
-  /// Leaves the batch with no rows if the lines are not regular. Its names point into them.
-  void parse(std::string_view lines, column_batch& batch) {
-    const std::size_t rows = index_.build(lines, layout_->separator) ? index_.rows() : 0;
-    batch.times.resize(rows);
-    if (rows == 0) return;
-    if (index_.columns() < layout_->min_columns || index_.columns() > layout_->max_columns) {
-      std::ranges::fill(batch.times, column_batch::general_row);
-      return;
-    }
-    parse_times(batch);
-    parse_numbers(price_, batch.prices, batch);
-    if (ask_ != 0) parse_numbers(ask_, batch.asks, batch);
-    for (std::size_t row = 0; ask_ != 0 && row < rows; ++row) {
-      if (!is_plain_quote(batch.prices[row], batch.asks[row])) batch.times[row] = column_batch::general_row;
-    }
-    if (split_ != 0 && split_ <= index_.columns()) single_out_splits(batch);
-    if (volume_ != 0 && volume_ <= index_.columns()) single_out_idle_days(batch);
-    if (symbol_ == 0) return;
-    batch.names.resize(rows);
-    row_index::cursor names = index_.column(symbol_);
-    for (std::string_view& name : batch.names) name = names.next();
-  }
-
-private:
-  [[nodiscard]] bool has_quotes() const noexcept { return layout_->records.front().price.empty(); }
-
-  void parse_times(column_batch& batch) {
-    row_index::cursor fields = index_.column(time_);
-    for (timestamp& time : batch.times) {
-      if (!times_.read_alone(fields.next(), time)) time = column_batch::general_row;
-    }
-  }
-
-  void parse_numbers(std::size_t column, std::vector<double>& numbers, column_batch& batch) const {
-    const char decimal_mark = layout_->decimal_mark;
-    row_index::cursor fields = index_.column(column);
-    numbers.resize(batch.times.size());
-    for (double& number : numbers) {
-      if (!read_usable(fields.next(), decimal_mark, number)) [[unlikely]]
-        batch.times[static_cast<std::size_t>(&number - numbers.data())] = column_batch::general_row;
-    }
-  }
-
-  void single_out_splits(column_batch& batch) const {
-    row_index::cursor fields = index_.column(split_);
-    for (timestamp& time : batch.times) {
-      const std::string_view cell = fields.next();
-      const bool none = cell == "0.0" || cell == "1.0" || cell == "0" || cell == "1" || cell.empty();
-      if (!none) time = column_batch::general_row;
-    }
-  }
-
-  void single_out_idle_days(column_batch& batch) const {
-    row_index::cursor fields = index_.column(volume_);
-    for (std::size_t row = 0; row < batch.times.size(); ++row) {
-      const std::string_view cell = fields.next();
-      const bool may_be_zero = !cell.empty() && cell.front() <= '0';
-      if (may_be_zero && may_repeat(batch.prices, row, symbol_ == 0 ? 1 : 0))
-        batch.times[row] = column_batch::general_row;
-    }
-  }
-
-  const layout* layout_;
-  time_reader times_;
-  row_index index_;
-  // Columns from 1, or 0 for none. `price_` is the bid if there is an ask.
-  std::size_t time_;
-  std::size_t symbol_;
-  std::size_t price_;
-  std::size_t ask_;
-  std::size_t split_;
-  std::size_t volume_;
-};
-
-/// A chunk that was read ahead, with a batch for each run of lines that the reader is expected to ask for.
+/// A chunk that was read ahead, with a batch for each run of lines that the reader is expected to ask for. It serves
+/// one chunk after another, and keeps its room.
 class parsed_chunk {
 public:
-  parsed_chunk(std::shared_ptr<const text_chunk> chunk, const layout& rows, thread_pool* pool)
-      : chunk_(std::move(chunk)), job_(pool, [this, &rows] { parse(rows); }) {}
+  /// The layout must outlive it.
+  explicit parsed_chunk(const layout& rows) : parser_(rows) {}
+
+  void begin(std::shared_ptr<const text_chunk> chunk, thread_pool* pool) {
+    job_.reset();
+    chunk_ = std::move(chunk);
+    finished_ = false;
+    job_.emplace(pool, [this] { parse(); });
+  }
 
   [[nodiscard]] std::uint64_t end() const noexcept { return chunk_->offset + chunk_->size; }
 
   /// Null if no run has this place in the file and this size.
   [[nodiscard]] const column_batch* find(std::uint64_t offset, std::size_t size) {
     if (offset < chunk_->offset) return nullptr;
-    if (!finished_) job_.finish();
+    if (job_ && !finished_) job_->finish();
     finished_ = true;
-    const auto found = std::ranges::find(runs_, offset, &run::offset);
-    return found != runs_.end() && found->size == size ? &found->batch : nullptr;
+    const std::span parsed = std::span{runs_}.first(run_count_);
+    const auto found = std::ranges::find(parsed, offset, &run::offset);
+    return found != parsed.end() && found->size == size ? &found->batch : nullptr;
   }
 
 private:
   struct run {
-    std::uint64_t offset;
-    std::size_t size;
-    column_batch batch;
+    std::uint64_t offset = 0;
+    std::size_t size = 0;
+    batch_parser::parsed_rows batch;
   };
 
-  void parse(const layout& rows) {
-    batch_parser parser(rows);
+  void parse() {
     const std::string_view text{chunk_->bytes.data(), chunk_->size};
     // The reader takes a line alone after the end of a chunk, and after an irregular run.
     bool skip_line = true;
-    for (std::size_t at = 0; at < text.size();) {
+    run_count_ = 0;
+    parser_.forget_labels();
+    for (std::size_t at = 0; at < text.size(); ++run_count_) {
       if (skip_line) at = std::min(text.find('\n', at), text.size() - 1) + 1;
       const std::string_view lines = first_run(text.substr(at), '\n');
-      column_batch& batch = runs_.emplace_back(run{chunk_->offset + at, lines.size(), {}}).batch;
-      parser.parse(lines, batch);
+      run& next = run_count_ < runs_.size() ? runs_[run_count_] : runs_.emplace_back();
+      next.offset = chunk_->offset + at;
+      next.size = lines.size();
+      parser_.parse(lines, next.batch);
       at += lines.size();
-      skip_line = batch.times.empty();
+      skip_line = next.batch.times.empty();
     }
+    for (run& each : runs_) each.batch.labels = parser_.labels();
   }
 
+  batch_parser parser_;
   std::shared_ptr<const text_chunk> chunk_;
   std::vector<run> runs_;
+  std::size_t run_count_ = 0;
   bool finished_ = false;
-  early_job job_;  // last, so that it ends before what it uses
+  std::optional<early_job> job_;  // last, so that it ends before what it uses
 };
 
 class text_reader final : public input_reader {
@@ -184,16 +103,22 @@ private:
 
   /// The batch of the next lines, which has no rows if they are not regular.
   const column_batch& batch_of(std::string_view lines) {
-    while (!ahead_.empty() && ahead_.front().end() <= lines_.offset()) ahead_.pop_front();
+    while (!ahead_.empty() && ahead_.front().end() <= lines_.offset())
+      spare_.splice(spare_.begin(), ahead_, ahead_.begin());
     while (ahead_.size() < chunks_ahead_) {
       std::shared_ptr<const text_chunk> chunk = lines_.read_ahead();
       if (!chunk) break;
-      ahead_.emplace_back(std::move(chunk), description_.layout, pool_);
+      if (spare_.empty()) spare_.emplace_back(description_.layout);
+      ahead_.splice(ahead_.end(), spare_, spare_.begin());
+      ahead_.back().begin(std::move(chunk), pool_);
     }
     if (!ahead_.empty()) {
       if (const column_batch* const parsed = ahead_.front().find(lines_.offset(), lines.size())) return *parsed;
     }
-    if (parser_) parser_->parse(lines, batch_);
+    if (!parser_) return batch_;
+    parser_->forget_labels();
+    parser_->parse(lines, batch_);
+    batch_.labels = parser_->labels();
     return batch_;
   }
 
@@ -218,10 +143,11 @@ private:
   line_reader lines_;
   record_decoder decoder_;
   std::optional<batch_parser> parser_;  // empty if every line is decoded alone
-  column_batch batch_;
+  batch_parser::parsed_rows batch_;
   thread_pool* pool_;
   std::size_t chunks_ahead_ = 0;
   std::list<parsed_chunk> ahead_;
+  std::list<parsed_chunk> spare_;
 };
 
 }  // namespace

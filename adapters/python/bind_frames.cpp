@@ -17,6 +17,7 @@ public:
     names = std::move(header);
     tickers = std::move(second_header);
     rows = std::min(length, part_rows);
+    total_rows = length;
     order_headers();
   }
 

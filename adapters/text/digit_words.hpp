@@ -87,15 +87,15 @@ inline constexpr std::uint64_t eight_digits = 100'000'000;
   const std::size_t size = text.size();
   if (size < 9 || size > 19) return false;
   if (size >= 16) {
-    bool is_number = read_two_words(&text[size - 16], value);
-    std::uint64_t leading = 0;
-    for (const char each : text.substr(0, size - 16)) {
-      const std::uint64_t digit = static_cast<unsigned char>(each) ^ std::uint64_t{'0'};
-      is_number &= digit <= 9;
-      leading = 10 * leading + digit;
-    }
-    value += leading * eight_digits * eight_digits;
-    return is_number;
+    const bool is_number = read_two_words(&text[size - 16], value);
+    // The first four characters are shifted until only those before the 16 are left, at the end of a word of zeros.
+    constexpr auto four_zeros = static_cast<std::uint32_t>(zeros);
+    const std::size_t leading_bits = 8 * (size - 16);
+    const auto digits =
+        static_cast<std::uint32_t>(std::uint64_t{load<std::uint32_t>(text.data()) ^ four_zeros} << (32 - leading_bits));
+    const std::uint32_t pairs = ((digits * ((10U << 8U) + 1)) >> 8U) & 0x00ff00ffU;
+    value += std::uint64_t{(pairs * ((100U << 16U) + 1)) >> 16U} * eight_digits * eight_digits;
+    return is_number && (((digits + 0x76767676U) | digits) & 0x80808080U) == 0;
   }
   const std::uint64_t high = last_of(load<std::uint64_t>(text.data()) << (8 * (16 - size)), size - 8);
   const auto low = load<std::uint64_t>(&text[size - 8]);
