@@ -1,11 +1,12 @@
 #include "adapters/output/csv_rows.hpp"
 
 #include "adapters/output/output_file.hpp"
-#include "adapters/text/json_writer.hpp"
+#include "adapters/text/number_text.hpp"
 #include "adapters/text/time_text.hpp"
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 namespace tickfit {
@@ -14,6 +15,7 @@ namespace {
 /// A number or a time, and how it is written.
 struct written_cell {
   static constexpr std::size_t longest = 31;
+  static constexpr std::size_t room = std::max({longest + 1, number_room, time_room});
 
   std::uint64_t bits = 0;
   std::array<char, longest> text{};
@@ -34,84 +36,89 @@ written_cells& written_by_this_thread() {
   return written;
 }
 
-/// Gathers a row's cells, each with the comma after it, and appends them to the text a few hundred bytes at a time.
+/// Writes a row's cells at the end of a text, each with the comma after it.
 class csv_cells {
 public:
-  csv_cells(std::string& out, written_cells& written, std::size_t first_place) noexcept
-      : out_(&out), written_(&written), number_place_(first_place) {}
+  /// Numbers are worth remembering only where they `repeat`, between refits.
+  csv_cells(std::string& out, std::size_t cells, written_cells& written, std::size_t first_place, bool repeat)
+      : out_(&out), written_(&written), number_place_(first_place), numbers_repeat_(repeat),
+        room_(cells * written_cell::room), next_(out.data() + out.size()) {
+    make_room();
+  }
 
   void text(std::string_view value) {
     if (is_plain_csv_text(value)) {
       word(value);
       return;
     }
-    flush();
-    append_csv_text(*out_, value);
-    end_cell(0);
+    written_->scratch.clear();
+    append_csv_text(written_->scratch, value);
+    word(written_->scratch);
   }
   void word(std::string_view value) {
-    if (value.size() > written_cell::longest) {
-      flush();
-      out_->append(value);
-      end_cell(0);
-      return;
+    if (value.size() > written_cell::longest) [[unlikely]] {
+      room_ += value.size();
+      make_room();
     }
-    std::ranges::copy(value, next());
-    end_cell(value.size());
+    for (const char byte : value) *next_++ = byte;
+    end_cell(0);
   }
   void flags(flag_set raised) {
     written_->scratch.clear();
     append_flags(written_->scratch, raised);
     word(written_->scratch);
   }
-  void time(timestamp value) { put(written_->times[time_place_++ % written_->times.size()], value, append_time); }
+  void time(timestamp value) { put(written_->times[time_place_++ % written_->times.size()], value, write_time); }
   void number(std::optional<double> value) {
     const std::size_t place = number_place_++ % written_cells::most_numbers;
-    value ? put(written_->numbers[place], *value, append_number) : end_cell(0);
+    if (!value || !std::isfinite(*value)) {
+      end_cell(0);
+    } else if (numbers_repeat_) {
+      put(written_->numbers[place], *value, write_shortest);
+    } else {
+      end_cell(static_cast<std::size_t>(write_shortest(next_, *value) - next_));
+    }
   }
   void count(std::optional<std::uint64_t> value) {
-    const char* const end = value ? std::to_chars(next(), next() + written_cell::longest, *value).ptr : next();
-    end_cell(static_cast<std::size_t>(end - next()));
+    const char* const end = value ? std::to_chars(next_, next_ + written_cell::longest, *value).ptr : next_;
+    end_cell(static_cast<std::size_t>(end - next_));
   }
   void end_row() {
-    flush();
-    out_->back() = '\n';
+    next_[-1] = '\n';
+    out_->erase(static_cast<std::size_t>(next_ - out_->data()));
   }
 
 private:
-  [[nodiscard]] char* next() noexcept { return buffer_.data() + used_; }
+  void make_room() {
+    const auto used = static_cast<std::size_t>(next_ - out_->data());
+    out_->resize(used + room_);
+    next_ = out_->data() + used;
+  }
 
-  template <class Value> void put(written_cell& cell, Value value, void (*append)(std::string&, Value)) {
+  template <class Value> void put(written_cell& cell, Value value, char* (*write)(char*, Value) noexcept) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
-    if (cell.size == 0 || cell.bits != bits) {
-      std::string& fresh = written_->scratch;
-      fresh.clear();
-      append(fresh, value);
+    if (cell.size != 0 && cell.bits == bits) {
+      std::memcpy(next_, cell.text.data(), cell.text.size());  // A fixed size needs no call.
+    } else {
       cell.bits = bits;
-      cell.size = static_cast<std::uint8_t>(fresh.copy(cell.text.data(), cell.text.size()));
+      cell.size = static_cast<std::uint8_t>(write(next_, value) - next_);
+      std::memcpy(cell.text.data(), next_, cell.text.size());
     }
-    std::memcpy(next(), cell.text.data(), cell.text.size());  // A fixed size needs no call.
     end_cell(cell.size);
   }
 
-  /// Leaves room for the longest cell and its comma.
   void end_cell(std::size_t size) {
-    used_ += size;
-    buffer_[used_++] = ',';
-    if (used_ + written_cell::longest >= buffer_.size()) flush();
-  }
-
-  void flush() {
-    out_->append(buffer_.data(), used_);
-    used_ = 0;
+    next_ += size;
+    *next_++ = ',';
   }
 
   std::string* out_;
   written_cells* written_;
   std::size_t number_place_;
+  bool numbers_repeat_;
   std::size_t time_place_ = 0;
-  std::size_t used_ = 0;
-  std::array<char, 512> buffer_;
+  std::size_t room_;  // enough for the whole row
+  char* next_;
 };
 
 }  // namespace
@@ -121,9 +128,10 @@ void append_csv_header(std::string& out, const estimate_columns& columns, const 
   out.back() = '\n';
 }
 
-void append_csv_row(std::string& out, const estimate_columns& columns, const solve_result& solve,
-                    const sweep_tags& tags) {
-  csv_cells cells(out, written_by_this_thread(), solve.series_index * columns.size());
+[[gnu::flatten]] void append_csv_row(std::string& out, const estimate_columns& columns, const solve_result& solve,
+                                     const sweep_tags& tags) {
+  csv_cells cells(out, 1 + tags.size() + columns.size(), written_by_this_thread(), solve.series_index * columns.size(),
+                  solve.settings != nullptr && solve.settings->refit > 1);
   cells.text(solve.series);
   for (const auto& [key, value] : tags) cells.text(value);
   columns.write(solve, cells);

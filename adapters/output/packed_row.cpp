@@ -5,24 +5,27 @@
 namespace tickfit {
 namespace {
 
-/// Gathers a row's cells, and appends them a few hundred bytes at a time.
+/// Writes a row's cells at the end of a text.
 class packed_cells {
 public:
-  explicit packed_cells(std::string& out) noexcept : out_(&out) {}
+  packed_cells(std::string& out, std::size_t cells)
+      : out_(&out), room_(cells * sizeof(std::int64_t) + usual_text), next_(out.data() + out.size()) {
+    make_room();
+  }
 
   void text(std::string_view value) {
     put(static_cast<std::uint32_t>(value.size()));
-    if (used_ + value.size() > buffer_.size()) {
-      flush();
-      out_->append(value);
-      return;
+    text_bytes_ += value.size();
+    if (text_bytes_ > usual_text) [[unlikely]] {
+      room_ += value.size();
+      make_room();
     }
-    std::ranges::copy(value, buffer_.data() + used_);
-    used_ += value.size();
+    for (const char byte : value) *next_++ = byte;
   }
   void word(std::string_view value) { text(value); }
   void flags(flag_set raised) {
-    std::string names;
+    static thread_local std::string names;
+    names.clear();
     append_flags(names, raised);
     text(names);
   }
@@ -31,30 +34,34 @@ public:
   void count(std::optional<std::uint64_t> value) {
     put(value ? static_cast<std::int64_t>(*value) : packed_row::no_count);
   }
-  void flush() {
-    out_->append(buffer_.data(), used_);
-    used_ = 0;
-  }
+  void end_row() { out_->erase(static_cast<std::size_t>(next_ - out_->data())); }
 
 private:
+  static constexpr std::size_t usual_text = 128;
+
+  void make_room() {
+    const auto used = static_cast<std::size_t>(next_ - out_->data());
+    out_->resize(used + room_);
+    next_ = out_->data() + used;
+  }
   template <class Value> void put(Value value) {
-    if (used_ + sizeof value > buffer_.size()) flush();
-    std::memcpy(buffer_.data() + used_, &value, sizeof value);
-    used_ += sizeof value;
+    std::memcpy(next_, &value, sizeof value);
+    next_ += sizeof value;
   }
 
   std::string* out_;
-  std::size_t used_ = 0;
-  std::array<char, 512> buffer_;
+  std::size_t room_;  // enough for the whole row
+  std::size_t text_bytes_ = 0;
+  char* next_;
 };
 
 }  // namespace
 
-void packed_row::append(std::string& out, const estimate_columns& columns, const solve_result& solve) {
-  packed_cells cells(out);
+[[gnu::flatten]] void packed_row::append(std::string& out, const estimate_columns& columns, const solve_result& solve) {
+  packed_cells cells(out, 1 + columns.size());
   cells.text(solve.series);
   columns.write(solve, cells);
-  cells.flush();
+  cells.end_row();
 }
 
 }  // namespace tickfit

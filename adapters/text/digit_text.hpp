@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -25,10 +26,16 @@ inline void write_four(char* text, std::uint32_t number) noexcept {
   write_two(text + 2, number % 100);
 }
 
+/// The halves, quarters and eighths of one word are divided side by side.
 inline void write_eight(char* text, std::uint64_t number) noexcept {
-  const auto narrow = static_cast<std::uint32_t>(number);
-  write_four(text, narrow / 10'000);
-  write_four(text + 4, narrow % 10'000);
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t high = static_cast<std::uint32_t>(number) / 10'000;
+  const std::uint64_t fours = high | ((number - 10'000 * high) << 32U);
+  const std::uint64_t hundreds = ((fours * 10'486) >> 20U) & 0x0000'007f'0000'007f;
+  const std::uint64_t twos = hundreds | ((fours - 100 * hundreds) << 16U);
+  const std::uint64_t tens = ((twos * 103) >> 10U) & 0x000f'000f'000f'000f;
+  const std::uint64_t digits = (tens | ((twos - 10 * tens) << 8U)) + 0x3030'3030'3030'3030;
+  std::memcpy(text, &digits, sizeof digits);
 }
 
 }  // namespace tickfit::digit_text

@@ -12,7 +12,7 @@
 namespace tickfit {
 namespace {
 
-constexpr int most_significant_digits = 17;
+constexpr int most_digits = 18;  // those of a double, and one for the point
 constexpr std::uint64_t eight_digits = 100'000'000;
 
 constexpr auto whole_powers_of_ten = [] {
@@ -31,26 +31,26 @@ int count_digits(std::uint64_t number) noexcept {
   return fewer + int{number >= ten_to_the(fewer)};
 }
 
-/// Writes the `count` digits of a number, and after them as many zeros as make 17.
-void write_significand(char* text, std::uint64_t number, int count) noexcept {
-  const std::uint64_t padded = number * ten_to_the(most_significant_digits - count);
-  const std::uint64_t first_nine = padded / eight_digits;
-  text[0] = static_cast<char>('0' + first_nine / eight_digits);
-  digit_text::write_eight(text + 1, first_nine % eight_digits);
-  digit_text::write_eight(text + 9, padded % eight_digits);
+/// Writes the `count` digits of a number, and after them as many zeros as make 18.
+void write_digits(char* text, std::uint64_t number, int count) noexcept {
+  const std::uint64_t padded = number * ten_to_the(most_digits - count);
+  const std::uint64_t first_two = padded / (eight_digits * eight_digits);
+  const std::uint64_t first_ten = padded / eight_digits;
+  digit_text::write_two(text, static_cast<std::uint32_t>(first_two));
+  digit_text::write_eight(text + 2, first_ten - first_two * eight_digits);
+  digit_text::write_eight(text + 10, padded - first_ten * eight_digits);
 }
 
-/// Puts the decimal point after `leading` of the digits, which must be fewer than all.
-char* write_with_point(char* text, std::uint64_t number, int count, int leading) noexcept {
-  write_significand(text + 1, number, count);
-  char carried = '.';
-  for (int place = leading; place >= 0; --place) std::swap(carried, text[place]);
+/// Puts the decimal point after `leading` of the digits, which make the number `whole`. A zero holds its place.
+char* write_with_point(char* text, std::uint64_t number, int count, std::uint64_t whole, int leading) noexcept {
+  write_digits(text, number + 9 * whole * ten_to_the(count - leading), count + 1);
+  text[leading] = '.';
   return text + count + 1;
 }
 
 }  // namespace
 
-char* write_shortest(char* text, double number) noexcept {
+[[gnu::flatten]] char* write_shortest(char* text, double number) noexcept {
   constexpr double least_usual = 1e-90;   // Its exponent has two digits.
   constexpr double beyond_usual = 1e15;   // A double holds every whole number below it.
   constexpr int exponent_characters = 4;  // as in e-07
@@ -66,19 +66,19 @@ char* write_shortest(char* text, double number) noexcept {
   const int count = count_digits(significand);
   const int leading = count + exponent;  // digits before the point
   if (exponent >= 0) {
-    write_significand(text, significand, count);
+    write_digits(text, significand, count);
     return text + leading;
   }
-  if (leading > 0) return write_with_point(text, significand, count, leading);
+  if (leading > 0) return write_with_point(text, significand, count, static_cast<std::uint64_t>(size), leading);
 
   const int mantissa_characters = count + int{count > 1};
   const int before_digits = 2 - leading;
   if (before_digits + count <= mantissa_characters + exponent_characters) {
     std::ranges::copy(std::string_view{"0.000000"}, text);
-    write_significand(text + before_digits, significand, count);
+    write_digits(text + before_digits, significand, count);
     return text + before_digits + count;
   }
-  write_with_point(text, significand, count, 1);
+  write_with_point(text, significand, count, significand / ten_to_the(count - 1), 1);
   text = std::ranges::copy(std::string_view{"e-"}, text + mantissa_characters).out;
   digit_text::write_two(text, static_cast<std::uint32_t>(1 - leading));
   return text + 2;

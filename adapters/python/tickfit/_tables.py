@@ -9,7 +9,7 @@ import pandas as pd
 
 from tickfit import _core
 from tickfit._frames import DAY
-from tickfit._times import TimeType
+from tickfit._times import TimeType, are_whole
 
 ALERT_COLUMNS = ["series", "time", "kind", "state", "direction", "value", "text", "reason"]
 
@@ -31,7 +31,7 @@ def _joined(arrays: list[npt.NDArray[Any]]) -> npt.NDArray[Any]:
 
 def _times(part: "_core.Part", times: npt.NDArray[np.int64], by_session: "npt.NDArray[np.bool_] | bool" = False) -> Any:
     """A session's `as_of` stands for a date, and so does any midnight that comes of daily rows."""
-    dated = (times % DAY == 0) & (by_session | part["daily"])
+    dated = are_whole(times, DAY) & (by_session | part["daily"])
     return (part["time_type"] or TimeType()).column(times, dated)
 
 

@@ -13,6 +13,11 @@ from tickfit._frames import DAY
 UNITS: dict[Literal["s", "ms", "us", "ns"], int] = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 
+def are_whole(times: npt.NDArray[np.int64], unit: int) -> npt.NDArray[np.bool_]:
+    """Which are multiples of the unit. NumPy divides by a constant several times faster than it takes a remainder."""
+    return np.equal(times // unit * unit, times)
+
+
 class TimeType(NamedTuple):
     """Local times have no zone of their own, and were read in `zone`. With the unit of a day they are dates."""
 
@@ -37,8 +42,8 @@ class TimeType(NamedTuple):
     def column(self, times: npt.NDArray[np.int64], dated: npt.NDArray[np.bool_]) -> Any:
         """Nothing is rounded: where the input's unit cannot hold the times, a finer one does."""
         counts = self._counts(times, dated)
-        if self.unit == DAY and not (counts % DAY).any():
+        if self.unit == DAY and are_whole(counts, DAY).all():
             return (counts // DAY).astype("datetime64[D]").astype(object)
-        unit = next(name for name, size in UNITS.items() if size <= self.unit and not (counts % size).any())
-        index = pd.DatetimeIndex((counts // UNITS[unit]).astype(f"datetime64[{unit}]"))
+        unit = next(name for name, size in UNITS.items() if size <= self.unit and are_whole(counts, size).all())
+        index = pd.DatetimeIndex((counts // UNITS[unit]).view(f"datetime64[{unit}]"))
         return index if self.local else index.tz_localize("UTC").tz_convert(self.zone)
