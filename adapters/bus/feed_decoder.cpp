@@ -120,8 +120,8 @@ feed_decoder::feed_decoder(std::string name, const layout& messages, symbol_tabl
   roll_field_ = records_.want("/roll");
 }
 
-feed_message feed_decoder::decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
-                                  std::vector<tick>& out) {
+feed_message feed_decoder::decode(std::string_view first, const std::optional<std::string_view>& second,
+                                  timestamp received, std::vector<tick>& out) {
   if (!second && decode_plain(first, out)) return {.numbers = numbers_};
   return decode_any(first, second, received, out);
 }

@@ -37,7 +37,7 @@ public:
 
   /// Appends a message's ticks to `out`. `second` is its second frame, if it has one; `received` stamps
   /// a tick that has no time.
-  feed_message decode(std::string_view first, std::optional<std::string_view> second, timestamp received,
+  feed_message decode(std::string_view first, const std::optional<std::string_view>& second, timestamp received,
                       std::vector<tick>& out);
 
   /// Goes on with another table, in which the symbols so far have the same numbers.

@@ -36,11 +36,11 @@ public:
   /// Whether a message, before `take`, shows that ticks were lost while no daemon ran.
   [[nodiscard]] bool shows_missed_ticks(const feed_message& message, std::span<const tick> ticks,
                                         const symbol_table& symbols) {
-    const std::optional<restart_seam::loss> found = seam_.see(message, ticks, symbols);
-    if (!found) [[likely]]
+    restart_seam::loss found;
+    if (!seam_.see(message, ticks, symbols, found)) [[likely]]
       return false;
-    counts_.gaps += std::uint64_t{found->ticks > 0};
-    counts_.missing += found->ticks;
+    counts_.gaps += std::uint64_t{found.ticks > 0};
+    counts_.missing += found.ticks;
     return true;
   }
 

@@ -38,17 +38,18 @@ public:
   /// For a daemon that has journalled ticks before. With no places it must take it that some were missed.
   void expect(std::optional<feed_places> before);
 
-  /// Takes a message and its ticks, before any merger.
-  [[nodiscard]] std::optional<loss> see(const feed_message& message, std::span<const tick> ticks,
-                                        const symbol_table& symbols) {
-    if (ticks.empty() || !ticks.back().has_price() || !in_range(ticks.back().time)) return std::nullopt;
-    if (!is_open_) [[likely]] {
-      note_time(ticks.back().time);
-      return std::nullopt;
+  /// Takes a message and its ticks, before any merger. Returns whether it shows a loss, and then sets `found`.
+  [[nodiscard]] bool see(const feed_message& message, std::span<const tick> ticks, const symbol_table& symbols,
+                         loss& found) {
+    if (ticks.empty() || !ticks.back().has_price() || !in_range(ticks.back().time)) return false;
+    bool shows_loss = false;
+    if (is_open_) [[unlikely]] {
+      const std::optional<loss> shown = compare(message, ticks, symbols);
+      shows_loss = shown.has_value();
+      found = shown.value_or(found);
     }
-    const std::optional<loss> found = compare(message, ticks, symbols);
     note_time(ticks.back().time);
-    return found;
+    return shows_loss;
   }
 
   /// Without their numbers. Empty if no tick has come since the last call.

@@ -38,11 +38,14 @@ void feed_socket::replace() {
   }
 }
 
-std::optional<feed_socket::message> feed_socket::receive() {
-  if (!try_receive(socket_, first_)) return std::nullopt;
-  if (!first_.more() || !try_receive(socket_, second_)) return message{first_.to_string_view(), std::nullopt};
+const feed_socket::message* feed_socket::receive() {
+  if (!try_receive(socket_, first_)) return nullptr;
+  received_.first = first_.to_string_view();
+  received_.second.reset();
+  if (!first_.more() || !try_receive(socket_, second_)) return &received_;
   for (bool more = second_.more(); more;) more = try_receive(socket_, discarded_) && discarded_.more();
-  return message{first_.to_string_view(), second_.to_string_view()};
+  received_.second = second_.to_string_view();
+  return &received_;
 }
 
 feed_socket::link_state feed_socket::check_link() {

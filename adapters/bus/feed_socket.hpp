@@ -33,8 +33,8 @@ public:
   /// The context must outlive it.
   feed_socket(zmq::context_t& context, feed_address address);
 
-  /// Empty when nothing is waiting. Frames after the second are discarded.
-  [[nodiscard]] std::optional<message> receive();
+  /// Null when nothing is waiting. Frames after the second are discarded.
+  [[nodiscard]] const message* receive();
 
   /// Readable when `receive` is worth calling; it says nothing of messages already waiting.
   [[nodiscard]] int descriptor() const { return socket_.get(zmq::sockopt::fd); }
@@ -76,6 +76,7 @@ private:
   zmq::message_t first_;
   zmq::message_t second_;
   zmq::message_t discarded_;
+  message received_;
 };
 
 }  // namespace tickfit

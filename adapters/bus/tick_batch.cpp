@@ -67,9 +67,14 @@ const char* read_batch(std::string_view payload, tick_batch& batch) {
   if (head.magic != magic) return "not a batch of version 1";
   batch.run = head.run;
   batch.first_seq = head.first_seq;
+  const auto fetch_ahead = [&payload] {
+    constexpr std::size_t bytes_ahead = 2048;  // Another core wrote the message, perhaps long ago.
+    __builtin_prefetch(payload.data() + std::min(bytes_ahead, payload.size()));
+  };
   if (head.symbols > payload.size()) return wrong_size;
   batch.symbols.resize(head.symbols);
   for (std::string_view& symbol : batch.symbols) {
+    fetch_ahead();
     if (payload.empty()) return wrong_size;
     const auto length = take<std::uint8_t>(payload);
     if (payload.size() < length) return wrong_size;
@@ -79,8 +84,7 @@ const char* read_batch(std::string_view payload, tick_batch& batch) {
   if (payload.size() != std::size_t{head.ticks} * sizeof(record)) return wrong_size;
   batch.ticks.resize(head.ticks);
   for (tick& each : batch.ticks) {
-    constexpr std::size_t bytes_ahead = 1024;  // Another core wrote the message, perhaps long ago.
-    __builtin_prefetch(payload.data() + std::min(bytes_ahead, payload.size()));
+    fetch_ahead();
     const auto read = take<record>(payload);
     if (read.symbol >= head.symbols) return "a tick's symbol is not in the batch's table";
     each = {timestamp{duration{read.time}}, read.price, read.symbol};

@@ -12,15 +12,12 @@ class live_feed {
 public:
   live_feed(zmq::context_t& context, const feed_input& input, symbol_table& symbols, steady_time now);
 
-  /// Replaces `ticks` with those of the next message; empty if none is waiting.
-  [[nodiscard]] std::optional<feed_message> next(timestamp received, std::vector<tick>& ticks) {
-    const auto message = socket.receive();
-    if (!message) return std::nullopt;
+  /// Replaces `ticks` with those of a message from the socket.
+  [[nodiscard]] feed_message decode(const feed_socket::message& frames, timestamp received, std::vector<tick>& ticks) {
     ticks.clear();
-    return decoder.decode(message->first, message->second, received, ticks);
+    return decoder.decode(frames.first, frames.second, received, ticks);
   }
-
-  /// Call it after a run of `next`.
+  /// Call it after a run of messages.
   void note_turn(bool had_ticks, bool drained, steady_time now);
   /// Whether ticks, or malformed messages, have come since the last `check_silence`.
   [[nodiscard]] bool has_news() const noexcept { return arrived_ || decoder.counts().malformed > malformed_seen_; }

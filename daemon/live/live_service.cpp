@@ -109,9 +109,9 @@ void live_service::read_while_warming() {
     for (std::size_t left = most_messages; left > 0 && !from.recording.is_on() && early_->ticks < most_early_ticks;
          --left) {
       const timestamp received = clock_->wall();
-      const std::optional<feed_message> message = from.next(received, ticks_.ticks);
-      if (!message) break;
-      handle(feed, *message, received);
+      const feed_socket::message* const frames = from.socket.receive();
+      if (frames == nullptr) break;
+      handle(feed, from.decode(*frames, received, ticks_.ticks), received);
     }
     from.note_turn(early_->ticks > before, true, now);
   }
@@ -174,11 +174,12 @@ live_service::feed_state live_service::drain(std::size_t feed) {
     }
     if (held_up()) {
       state = feed_state::held_up;
-    } else if (const auto message = from.next(received, ticks_.ticks)) {
+    } else if (const feed_socket::message* const frames = from.socket.receive()) {
+      const feed_message message = from.decode(*frames, received, ticks_.ticks);
       held_up_since_.reset();
       had_prices = had_prices || std::ranges::any_of(ticks_.ticks, &tick::has_price);
       ticks += ticks_.ticks.size();
-      handle(feed, *message, received);
+      handle(feed, message, received);
     } else {
       state = feed_state::drained;
     }
