@@ -133,6 +133,10 @@ public:
     output_->prepare(solve, made, text);
     if (!made.solve && solve.has(flag::closing)) made.solve = std::make_shared<const solve_record>(solve, false);
   }
+  [[nodiscard]] fit_use use_of(const series_info& series, std::size_t place) const override {
+    return output_->use_of(series, place);
+  }
+
   void take(const result& made, std::string_view text) override {
     if (made.what == result::kind::solve) estimates += made.series->fits.size();
     if (made.alert && made.alert->on) ++alerts;
@@ -236,11 +240,17 @@ private:
   bool bars_vary_ = false;
 };
 
+void turn_alerts_off(engine_settings& settings) {
+  settings.defaults.turn_alerts_off();
+  for (symbol_rule& each : settings.rules) each.settings.turn_alerts_off();
+  for (composite_settings& each : settings.composites) each.settings.turn_alerts_off();
+}
+
 }  // namespace
 
 std::string backtest_summary::in_words() const {
-  return fmt::format("{}, {} series, {}, {}", counted(ticks, "tick"), with_commas(series),
-                     counted(estimates, "estimate"), counted(alerts, "alert"));
+  return fmt::format("{}, {} series, {}{}", counted(ticks, "tick"), with_commas(series), counted(estimates, "estimate"),
+                     alerts ? ", " + counted(*alerts, "alert") : "");
 }
 
 backtest_summary run_backtest(backtest_input& input, std::span<const variant> variants, result_consumer& output,
@@ -252,6 +262,8 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
     settings.push_back(each.settings);
     if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
+  const bool with_alerts = options.with_alerts || options.scored || input.repeats_daemon();
+  if (!with_alerts) std::ranges::for_each(settings, turn_alerts_off);
   bookkeeper books(input, output, variants, settings, options.with_extent);
   runner_options running{input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares};
   running.closing_only = options.closing_only && !options.scored;
@@ -263,7 +275,7 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
   backtest_summary summary{first.counts().ticks,
                            books.closings.series(),
                            books.estimates + engines.skipped().estimates,
-                           books.alerts,
+                           with_alerts ? std::optional{books.alerts} : std::nullopt,
                            irregular_in_words(input.counts(), first.counts()),
                            options.scored ? scores.records() : std::vector<forecast_records>{},
                            books.closings.all_flat() ? "the price of every series is flat"

@@ -12,6 +12,7 @@ struct backtest_options {
   std::size_t share = 0;      ///< these two are those of `runner_options`
   std::size_t shares = 1;
   bool with_extent = false;  ///< the summary has one, which takes a pass over the ticks
+  bool with_alerts = true;   ///< else nobody reads them, so they are not watched for unless the run is scored
 };
 
 /// Ticks and series are the first variant's.
@@ -19,7 +20,7 @@ struct backtest_summary {
   std::uint64_t ticks = 0;
   std::size_t series = 0;  ///< that have a sample
   std::uint64_t estimates = 0;
-  std::uint64_t alerts = 0;              ///< that turned on
+  std::optional<std::uint64_t> alerts;   ///< that turned on, if they were watched for
   std::vector<std::string> notes;        ///< what was skipped, and what else the user should know
   std::vector<forecast_records> scores;  ///< by variant, if it was scored
   std::string why_unscored;              ///< if the input or a window rules out any score

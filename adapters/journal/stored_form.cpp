@@ -10,9 +10,21 @@ using namespace byte_fields;
 
 constexpr std::uint64_t stored_form_version = 1;
 
-/// From the lowest bit up.
-constexpr std::array stored_marks{&sample_marks::after_break, &sample_marks::after_gap, &sample_marks::carried,
-                                  &sample_marks::partial, &sample_marks::after_night};
+constexpr unsigned break_bit = 1;
+constexpr unsigned gap_bit = 2;
+constexpr unsigned carried_bit = 4;
+constexpr unsigned partial_bit = 8;
+constexpr unsigned night_bit = 16;
+
+unsigned bits_of(sample_marks marks) noexcept {
+  return (marks.after_break ? break_bit : 0) | (marks.after_gap ? gap_bit : 0) | (marks.carried ? carried_bit : 0) |
+         (marks.partial ? partial_bit : 0) | (marks.after_night ? night_bit : 0);
+}
+
+sample_marks marks_of(unsigned bits) noexcept {
+  return {(bits & break_bit) != 0, (bits & gap_bit) != 0, (bits & carried_bit) != 0, (bits & partial_bit) != 0,
+          (bits & night_bit) != 0};
+}
 
 void put_values(std::string& out, std::span<const double> values) {
   put_number(out, values.size());
@@ -30,11 +42,7 @@ std::vector<double> take_values(std::string_view& bytes) {
 void put_track(std::string& out, const sample_track& track) {
   put_number(out, track.width);
   put_values(out, track.values);
-  for (const sample_marks& marks : track.marks) {
-    unsigned bits = 0;
-    for (unsigned bit = 0; bit < stored_marks.size(); ++bit) bits |= marks.*stored_marks[bit] ? 1U << bit : 0U;
-    out += static_cast<char>(bits);
-  }
+  for (const sample_marks marks : track.marks) out += static_cast<char>(bits_of(marks));
 }
 
 sample_track take_track(std::string_view& bytes) {
@@ -45,11 +53,7 @@ sample_track take_track(std::string_view& bytes) {
   require(std::ranges::all_of(track.values, usable));
   track.marks.resize(track.values.size() / track.width);
   require(track.size() <= bytes.size());
-  for (sample_marks& marks : track.marks) {
-    const unsigned bits = raw_bytes::take<std::uint8_t>(bytes);
-    for (unsigned bit = 0; bits != 0 && bit < stored_marks.size(); ++bit)
-      marks.*stored_marks[bit] = ((bits >> bit) & 1U) != 0;
-  }
+  for (sample_marks& marks : track.marks) marks = marks_of(raw_bytes::take<std::uint8_t>(bytes));
   return track;
 }
 

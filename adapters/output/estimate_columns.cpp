@@ -115,6 +115,19 @@ std::vector<estimate_columns::column> estimate_columns::all(const sweep_tags& ta
   return columns;
 }
 
+fit_use estimate_columns::use_of(const series_info& series, std::size_t place) const {
+  const std::span declared{series.parameters[place]};
+  fit_use use{false, 0};
+  for (const cell& each : cells_) {
+    if (each.fit != series.fits[place]) continue;
+    use.is_read = true;
+    const auto found = std::ranges::find(declared, each.parameter_name, &parameter_declaration::name);
+    const std::ptrdiff_t bit = found - declared.begin();
+    if (bit < std::numeric_limits<std::uint64_t>::digits) use.parameters |= std::uint64_t{1} << bit;
+  }
+  return use;
+}
+
 void append_flags(std::string& out, flag_set flags) {
   const std::size_t start = out.size();
   flags.for_each([&](flag raised) { out.append(out.size() == start ? "" : " ").append(name(raised)); });

@@ -22,6 +22,8 @@ public:
   /// The first is the series, and a column for each swept key follows it.
   [[nodiscard]] std::vector<column> all(const sweep_tags& tags = {}) const;
 
+  /// What the columns show of the fit at a place of this series.
+  [[nodiscard]] fit_use use_of(const series_info& series, std::size_t place) const;
   /// How many cells `write` gives.
   [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
 

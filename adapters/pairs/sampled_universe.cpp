@@ -136,7 +136,7 @@ sampled_universe sample_universe(backtest_input& input, engine_settings settings
   sample_keeper keeper(newest_rows && sampling.step ? *newest_rows + most_carried + 1 : SIZE_MAX);
   sampling.window.reset();
   sampling.fits = {"ou"};  // It is given no samples.
-  sampling.alert_rules.clear();
+  sampling.turn_alerts_off();
   settings.rules.clear();
   settings.composites.clear();
 

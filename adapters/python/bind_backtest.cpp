@@ -49,7 +49,8 @@ struct finished_task final : result_consumer {
                            {.scored = scored || report,
                             .share = part.series_place,
                             .shares = part.series_count,
-                            .with_extent = report.has_value()});
+                            .with_extent = report.has_value(),
+                            .with_alerts = false});
     if (report) report->commit(input, summary);
   }
 
@@ -57,6 +58,10 @@ struct finished_task final : result_consumer {
     if (report) report_writer::prepare(solve, made);
     if (!solve.repeats) packed_row::append(text, columns, solve);
   }
+  [[nodiscard]] fit_use use_of(const series_info& series, std::size_t place) const override {
+    return report ? fit_use{} : columns.use_of(series, place);
+  }
+
   void take(const result& made, std::string_view text) override {
     tables[made.variant].take(made, text);
     if (report) report->take(made);

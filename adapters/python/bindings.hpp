@@ -45,7 +45,10 @@ public:
   void check();
 
 private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  /// By a clock that ticks every few milliseconds, and is several times quicker to read than the exact one.
+  [[nodiscard]] static duration rough_time() noexcept;
+
+  duration last_ = rough_time();
 };
 
 }  // namespace tickfit::python

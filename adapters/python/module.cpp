@@ -61,12 +61,18 @@ py::dict to_dict(const alert& change) {
   return members;
 }
 
+duration signal_watch::rough_time() noexcept {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds{now.tv_sec} + duration{now.tv_nsec};
+}
+
 void signal_watch::check() {
   constexpr std::chrono::milliseconds interval{100};
-  if (std::chrono::steady_clock::now() - last_ < interval) return;
+  if (rough_time() - last_ < interval) return;
   const py::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  last_ = std::chrono::steady_clock::now();
+  last_ = rough_time();
 }
 
 }  // namespace tickfit::python

@@ -57,6 +57,7 @@ public:
       : format_(format), variants_(variants),
         columns_(all_settings(input, variants), input.given, variants.front().tags),
         curves_(input.given.get(keys().curves)), with_closing_(!input.repeats_daemon()),
+        picks_columns_(input.given.has(keys().output_columns)),
         estimates_(format == output_format::columnar ? "" : input.given.get(keys().output)),
         scores_path_(input.given.get(keys().scores)) {
     constexpr std::size_t alerts_in_table = 10;
@@ -76,7 +77,8 @@ public:
   [[nodiscard]] backtest_options options() const noexcept {
     return {.scored = scores_ || report_ || tables_.size() > 1,
             .closing_only = format_ == output_format::table,
-            .with_extent = report_.has_value()};
+            .with_extent = report_.has_value(),
+            .with_alerts = alerts_ || !picks_columns_};
   }
 
   void prepare(const solve_result& solve, result& made, std::string& text) const override {
@@ -89,6 +91,11 @@ public:
         append_json_line(text, tags, [&](json_writer& json) { write_estimate(json, solve, each, curves_); });
     }
     if (report_) report_writer::prepare(solve, made);
+  }
+
+  [[nodiscard]] fit_use use_of(const series_info& series, std::size_t place) const override {
+    const bool has_columns = format_ == output_format::csv || format_ == output_format::columnar;
+    return report_ || !has_columns ? fit_use{} : columns_.use_of(series, place);
   }
 
   void take(const result& made, std::string_view text) override {
@@ -144,7 +151,8 @@ private:
   std::span<const variant> variants_;
   estimate_columns columns_;
   bool curves_;
-  bool with_closing_;      // A daemon publishes no closing estimates, so its repeated run has none in JSON.
+  bool with_closing_;  // A daemon publishes no closing estimates, so its repeated run has none in JSON.
+  bool picks_columns_;
   output_file estimates_;  // as text
   std::unique_ptr<columnar_output> columnar_;
   std::optional<output_file> alerts_;

@@ -5,6 +5,7 @@
 #include "density/node_distribution.hpp"
 #include "density/smoother.hpp"
 #include "numeric/normal_law.hpp"
+#include "numeric/prefetch.hpp"
 #include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
@@ -54,8 +55,8 @@ void smooth(std::span<const float, density_estimator::nodes> shares, const axis&
 value_range sampled_range(const binned_grid<1, density_estimator::nodes>& grid, double any_sample) noexcept {
   std::size_t first = 0;
   std::size_t last = density_estimator::nodes - 2;
-  while (first < last && std::isnan(grid.mean_above(first))) ++first;
-  while (first < last && std::isnan(grid.mean_above(last))) --last;
+  while (first < last && !grid.has_any_above(first)) ++first;
+  while (first < last && !grid.has_any_above(last)) --last;
   const double rounding = 1.0 / grid.node_positions();
   return {std::min(any_sample, grid.axis(0).value(grid.mean_above(first) + rounding)),
           std::max(any_sample, grid.axis(0).value(grid.mean_above(last) - rounding)), 0};
@@ -69,11 +70,17 @@ struct level_spread {
 };
 
 /// Widens the interval of the samples' quantile into one for the law of the price beneath them.
-quantity stationary_quantile(const quantity& sampled, double probability, const level_spread& spread) noexcept {
+quantity stationary_quantile(const quantity& sampled, std::size_t place, const level_spread& spread) noexcept {
+  static const auto heights = [] {
+    auto made = published_probabilities;
+    for (double& each : made) each = normal_height(normal_score(each));
+    return made;
+  }();
+  const double probability = published_probabilities[place];
   if (spread.dependence.stale_legs && probability != 0.5) return {sampled.value};
   // A window of few swings has seen too little of its tails, so the normal law's error stands in.
-  const double normal_se = spread.deviation * std::sqrt(probability * (1 - probability) / spread.effective_samples) /
-                           normal_height(normal_score(probability));
+  const double normal_se =
+      spread.deviation * std::sqrt(probability * (1 - probability) / spread.effective_samples) / heights[place];
   const double offset = sampled.value - spread.mean;
   // The tails are made in the most volatile spells, which a window may lack. Set by simulation.
   constexpr double tail_sensitivity = 5;
@@ -97,9 +104,10 @@ density_estimator::density_estimator(const window_options& window, const density
 
 void density_estimator::advance(const sample_ring& ring) noexcept {
   constexpr std::size_t measures_per_window = 8;
+  prefetch_whole(grid_);
   const auto review = [&] {
     const bool moved = review_due(ring, reviewed_, grid_.axis(0), nodes) && place_grid(ring, reviewed_ == 0);
-    if (moved || ring.head() - measured_ >= ring.size() / measures_per_window) measure_persistence(ring);
+    if (moved || has_aged(ring, measured_, measures_per_window)) measure_persistence(ring);
     return moved;
   };
   cursor_.advance(ring, [&](auto... terms) { bin(ring, terms...); }, review);
@@ -216,7 +224,7 @@ density_estimate density_estimator::solve(const sample_ring& ring) const noexcep
                             window->effective_samples, persistence_};
   const std::array quantiles{&result.q01, &result.q05, &result.q50, &result.q95, &result.q99};
   for (std::size_t i = 0; i < quantiles.size(); ++i) {
-    if (parameter& each = *quantiles[i]) each = stationary_quantile(*each, published_probabilities[i], spread);
+    if (parameter& each = *quantiles[i]) each = stationary_quantile(*each, i, spread);
   }
   result.flags.set(flag::noisy, persistence_.stale_legs);
 

@@ -70,9 +70,15 @@ bool still_serves(const axis& current, const value_range& range, std::size_t nod
          axis_for(range, nodes).spacing >= max_refinement * current.spacing;
 }
 
+bool has_aged(const sample_ring& ring, std::uint64_t since, std::size_t looks_per_window) noexcept {
+  constexpr std::size_t fewest_looks_per_window = 4;
+  const std::size_t worth_a_look = std::min(window_picks::max_picks, ring.size() / fewest_looks_per_window);
+  return ring.head() - since >= std::max(worth_a_look, ring.size() / looks_per_window);
+}
+
 bool review_due(const sample_ring& ring, std::uint64_t reviewed, const axis& levels, std::size_t nodes) noexcept {
   constexpr std::size_t reviews_per_window = 16;
-  return ring.head() - reviewed >= ring.size() / reviews_per_window || !in_middle(levels, ring.newest(), nodes);
+  return has_aged(ring, reviewed, reviews_per_window) || !in_middle(levels, ring.newest(), nodes);
 }
 
 window_picks::window_picks(const sample_ring& ring) noexcept {

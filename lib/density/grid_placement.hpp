@@ -25,8 +25,12 @@ struct value_range {
 /// Whether `current` still holds the range well inside it, and finely enough.
 [[nodiscard]] bool still_serves(const axis& current, const value_range& range, std::size_t nodes) noexcept;
 
-/// Whether a grid should be looked at again: when a sixteenth of the window is new since the sample
-/// `reviewed`, or the newest level is near an end of `levels`.
+/// Whether it is time for another of so many looks at the window, since the last one at that sample. A look costs as
+/// much as a few hundred samples, so a short window gets fewer, but at least four.
+[[nodiscard]] bool has_aged(const sample_ring& ring, std::uint64_t since, std::size_t looks_per_window) noexcept;
+
+/// Whether a grid should be looked at again: when the window has aged since the sample `reviewed`, or the newest level
+/// is near an end of `levels`.
 [[nodiscard]] bool review_due(const sample_ring& ring, std::uint64_t reviewed, const axis& levels,
                               std::size_t nodes) noexcept;
 

@@ -32,11 +32,23 @@ double node_distribution::quantile(double mass) const noexcept {
   const std::span inner_edges = std::span{below_group_}.subspan(1, groups_ - 1);
   const auto group =
       static_cast<std::size_t>(std::ranges::count_if(inner_edges, [mass](double below) { return below < mass; }));
+  // Where in its group the mass runs out cannot be foreseen, so two rounds of four find it with no branch.
   double rest = mass - below_group_[group];
   std::size_t cell = group * group_size;
-  for (const std::size_t last = cell + group_size - 1; cell < last && rest > double{masses_[cell]}; ++cell) {
-    rest -= double{masses_[cell]};
-  }
+  const auto pass = [&](std::size_t width, auto mass_at) {
+    const double first = mass_at(cell);
+    const double second = first + mass_at(cell + width);
+    const std::array passed{0.0, first, second, second + mass_at(cell + 2 * width)};
+    const std::size_t count =
+        std::size_t{rest > passed[1]} + std::size_t{rest > passed[2]} + std::size_t{rest > passed[3]};
+    rest -= passed[count];
+    cell += count * width;
+  };
+  static_assert(group_size == std::size_t{4} * 4);
+  pass(4, [this](std::size_t at) {
+    return (double{masses_[at]} + double{masses_[at + 1]}) + (double{masses_[at + 2]} + double{masses_[at + 3]});
+  });
+  pass(1, [this](std::size_t at) { return double{masses_[at]}; });
   const double share = masses_[cell] > 0 ? std::clamp(rest / double{masses_[cell]}, 0.0, 1.0) : 0;
   return static_cast<double>(cell) - 0.5 + share;
 }

@@ -70,7 +70,7 @@ transition_estimate transition_estimator::solve(const sample_ring& ring) const n
   if (const scaled_law* const night = coming.of_night) {
     set_quantiles(result, night->count(), [&](double probability) -> std::optional<double> {
       if (!(probability > 0 && probability < 1)) return std::nullopt;
-      return level + coming.scale * night->below(probability).quantile;
+      return level + coming.scale * night->quantile(probability);
     });
   } else {
     const step_law law = counts.law_at(level, widening_);

@@ -1,6 +1,7 @@
 #include "tickfit/density/transition_table.hpp"
 
 #include "density/grid_placement.hpp"
+#include "numeric/prefetch.hpp"
 #include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
@@ -15,6 +16,9 @@ transition_table::transition_table(const window_options& window, bool scaled, co
 }
 
 void transition_table::advance(const sample_ring& ring) noexcept {
+  // The levels fill the middle half of their axis.
+  prefetch(std::span{grid_.cells()}.subspan(nodes * nodes / 4, nodes * nodes / 2));
+  prefetch_whole(sums_);
   if (own_scales_) own_scales_->advance(ring);
   cursor_.advance(
       ring, [&](auto... terms) { bin(ring, terms...); },
@@ -108,7 +112,9 @@ void transition_table::add_powers(const grid_type::position* rows, const std::in
   constexpr std::size_t powers = std::tuple_size_v<step_sums>;
   const std::int32_t whole = grid_.node_positions();
   // Each pair's terms for its two nodes are laid out as the sums are, so that adding them vectorises.
+  // The two nodes are listed apart, as one wide addition would partly overlap the last and wait for it.
   std::array<std::int32_t, block_size> lower_nodes;
+  std::array<std::int32_t, block_size> upper_nodes;
   std::array<std::array<std::int32_t, 2 * powers>, block_size> terms;
   const std::size_t padded = whole_vectors(count);
   for (std::size_t i = 0; i < padded; ++i) {
@@ -119,15 +125,15 @@ void transition_table::add_powers(const grid_type::position* rows, const std::in
     const std::int32_t coarse_square = (square + coarse / 2) / coarse;
     const std::int32_t fourth = coarse_square * coarse_square;
     lower_nodes[i] = node;
+    upper_nodes[i] = node + 1;
     terms[i] = {lower, lower * quanta[i], lower * square, lower * fourth,
                 upper, upper * quanta[i], upper * square, upper * fourth};
   }
   for (std::size_t i = 0; i < count; ++i) {
-    step_sums* const sums = sums_.data() + lower_nodes[i];
-    for (std::size_t k = 0; k < powers; ++k) {
-      sums[0][k] += terms[i][k];
-      sums[1][k] += terms[i][powers + k];
-    }
+    step_sums& lower = sums_.data()[lower_nodes[i]];
+    for (std::size_t k = 0; k < powers; ++k) lower[k] += terms[i][k];
+    step_sums& upper = sums_.data()[upper_nodes[i]];
+    for (std::size_t k = 0; k < powers; ++k) upper[k] += terms[i][powers + k];
   }
 }
 

@@ -93,12 +93,13 @@ void bar_reversion::rebuild(const sample_ring& ring) noexcept {
   advance(ring);
 }
 
-void bar_reversion::fit_reversion(const sample_ring& ring, std::span<const lag_table> tables, const bar_steps& steps,
+void bar_reversion::fit_reversion(const sample_ring& ring, const lag_ladder& ladder, const bar_steps& steps,
                                   ou_estimate& result) const noexcept {
   constexpr double least_unaided_persistence = 0.4;
   const two_way_estimate tested = test_.solve(ring);
   std::optional<lag_choice> robust;
-  const status robust_status = ring.size() >= min_samples ? robust.emplace(tables, options_).status() : status::ok;
+  const status robust_status =
+      ring.size() >= min_samples ? robust.emplace(ladder, ring, options_).status() : status::ok;
   // The robust fit's instrument can be too weak where the test still sees persistence.
   if (robust_status != status::ok) robust.reset();
   const double least_persistence = robust_status == status::ok ? too_fast_persistence : least_unaided_persistence;
@@ -132,7 +133,7 @@ void bar_reversion::fit_reversion(const sample_ring& ring, std::span<const lag_t
   }
 }
 
-ou_estimate bar_reversion::solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept {
+ou_estimate bar_reversion::solve(const sample_ring& ring, const lag_ladder& ladder) const noexcept {
   ou_estimate result;
   static_cast<outcome&>(result) = ring.assess(min_bars);
   const auto [good, bad] = volatility_.total(ring, test_);
@@ -140,7 +141,7 @@ ou_estimate bar_reversion::solve(const sample_ring& ring, std::span<const lag_ta
   const bar_steps steps = drops_bad ? good : good + bad;
   result.flags.set(flag::bad_run, drops_bad);
   result.flags.set(flag::few_moves, steps.few_moves());
-  if (result.status == status::ok) fit_reversion(ring, tables, steps, result);
+  if (result.status == status::ok) fit_reversion(ring, ladder, steps, result);
 
   const quantity rate = result.kappa.value_or(quantity{});
   const bool reverts = result.verdict == verdict::reverting;
@@ -155,7 +156,7 @@ ou_estimate bar_reversion::solve(const sample_ring& ring, std::span<const lag_ta
 
 bool bar_reversion::rules_out_reversion(const sample_ring& ring, double p_value) const noexcept {
   if (ring.size() < min_bars) return true;
-  if (test_.solve(ring).p_value.value_or(1) < p_value) return false;
+  if (test_.least_p_value(ring) < p_value) return false;
   const auto segmented = segments_.solve(test_.cleaned());
   return !segmented || segmented->p_value / share_of_level >= p_value;
 }

@@ -17,8 +17,8 @@ public:
 
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
-  /// All but `z`, `window_z` and `kappa_ols`. The `tables` of the robust fit give `sigma`.
-  [[nodiscard]] ou_estimate solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+  /// All but `z`, `window_z` and `kappa_ols`. The robust fit of the `ladder` gives `sigma`.
+  [[nodiscard]] ou_estimate solve(const sample_ring& ring, const lag_ladder& ladder) const noexcept;
   /// From the two tests alone, without the robust fit.
   [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept;
 
@@ -26,7 +26,7 @@ public:
 
 private:
   /// Leaves kappa per step.
-  void fit_reversion(const sample_ring& ring, std::span<const lag_table> tables, const bar_steps& steps,
+  void fit_reversion(const sample_ring& ring, const lag_ladder& ladder, const bar_steps& steps,
                      ou_estimate& result) const noexcept;
 
   window_options options_;

@@ -45,7 +45,7 @@ cir_estimate cir_estimator::solve(const sample_ring& ring) const noexcept {
   cir_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  lag_choice choice(ladder_->tables(ring), options_);
+  lag_choice choice(*ladder_, ring, options_);
   result.status =
       negatives_ > 0 || ladder_->first_table().levels().centre <= 0 ? status::outside_domain : choice.status();
   if (result.status != status::ok) return result;

@@ -1,8 +1,11 @@
 #include "diffusion/event_sums.hpp"
 
+#include "numeric/prefetch.hpp"
+#include "numeric/widest_vectors.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <Eigen/Core>
+#include <cstring>
 
 namespace tickfit {
 namespace {
@@ -66,7 +69,10 @@ event_sums::event_sums(const window_options& options)
   pieces_.reserve(most_pieces(pieces_in_window_));
 }
 
-void event_sums::advance(const sample_ring& ring) noexcept {
+[[gnu::flatten]] void event_sums::advance(const sample_ring& ring) noexcept {
+  prefetch_whole(*this);
+  const bool precedes_a_read = ring.head() % block_size != 0;
+  prefetch(std::span{pieces_}.last(precedes_a_read ? pieces_.size() : std::min<std::size_t>(pieces_.size(), 1)));
   while (const std::optional<print_filter::event> next = filter_.next(ring)) take(*next);
 }
 
@@ -95,7 +101,7 @@ void event_sums::take(const print_filter::event& next) noexcept {
   add_terms(next);
 }
 
-bool event_sums::changes_level(double move, double in_swings) const noexcept {
+[[gnu::noinline]] bool event_sums::changes_level(double move, double in_swings) const noexcept {
   constexpr double fewest_terms = 100;
   constexpr double swing_in_moves = 8;
   constexpr double longest_swing = 64;  // steps
@@ -111,7 +117,7 @@ bool event_sums::changes_level(double move, double in_swings) const noexcept {
 }
 
 /// A stretch that lies in one piece needs no origin any more, so short ones can share a piece.
-void event_sums::fold_short_stretch(std::uint64_t end) noexcept {
+[[gnu::noinline]] void event_sums::fold_short_stretch(std::uint64_t end) noexcept {
   if (!pieces_.back().starts_stretch) return;
   pieces_.back().close_stretch();
   if (pieces_.size() < 2) return;
@@ -122,7 +128,7 @@ void event_sums::fold_short_stretch(std::uint64_t end) noexcept {
   pieces_.pop_back();
 }
 
-void event_sums::open_piece(const print_filter::event& next, bool starts_stretch) noexcept {
+[[gnu::noinline]] void event_sums::open_piece(const print_filter::event& next, bool starts_stretch) noexcept {
   if (pieces_.size() == most_pieces(pieces_in_window_)) pieces_.erase(pieces_.begin());
   const std::size_t held = std::min(events_, longest_reach);
   piece& made = pieces_.emplace_back();
@@ -150,38 +156,46 @@ void event_sums::add_terms(const print_filter::event& next) noexcept {
         last.integral + (now.time - last.time) * ((last.value - newest.origin) + (now.value - newest.origin)) / 2;
   }
   past(0) = now;
-  rung_array counted;
-  rung_array level;
-  rung_array move;
-  rung_array span;
-  rung_array integral;
-#pragma GCC unroll 6
-  for (Eigen::Index rung = 0; rung < counted.size(); ++rung) {
-    const std::size_t events = std::size_t{1} << static_cast<std::size_t>(rung);
-    const bool whole = events_ >= 2 * events;
-    const past_event& start = past(whole ? events : 0);
-    counted[rung] = whole ? 1 : 0;
-    level[rung] = past(whole ? 2 * events : 0).value - newest.origin;
-    move[rung] = now.value - start.value;
-    span[rung] = now.time - start.time;
-    integral[rung] = now.integral - start.integral;
+  // Two rungs at a time are gathered straight into a register. A wider load of them would wait for their stores.
+  using pair = vector_registers<2 * sizeof(double)>::doubles;
+  moments& sums = newest.sums;
+  const double origin = newest.origin;
+  const std::size_t events = events_;
+  const auto back = [&](std::size_t rung, std::size_t times) -> const past_event& {
+    const std::size_t reach = std::size_t{1} << rung;
+    return past_[(events - (events >= 2 * reach ? times * reach : 0)) % history];
+  };
+  const auto is_whole = [events](std::size_t rung) { return events >> rung >= 2 ? 1.0 : 0.0; };
+#pragma GCC unroll 3
+  for (std::size_t rung = 0; rung < rungs; rung += 2) {
+    const auto add = [rung](by_rung& to, pair terms) {
+      pair total;
+      std::memcpy(&total, &to[rung], sizeof total);
+      total += terms;
+      std::memcpy(&to[rung], &total, sizeof total);
+    };
+    const past_event& first = back(rung, 1);
+    const past_event& second = back(rung + 1, 1);
+    const pair level = pair{back(rung, 2).value, back(rung + 1, 2).value} - origin;
+    const pair move = now.value - pair{first.value, second.value};
+    const pair span = now.time - pair{first.time, second.time};
+    const pair integral = now.integral - pair{first.integral, second.integral};
+    const pair move_2 = move * move;
+    add(sums.count, pair{is_whole(rung), is_whole(rung + 1)});
+    add(sums.span, span);
+    add(sums.span_span, span * span);
+    add(sums.move, move);
+    add(sums.integral, integral);
+    add(sums.move_2, move_2);
+    add(sums.move_4, move_2 * move_2);
+    add(sums.level_span, level * span);
+    add(sums.level_move, level * move);
+    add(sums.level_integral, level * integral);
+    add(sums.level_2_span, level * level * span);
+    add(sums.level_move_2, level * move_2);
+    add(sums.level_2_move_2, level * level * move_2);
   }
   ++events_;
-  moments& sums = newest.sums;
-  const rung_array move_2 = move.square();
-  by_rungs(sums.count) += counted;
-  by_rungs(sums.span) += span;
-  by_rungs(sums.span_span) += span.square();
-  by_rungs(sums.move) += move;
-  by_rungs(sums.integral) += integral;
-  by_rungs(sums.move_2) += move_2;
-  by_rungs(sums.move_4) += move_2.square();
-  by_rungs(sums.level_span) += level * span;
-  by_rungs(sums.level_move) += level * move;
-  by_rungs(sums.level_integral) += level * integral;
-  by_rungs(sums.level_2_span) += level.square() * span;
-  by_rungs(sums.level_move_2) += level * move_2;
-  by_rungs(sums.level_2_move_2) += level.square() * move_2;
 }
 
 event_sums::window_totals event_sums::total(const sample_ring& ring) const noexcept {

@@ -1,7 +1,9 @@
 #include "diffusion/hellinger_rows.hpp"
 
 #include "density/smoother.hpp"
+#include "numeric/widest_vectors.hpp"
 
+#include <cstring>
 #include <numbers>
 
 namespace tickfit {
@@ -14,24 +16,23 @@ using table_floats = Eigen::Array<float, lag_table::rows, lag_table::columns>;
 constexpr float max_z = 12;
 
 /// Each row's Σ term z^k, for k = 0..4.
-struct power_sums {
-  void add(row_floats term, const row_floats& z) noexcept {
-    for (row_floats& sum : sums) {
-      sum += term;
-      term *= z;
-    }
-  }
+using power_sums = std::array<row_floats, 5>;
 
-  std::array<row_floats, 5> sums{row_floats::Zero(), row_floats::Zero(), row_floats::Zero(), row_floats::Zero(),
-                                 row_floats::Zero()};
-};
+template <class Floats> void add_powers(std::array<Floats, 5>& sums, const Floats& term, const Floats& z) noexcept {
+  Floats power = term;
+  for (Floats& sum : sums) {
+    sum += power;
+    power *= z;
+  }
+}
 
 /// The terms are roots × exp(-z² / 4), for any z.
 power_sums sum_clamped(const table_floats& roots, const row_floats& first_z, const row_floats& z_step) noexcept {
   power_sums total;
+  total.fill(row_floats::Zero());
   for (Eigen::Index column = 0; column < roots.cols(); ++column) {
     const row_floats z = (first_z + static_cast<float>(column) * z_step).max(-max_z).min(max_z);
-    total.add(roots.col(column) * (-0.25F * z.square()).exp(), z);
+    add_powers<row_floats>(total, roots.col(column) * (-0.25F * z.square()).exp(), z);
   }
   return total;
 }
@@ -45,20 +46,62 @@ power_sums sum_by_ratios(const table_floats& roots, const row_floats& first_z, c
   const row_floats bend = -0.25F * z_step.square();
   const row_floats tilt = -0.5F * middle_z * z_step;
   const row_floats ratio_factor = (2 * bend).exp();
-  row_floats up_ratio = (bend + tilt).exp();
-  row_floats down_ratio = (bend - tilt).exp();
-  row_floats up = (-0.25F * middle_z.square()).exp();
-  row_floats down = up;
+  const row_floats first_up_ratio = (bend + tilt).exp();
+  const row_floats first_down_ratio = (bend - tilt).exp();
+  const row_floats middle_weight = (-0.25F * middle_z.square()).exp();
   power_sums total;
-  for (Eigen::Index away = 0; away < middle; ++away) {
-    total.add(roots.col(middle + away) * up, middle_z + static_cast<float>(away) * z_step);
-    up *= up_ratio;
-    up_ratio *= ratio_factor;
-    down *= down_ratio;
-    down_ratio *= ratio_factor;
-    total.add(roots.col(middle - 1 - away) * down, middle_z - static_cast<float>(away + 1) * z_step);
-  }
+  with_widest_vectors([&]<class Registers>(Registers) {
+    using floats = typename Registers::floats;
+    for (std::size_t row = 0; row < lag_table::rows; row += sizeof(floats) / sizeof(float)) {
+      const auto load = [row](floats& to, const auto& from) { std::memcpy(&to, from.data() + row, sizeof to); };
+      floats centre, step, factor, up_ratio, down_ratio, up, root;  // NOLINT(readability-isolate-declaration)
+      load(centre, middle_z);
+      load(step, z_step);
+      load(factor, ratio_factor);
+      load(up_ratio, first_up_ratio);
+      load(down_ratio, first_down_ratio);
+      load(up, middle_weight);
+      floats down = up;
+      std::array<floats, 5> sums{};
+#pragma GCC unroll 16
+      for (Eigen::Index away = 0; away < middle; ++away) {
+        load(root, roots.col(middle + away));
+        add_powers<floats>(sums, root * up, centre + static_cast<float>(away) * step);
+        up *= up_ratio;
+        up_ratio *= factor;
+        down *= down_ratio;
+        down_ratio *= factor;
+        load(root, roots.col(middle - 1 - away));
+        add_powers<floats>(sums, root * down, centre - static_cast<float>(away + 1) * step);
+      }
+      for (std::size_t k = 0; k < sums.size(); ++k) std::memcpy(total[k].data() + row, &sums[k], sizeof(floats));
+    }
+  });
   return total;
+}
+
+struct row_totals {
+  std::array<std::int32_t, lag_table::rows> weights{};
+  std::array<float, lag_table::rows> sums{};  // of the increments, and of their squares
+  std::array<float, lag_table::rows> squares{};
+};
+
+/// Writes the cells as counts of pairs.
+row_totals read_cells(const lag_table::cell_array& cells, float* __restrict counts) noexcept {
+  row_totals totals;
+  for (std::size_t column = 0; column < lag_table::columns; ++column) {
+    const auto offset = static_cast<float>(static_cast<double>(column) - lag_table::middle_column);
+#pragma GCC unroll 1  // The rows are to make one vector.
+    for (std::size_t row = 0; row < lag_table::rows; ++row) {
+      const std::int32_t cell = cells[column * lag_table::rows + row];
+      const float count = static_cast<float>(cell) / lag_table::pair_weight;
+      counts[column * lag_table::rows + row] = count;
+      totals.weights[row] += cell;
+      totals.sums[row] += count * offset;
+      totals.squares[row] += count * (offset * offset);
+    }
+  }
+  return totals;
 }
 
 }  // namespace
@@ -69,20 +112,18 @@ hellinger_rows::hellinger_rows(const lag_table& table) noexcept {
   Eigen::Array<float, rows, lag_table::columns + 2 * margin> padded;
   padded.leftCols<margin>().setZero();
   padded.rightCols<margin>().setZero();
-  std::array<std::int32_t, rows> weights{};
   float* const counts = padded.col(margin).data();
-  for (std::size_t column = 0; column < lag_table::columns; ++column) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      const std::int32_t cell = table.cells()[column * rows + row];
-      weights[row] += cell;
-      counts[column * rows + row] = static_cast<float>(cell) / lag_table::pair_weight;
-    }
-  }
+  row_totals totals;
+  with_widest_vectors([&](auto) { totals = read_cells(table.cells(), counts); });
+  sums_ = row_floats::Map(totals.sums.data()).cast<double>();
+  squares_ = row_floats::Map(totals.squares.data()).cast<double>();
   smoother::binomial().apply(counts, rows, table.cells().size(), roots_.data());
-  for (float& root : std::span{roots_.data(), table.cells().size()}) root = std::sqrt(root);
+  with_widest_vectors([&](auto) {
+    for (float& root : std::span{roots_.data(), table.cells().size()}) root = std::sqrt(root);
+  });
 
   for (std::size_t row = 0; row < rows; ++row) {
-    const double pairs = static_cast<double>(weights[row]) / lag_table::pair_weight;
+    const double pairs = static_cast<double>(totals.weights[row]) / lag_table::pair_weight;
     pairs_[static_cast<Eigen::Index>(row)] = pairs;
     levels_[static_cast<Eigen::Index>(row)] = pairs > 0 ? table.row_mean(row, pairs) : 0;
   }
@@ -90,16 +131,24 @@ hellinger_rows::hellinger_rows(const lag_table& table) noexcept {
   levels_ = (pairs_ > 0).select(levels_ - mean_level_, 0);
 }
 
+hellinger_rows::plain_line hellinger_rows::least_squares() const noexcept {
+  const double pairs = pairs_.sum();
+  const double mean = sums_.sum() / pairs;
+  const double products = (sums_ * levels_).sum();
+  const double slope = products / (pairs_ * levels_.square()).sum();
+  return {mean, slope, (squares_.sum() - slope * products) / pairs - mean * mean};
+}
+
 [[gnu::flatten]] std::array<hellinger_rows::row_array, 5>
 hellinger_rows::affinity_moments(const row_array& mean, const row_array& variance) const noexcept {
-  const row_array deviation = variance.sqrt();
-  const row_floats z_step = deviation.inverse().cast<float>();
-  const row_floats first_z = ((-lag_table::middle_column - mean) / deviation).cast<float>();
+  const row_array per_deviation = variance.sqrt().inverse();
+  const row_floats z_step = per_deviation.cast<float>();
+  const row_floats first_z = ((-lag_table::middle_column - mean) * per_deviation).cast<float>();
   const row_floats last_z = first_z + float{lag_table::columns - 1} * z_step;
   const bool is_within =
       (last_z.max(-first_z) - max_z).max(0.0F).sum() == 0;  // A sum is vectorised, and a maximum is not.
-  const auto [sums] = is_within ? sum_by_ratios(roots_, first_z, z_step) : sum_clamped(roots_, first_z, z_step);
-  const row_array norm = (pairs_ / deviation * (std::numbers::inv_sqrtpi / std::numbers::sqrt2)).sqrt();
+  const power_sums sums = is_within ? sum_by_ratios(roots_, first_z, z_step) : sum_clamped(roots_, first_z, z_step);
+  const row_array norm = (pairs_ * per_deviation * (std::numbers::inv_sqrtpi / std::numbers::sqrt2)).sqrt();
   std::array<row_array, 5> moments;
   for (std::size_t k = 0; k < moments.size(); ++k) moments[k] = norm * sums[k].cast<double>();
   return moments;

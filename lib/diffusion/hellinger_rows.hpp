@@ -34,10 +34,20 @@ public:
   [[nodiscard]] const row_array& levels() const noexcept { return levels_; }
   [[nodiscard]] double mean_level() const noexcept { return mean_level_; }
 
+  /// The line through the pairs by least squares, and the variance about it.
+  struct plain_line {
+    double intercept;
+    double slope;
+    double variance;
+  };
+  [[nodiscard]] plain_line least_squares() const noexcept;
+
 private:
   Eigen::Array<float, lag_table::rows, lag_table::columns> roots_;  // of the smoothed cells
   row_array pairs_;
   row_array levels_;
+  row_array sums_;  // of the increments, and of their squares
+  row_array squares_;
   double mean_level_ = 0;
 };
 

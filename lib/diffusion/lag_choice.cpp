@@ -19,9 +19,9 @@ double noise_allowance(const lag_fit& fit) noexcept {
 
 }  // namespace
 
-lag_choice::lag_choice(std::span<const lag_table> tables, const window_options& options) noexcept
-    : tables_(tables), averaged_(options.averaged) {
-  for (; rung_ < tables_.size(); ++rung_) {
+lag_choice::lag_choice(const lag_ladder& ladder, const sample_ring& ring, const window_options& options) noexcept
+    : ladder_(&ladder), ring_(&ring), rungs_(lag_ladder::rungs(ring)), averaged_(options.averaged) {
+  for (; rung_ < rungs_; ++rung_) {
     const std::optional<lag_fit>& fit = fit_at(rung_);
     if (!fit) continue;
     chosen_ = *fit;
@@ -32,7 +32,7 @@ lag_choice::lag_choice(std::span<const lag_table> tables, const window_options& 
     }
     if (fit->persistence() < fast_persistence) {
       caveat_ = flag::noise_in_sigma;
-    } else if (!options.bars && rung_ + 1 == tables_.size()) {
+    } else if (!options.bars && rung_ + 1 == rungs_) {
       caveat_ = flag::noise_not_ruled_out;
     } else if (!options.bars) {  // on bars the test would take real short swings for noise
       const std::optional<double> growth = variance_growth();
@@ -44,12 +44,12 @@ lag_choice::lag_choice(std::span<const lag_table> tables, const window_options& 
 }
 
 const std::optional<lag_fit>& lag_choice::fit_at(std::size_t rung) noexcept {
-  for (; fitted_ <= rung; ++fitted_) fits_[fitted_] = fit_lag(tables_[fitted_], averaged_);
+  for (; fitted_ <= rung; ++fitted_) fits_[fitted_] = fit_lag(ladder_->table(*ring_, fitted_), averaged_);
   return fits_[rung];
 }
 
 std::optional<double> lag_choice::variance_growth() noexcept {
-  if (rung_ + 1 == tables_.size()) return std::nullopt;
+  if (rung_ + 1 == rungs_) return std::nullopt;
   const std::optional<lag_fit>& longer = fit_at(rung_ + 1);
   if (!longer) return std::nullopt;
   const double kept = std::pow(std::min(chosen_.persistence(), 1.0), 2);

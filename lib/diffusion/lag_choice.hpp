@@ -13,14 +13,14 @@ namespace tickfit {
 /// needs them.
 class lag_choice {
 public:
-  lag_choice(std::span<const lag_table> tables, const window_options& options) noexcept;
+  lag_choice(const lag_ladder& ladder, const sample_ring& ring, const window_options& options) noexcept;
 
   [[nodiscard]] tickfit::status status() const noexcept { return status_; }
   [[nodiscard]] std::optional<flag> caveat() const noexcept { return caveat_; }
 
   // The rest need the status `ok`.
 
-  [[nodiscard]] const lag_table& table() const noexcept { return tables_[rung_]; }
+  [[nodiscard]] const lag_table& table() const noexcept { return ladder_->table(*ring_, rung_); }
   [[nodiscard]] const lag_fit& fit() const noexcept { return chosen_; }
   /// The fit one rung down, if there is a usable one.
   [[nodiscard]] std::optional<lag_fit> shorter() const noexcept;
@@ -32,7 +32,9 @@ private:
   /// The noise variance one rung up, over what a diffusion free of quote noise would give there.
   [[nodiscard]] std::optional<double> variance_growth() noexcept;
 
-  std::span<const lag_table> tables_;
+  const lag_ladder* ladder_;
+  const sample_ring* ring_;
+  std::size_t rungs_;
   std::array<std::optional<lag_fit>, lag_ladder::max_tables> fits_;
   bool averaged_;
   std::size_t fitted_ = 0;

@@ -32,15 +32,25 @@ bool positive_definite(const Eigen::Matrix3d& matrix) noexcept {
   return matrix(0, 0) > 0 && matrix.topLeftCorner<2, 2>().determinant() > 0 && matrix.determinant() > 0;
 }
 
-/// Newton's method from a cold start, with Fisher scoring wherever the surface is not concave enough.
-[[gnu::flatten]] std::optional<solution> maximise_affinity(const hellinger_rows& rows) noexcept {
-  constexpr int max_steps = 40;
+/// That of least squares, which on ordinary steps is nearly the answer, unless wild ones have widened it.
+Eigen::Vector3d starting_point(const hellinger_rows& rows, double sparse_rows) noexcept {
   constexpr double scale_variance = 4;  // a column is half the increments' robust scale
+  constexpr double widest_variance = 1.6 * scale_variance;
+  constexpr double binning_variance = 1.0 / 6;
+  const hellinger_rows::plain_line line = rows.least_squares();
+  const double variance = (line.variance - binning_variance) / sparse_rows;
+  if (variance > 0 && variance < widest_variance)
+    return {line.intercept, line.slope, std::log(variance + kernel_variance)};
+  return {0, 0, std::log(scale_variance + kernel_variance)};
+}
+
+/// Newton's method, with Fisher scoring wherever the surface is not concave enough.
+[[gnu::flatten]] std::optional<solution> maximise_affinity(const hellinger_rows& rows, Eigen::Vector3d theta) noexcept {
+  constexpr int max_steps = 40;
   constexpr double min_curvature_ratio = 0.1;
   constexpr double tolerance_in_errors = 0.1;
   constexpr double singular = 1e-9;
   const row_array& levels = rows.levels();
-  Eigen::Vector3d theta{0, 0, std::log(scale_variance + kernel_variance)};
   for (int step = 0; step < max_steps; ++step) {
     const double variance = std::exp(theta[2]);
     const double deviation = std::sqrt(variance);
@@ -90,21 +100,21 @@ std::optional<lag_fit> fit_lag(const lag_table& table, bool averaged) noexcept {
   const hellinger_rows rows(table);
   const double pairs = rows.pairs().sum();
   if (pairs < min_pairs) return std::nullopt;
-  const std::optional<solution> best = maximise_affinity(rows);
+  lag_fit fit;
+  fit.lag = static_cast<double>(table.lag());
+  const auto occupied_rows = static_cast<double>((rows.pairs() > 0).count());
+  const double sparse_rows = 1 + fit.sparse_row_pairs() * occupied_rows / pairs;
+  const std::optional<solution> best = maximise_affinity(rows, starting_point(rows, sparse_rows));
   if (!best) return std::nullopt;
   const double variance = std::exp(best->theta[2]);
   if (variance < kernel_variance + min_resolved_variance) return std::nullopt;
 
-  lag_fit fit;
-  fit.lag = static_cast<double>(table.lag());
   fit.pairs = pairs;
   fit.mean_level = table.levels().centre + width * rows.mean_level();
   fit.drift = table.increments().centre + width * best->theta[0];
   fit.slope = best->theta[1];
   fit.misfit = std::max(0.0, 1 - best->affinity / pairs);
 
-  const auto occupied_rows = static_cast<double>((rows.pairs() > 0).count());
-  const double sparse_rows = 1 + fit.sparse_row_pairs() * occupied_rows / pairs;
   // Averaging over a step takes a third of a step from the variance of an increment, but nothing from that
   // of a long sum of them. It leaves the slope alone, because the instrument is a step further back.
   const double built_up = fit.variance_over(fit.lag);

@@ -72,13 +72,13 @@ ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate*
   tick_reversion::answer found;
   ou_estimate& result = found.estimate;
   if (bars_) {
-    result = bars_->solve(ring, ladder_->tables(ring));
+    result = bars_->solve(ring, *ladder_);
     found.is_clean = result.sigma && result.sigma->se;
   } else {
-    found = ticks_->solve(ring, ladder_->tables(ring));
+    found = ticks_->solve(ring, *ladder_);
   }
   if (hedge_test != nullptr) allow_for_hedge(*hedge_test, options_, result);
-  result.window_z = levels_.newest_z(ring);
+  if (ring.size() > 0) result.window_z = quantity{levels_.newest_z(ring)};
   result.z = z_score(ring.newest(), found.noise_variance, result);
   if (result.status != status::warming)
     result.kappa_ols = least_squares_rate(steps_.total(ring, step_terms(ring)), options_.dt);

@@ -42,7 +42,7 @@ pearson_estimate pearson_estimator::solve(const sample_ring& ring) const noexcep
   pearson_estimate result;
   static_cast<outcome&>(result) = ring.assess();
   if (result.status != status::ok) return result;
-  lag_choice choice(ladder_->tables(ring), options_);
+  lag_choice choice(*ladder_, ring, options_);
   result.status = choice.status();
   if (result.status != status::ok) return result;
 

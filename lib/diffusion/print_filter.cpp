@@ -22,7 +22,7 @@ double print_filter::median_move_ahead(const sample_ring& ring) const noexcept {
   return count > 0 ? select_rank(std::span{moves}.first(count), (count - 1) / 2) : 0;
 }
 
-print_filter::ruling print_filter::judge(const sample_ring& ring) noexcept {
+[[gnu::noinline]] print_filter::ruling print_filter::judge(const sample_ring& ring) noexcept {
   constexpr double mean_over_median = 1.2;
   constexpr double leap_in_moves = 12;
   constexpr std::size_t shortest_run = 3;

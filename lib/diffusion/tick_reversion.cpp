@@ -50,8 +50,7 @@ parameter volatility_in(status state, const event_variogram& moves) noexcept {
 
 }  // namespace
 
-tick_reversion::answer tick_reversion::solve(const sample_ring& ring,
-                                             std::span<const lag_table> tables) const noexcept {
+tick_reversion::answer tick_reversion::solve(const sample_ring& ring, const lag_ladder& ladder) const noexcept {
   constexpr double most_zero_steps = 0.05;
   constexpr double coarse_zero_steps = 0.4;
   const double dt = options_.dt;
@@ -62,14 +61,14 @@ tick_reversion::answer tick_reversion::solve(const sample_ring& ring,
   bool by_tables = false;
   bool climbed = false;
   if (result.status == status::ok) {
-    lag_choice choice(tables, options_);
+    lag_choice choice(ladder, ring, options_);
     result.status = choice.status();
     if (result.status == status::ok) {
       report_reversion(ring, options_, choice, choice.fit(), false, result);
       result.sigma = noise_scale(choice, dt);
       climbed = choice.fit().lag > 1;
     }
-    const double zero_share = tables.front().zero_share();
+    const double zero_share = ladder.table(ring, 0).zero_share();
     const bool is_beyond_help = result.status == status::unresolved && is_mostly_rounding(totals, zero_share);
     by_tables =
         !is_beyond_help && reconcile_reversion(ring, dt, events_, totals, result) && zero_share < most_zero_steps;

@@ -19,7 +19,7 @@ public:
 
   void advance(const sample_ring& ring) noexcept { events_.advance(ring); }
   void rebuild(const sample_ring& ring) noexcept { events_.rebuild(ring); }
-  [[nodiscard]] answer solve(const sample_ring& ring, std::span<const lag_table> tables) const noexcept;
+  [[nodiscard]] answer solve(const sample_ring& ring, const lag_ladder& ladder) const noexcept;
 
   void exchange_state(state_archive& archive);
 

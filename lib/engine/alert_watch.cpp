@@ -1,5 +1,7 @@
 #include "engine/alert_watch.hpp"
 
+#include "engine/fit_set.hpp"
+
 #include <array>
 #include <stdexcept>
 
@@ -17,6 +19,10 @@ constexpr double thin_off_share = 0.65;
 
 std::size_t place_of(const series_settings& settings, const alert_rule& rule) {
   return static_cast<std::size_t>(std::ranges::find(settings.fits, rule.fit) - settings.fits.begin());
+}
+
+std::size_t place_of(std::span<const parameter_declaration> declared, std::string_view name) {
+  return static_cast<std::size_t>(std::ranges::find(declared, name, &parameter_declaration::name) - declared.begin());
 }
 
 bool is_plain_name(std::string_view text) noexcept {
@@ -66,6 +72,8 @@ alert_watch::alert_watch(const series_info& series)
   if (settings_->reversion_alert && found != series.fits.end()) {
     reversion_fit_ = found - series.fits.begin();
     needed_fits_ = 1U << *reversion_fit_;
+    score_place_ = place_of(series.parameters[*reversion_fit_], "score");
+    p_value_place_ = place_of(series.parameters[*reversion_fit_], "p_value");
   }
   const auto marked = std::ranges::find_if(series.fits, [](const auto* fit) { return fit->z_of != nullptr; });
   if (settings_->mark && marked != series.fits.end()) {
@@ -73,6 +81,7 @@ alert_watch::alert_watch(const series_info& series)
     needed_fits_ |= 1U << *mark_fit_;
   }
   for (const alert_rule& rule : settings_->alert_rules) needed_fits_ |= 1U << place_of(*settings_, rule);
+  reads_only_verdict_ = !settings_->mark && settings_->alert_rules.empty();
 }
 
 void alert_watch::see_sample(const volatility_stage& volatility, const occasion& now) {
@@ -88,15 +97,17 @@ void alert_watch::see_sample(const volatility_stage& volatility, const occasion&
 
 void alert_watch::test_reversion(const estimate& fitted, const occasion& now) {
   if (fitted.held || fitted.status == status::too_fast) return;
-  const parameter score = fitted["score"];
-  const double p_value = fitted["p_value"].value_or(quantity{1}).value;
+  const parameter& score = fitted.parameters[score_place_];
+  const parameter& chance = fitted.parameters[p_value_place_];
+  const double p_value = chance ? chance->value : 1;
   const bool on = is_on(alert_kind::reversion) ? p_value <= reversion_off_p_value
                                                : p_value < reversion_on_p_value && fitted.verdict == verdict::reverting;
   set(alert_kind::reversion, on, score ? std::optional{score->value} : std::nullopt, now);
 }
 
-std::optional<double> alert_watch::awaited_p_value() const {
-  return is_on(alert_kind::reversion) ? std::nullopt : std::optional{reversion_on_p_value};
+bool alert_watch::rules_out_change(fit_set& fits) const noexcept {
+  return reads_only_verdict_ && reversion_fit_ && !is_on(alert_kind::reversion) &&
+         fits.rules_out_reversion(*reversion_fit_, reversion_on_p_value);
 }
 
 void alert_watch::see_solve(std::span<const estimate> estimates, const occasion& now) {

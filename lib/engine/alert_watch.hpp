@@ -7,6 +7,8 @@
 
 namespace tickfit {
 
+class fit_set;
+
 /// The engine's last stage: which of one series' alerts are on. It tells a sink of each change.
 class alert_watch {
 public:
@@ -34,13 +36,10 @@ public:
   void see_faults(bool has_suspects, bool has_clock_jump, const occasion& now);
   /// A bit for each place among the series' fits.
   [[nodiscard]] std::uint32_t needed_fits() const noexcept { return needed_fits_; }
-  /// The place of the fit behind the reversion alert, if no other alert and no mark reads an estimate.
-  [[nodiscard]] std::optional<std::size_t> only_verdict_fit() const noexcept {
-    return settings_->mark || !settings_->alert_rules.empty() ? std::nullopt : reversion_fit_;
-  }
-  /// While the reversion alert is off: the p-value below which it turns on.
-  [[nodiscard]] std::optional<double> awaited_p_value() const;
-
+  /// Whether no alert but that of reversion reads an estimate, and no mark does.
+  [[nodiscard]] bool reads_only_verdict() const noexcept { return reads_only_verdict_; }
+  /// A test that is cheaper than a refit. True only if that would change no alert.
+  [[nodiscard]] bool rules_out_change(fit_set& fits) const noexcept;
   /// Tells again of each alert that is on, with the time at which it began if that is known.
   void restate(const occasion& now) const;
   /// Turns them off, because the series is going. Those that a `successor` with these settings has too are left to it.
@@ -71,10 +70,13 @@ private:
   std::bitset<first_rule + max_alert_rules> on_;  // the built-in kinds, then the rules
   std::uint32_t needed_fits_ = 0;
   std::optional<std::size_t> reversion_fit_;
+  std::size_t score_place_ = 0;  // these two are among that fit's parameters
+  std::size_t p_value_place_ = 0;
   std::optional<std::size_t> mark_fit_;
   std::string_view split_symbol_;
   std::chrono::sys_days split_date_;
   bool retiring_ = false;
+  bool reads_only_verdict_ = false;
   const series_info* series_;
   const series_settings* settings_;
   std::vector<std::optional<double>> values_;    // when each last changed

@@ -83,7 +83,19 @@ void engine::apply(const event& next) {
 
 void engine::push(std::span<const tick> ticks) {
   if (scheduler_ != nullptr) ++scheduler_->batch;
-  for (const tick& next : ticks) {
+  // Many symbols that take turns do not stay in the cache, so each is asked for some ticks ahead, in two stages.
+  constexpr std::size_t few_symbols = 128;
+  constexpr std::size_t stage = 6;
+  const auto stream_at = [&](std::size_t place) -> const symbol_stream* {
+    return ticks[place].symbol < streams_.size() ? streams_[ticks[place].symbol].get() : nullptr;
+  };
+  const std::size_t looks_ahead_until = streams_.size() > few_symbols ? ticks.size() : 0;
+  for (std::size_t place = 0; place < ticks.size(); ++place) {
+    if (place + 2 * stage < looks_ahead_until) {
+      if (const symbol_stream* const later = stream_at(place + 2 * stage)) later->prefetch_own();
+      if (const symbol_stream* const sooner = stream_at(place + stage)) sooner->prefetch_further();
+    }
+    const tick& next = ticks[place];
     if (next.has_price()) [[likely]] {
       push(next, next.symbol);
     } else if (next.symbol < symbols_.names().size()) {

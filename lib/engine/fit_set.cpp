@@ -172,7 +172,7 @@ void fit_set::hold(flag_set extra, std::uint32_t chosen) {
       continue;
     }
     estimate& result = estimates_[i];
-    members_[i].solver->refresh(*result.ring, members_[i].parameters);
+    members_[i].solver->refresh(*result.ring, members_[i].parameters, members_[i].read);
     result.flags = members_[i].own_flags;
     result.flags |= extra;
     result.held = true;

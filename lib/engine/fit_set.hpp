@@ -21,6 +21,8 @@ public:
     if (ring_.head() % block_size == 0) advance();
   }
 
+  /// Takes in the samples so far, which leaves less for the next solve to do, and changes no result.
+  void advance() noexcept;
   /// Fits the whole of `samples` from scratch; they fill the window.
   void load(std::span<const double> samples, std::span<const sample_marks> marks) noexcept;
   /// The same for one dimension and no marks. Returns how many were `usable`; the others are left out.
@@ -28,6 +30,9 @@ public:
 
   /// Changes the samples in [first, end), and fits the window afresh.
   void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
+  /// Of the fit at `place`, `hold` need renew only the parameters with these bits.
+  void limit_renewal(std::size_t place, std::uint64_t parameters) noexcept { members_[place].read = parameters; }
+
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX);
   /// The same between refits. A spread's ratios stand, and so do the fits that hold, whose last solve must have been of
@@ -58,11 +63,11 @@ private:
     std::unique_ptr<fit> solver;
     std::vector<parameter> parameters;
     flag_set own_flags;  // of its last solve, without the extra ones
+    std::uint64_t read = UINT64_MAX;
   };
 
   [[nodiscard]] bool reads_plain(std::size_t place) const noexcept { return ((plain_fits_ >> place) & 1U) != 0; }
   void make_solvers();
-  void advance() noexcept;
   /// Brings the chosen solvers up to date.
   void update(std::uint32_t chosen) noexcept;
   void solve_member(std::size_t place, flag_set extra);

@@ -29,8 +29,8 @@ std::size_t max_age_of(const series_info& made) noexcept {
 series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std::unique_ptr<estimate_sink> owned_sink)
     : sampler_(*info->settings), needs_positive_(takes_logarithm(info->settings->transform)), info_(std::move(info)),
       settings_(info_->settings.get()), schedule_(*settings_, info_->name), faults_(settings_->window), sink_(&sink),
-      owned_sink_(std::move(owned_sink)), transform_(*settings_, info_->composite),
-      times_(settings_->by_session() ? std::nullopt : settings_->step, settings_->window), alerts_(*info_) {
+      owned_sink_(std::move(owned_sink)), transform_(*settings_, info_->composite), times_(empty_times(*settings_)),
+      alerts_(*info_) {
   const std::size_t legs = info_->composite != nullptr ? info_->composite->legs.size() : 1;
   if (settings_->by_session()) {
     sessions_ = std::make_unique<session_sampler>(*settings_, legs);
@@ -48,11 +48,25 @@ series::series(std::shared_ptr<const series_info> info, estimate_sink& sink, std
   plain_ = !sessions_ && !aligner_ && !marks_ && link_ == nullptr;
 }
 
+sample_times series::empty_times(const series_settings& settings) {
+  return {settings.by_session() ? std::nullopt : settings.step, settings.window};
+}
+
 void series::make_stages() {
   volatility_ = volatility_stage::for_series(*info_);
   link_ = volatility_ ? volatility_->link() : nullptr;
   if (const std::optional<std::size_t> window = settings_->window)
-    fits_.emplace(*info_, *window, forecasts(), transform_.facts());
+    leave_out_unread(fits_.emplace(*info_, *window, forecasts(), transform_.facts()));
+}
+
+void series::leave_out_unread(fit_set& fits) {
+  read_fits_ = UINT32_MAX;
+  if (plain_spread::suits(*info_)) return;  // Its fits lay out the spread, which every row shows.
+  for (std::size_t place = 0; place < info_->fits.size(); ++place) {
+    const fit_use use = sink_->use_of(*info_, place);
+    if (!use.is_read && ((alerts_.needed_fits() >> place) & 1U) == 0) read_fits_ &= ~(1U << place);
+    if (alerts_.reads_only_verdict()) fits.limit_renewal(place, use.parameters);
+  }
 }
 
 void series::push_any(std::size_t leg, timestamp time, double price, timestamp known) {
@@ -95,9 +109,9 @@ void series::push_close(std::size_t leg, std::chrono::sys_days date, double pric
 /// A session is known at its end, however much later the tick came that closed it.
 void series::take_sessions() {
   const timestamp latest = known_;
-  while (const std::optional<price_sample> sample = sessions_->next()) {
+  for (price_sample sample; sessions_->next(sample);) {
     known_ = sessions_->end_of_last();
-    take(*sample, known_);
+    take(sample, known_);
   }
   known_ = std::max(known_, latest);
 }
@@ -147,7 +161,7 @@ void series::take(const price_sample& prices, timestamp until) {
   take_in_hours(prices, marks, {marks.after_break, is_unrelated, may_be_split});
 }
 
-void series::take_in_hours(const price_sample& prices, sample_marks& marks, volatility_stage::sequel after) {
+void series::take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after) {
   const bool has_level = !transform_.awaits_ratios();
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   last_level_ = transform_.level(prices.prices);
@@ -158,7 +172,12 @@ void series::take_in_hours(const price_sample& prices, sample_marks& marks, vola
   as_of_ = prices.time;
   any_step_ = true;
   if (!sample.empty() || keeps_legs_) keep(sample, marks);
-  if (fits_ && schedule_.see_sample(prices.time)) make_due_solve();
+  if (!fits_) return;
+  if (schedule_.see_sample(prices.time)) {
+    make_due_solve();
+  } else if (schedule_.is_due_after(prices.time) && sink_->wants_prompt_solves()) [[unlikely]] {
+    fits_->advance();
+  }
 }
 
 [[gnu::always_inline]] inline void series::keep(std::span<const double> sample, sample_marks marks) {
@@ -197,14 +216,14 @@ void series::keep_for_the_end(kept_samples& kept, std::span<const double> sample
 
 void series::make_due_solve() {
   const timestamp latest = known_;
-  known_ = schedule_.day_end().value_or(known_);
+  if (const std::optional<timestamp>& day_end = schedule_.day_end()) known_ = *day_end;
   schedule_.note_solve();
   if (fits_ && !closing_) {
     ++solves_;
     solved_as_of_ = as_of_;
     const bool is_refit = refits_.see_solve(fits_->source(), settings_->refit, as_of_);
     if (sink_->wants(solves_)) {
-      solve(*fits_, {}, is_refit);
+      solve(*fits_, {}, is_refit, read_fits_);
       alerts_.see_solve(fits_->estimates(), now());
     } else {
       solve_unwanted(*fits_, is_refit);
@@ -215,16 +234,15 @@ void series::make_due_solve() {
 
 void series::solve_unwanted(fit_set& fits, bool is_refit) {
   const std::uint32_t needed = alerts_.needed_fits();
-  const std::optional<std::size_t> verdict_fit = alerts_.only_verdict_fit();
   if (is_refit && refits_.stands() && !sink_->wants_only_closing()) {
     fits.solve({}, needed | fits.holding_fits());  // The solves up to the next refit may be wanted.
   } else if (is_refit) {
     if (needed != 0 && !sink_->wants_alerts()) return;
-    const std::optional<double> p_value = alerts_.awaited_p_value();
-    if (verdict_fit && p_value && fits.rules_out_reversion(*verdict_fit, *p_value)) return;
+    if (alerts_.rules_out_change(fits)) return;
     fits.solve({}, needed);
   } else {
-    const bool reads_nothing_new = needed == 0 || (verdict_fit && (needed & ~fits.holding_fits()) == 0);
+    const bool reads_nothing_new =
+        needed == 0 || (alerts_.reads_only_verdict() && (needed & ~fits.holding_fits()) == 0);
     if (reads_nothing_new || !sink_->wants_alerts()) return;
     fits.hold({}, needed);
   }
@@ -244,9 +262,9 @@ solve_result series::result_of(fit_set& fits) const noexcept {
   return result;
 }
 
-void series::solve(fit_set& fits, flag_set extra, bool is_refit) {
+void series::solve(fit_set& fits, flag_set extra, bool is_refit, std::uint32_t chosen) {
   extra |= faults_.flags();
-  is_refit ? fits.solve(extra) : fits.hold(extra);
+  is_refit ? fits.solve(extra, chosen) : fits.hold(extra, chosen);
   solve_result result = result_of(fits);
   if (!is_refit && (fits.holding_fits() != 0 || keeps_legs_)) result.fitted = refits_.fitted();
   sink_->take(result);

@@ -27,6 +27,12 @@ public:
   [[nodiscard]] bool is_plain() const noexcept { return plain_; }
   [[nodiscard]] bool is_open(timestamp time) { return !hours_ || hours_->ticks.is_open(time); }
 
+  /// Asks for what an ordinary tick reads to be brought into the cache.
+  void prefetch_for_tick() const noexcept {
+    for (const void* const part : std::initializer_list<const void*>{&sampler_, &tasks_, &schedule_, &faults_})
+      __builtin_prefetch(part);
+  }
+
   /// Call it before each task that follows from the events. False if a snapshot that it has loaded had done that one.
   [[nodiscard]] bool counts_task() noexcept { return ++tasks_ > 0; }
   void skip_tasks(std::int64_t count) noexcept { tasks_ = -count; }
@@ -102,14 +108,15 @@ private:
     std::vector<sample_marks> marks;
   };
 
+  [[nodiscard]] static sample_times empty_times(const series_settings& settings);
   /// Makes the stages after the transform, but for the alerts.
   void make_stages();
+  void leave_out_unread(fit_set& fits);
   void push_any(std::size_t leg, timestamp time, double price, timestamp known);
   void take_sessions();
   /// The sample has the prices up to `until`.
   void take(const price_sample& prices, timestamp until);
-  /// It changes the marks in place, since a copy would wait for the stores of their single bytes.
-  void take_in_hours(const price_sample& prices, sample_marks& marks, volatility_stage::sequel after);
+  void take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after);
   /// A hedged spread keeps its legs even while it has no `sample` of its holding.
   void keep(std::span<const double> sample, sample_marks marks);
   void keep_legs(sample_marks marks);
@@ -117,7 +124,7 @@ private:
   void make_due_solve();
   /// Does what alerts, marks and later solves need of a solve that the sink does not want.
   void solve_unwanted(fit_set& fits, bool is_refit);
-  void solve(fit_set& fits, flag_set extra, bool is_refit = true);
+  void solve(fit_set& fits, flag_set extra, bool is_refit = true, std::uint32_t chosen = UINT32_MAX);
   void make_mark(timestamp time);
   /// Restates all that the transform and later stages have of a leg.
   void restate_leg(std::size_t leg, const linear_map& change);
@@ -175,6 +182,7 @@ private:
   kept_samples all_;
   kept_samples all_legs_;
   bool any_step_ = false;
+  std::uint32_t read_fits_ = UINT32_MAX;  // a bit for the place of each that the sink or an alert reads
   std::uint64_t solves_ = 0;
   std::uint64_t adjustments_ = 0;
   double last_level_ = 0;

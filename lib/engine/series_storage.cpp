@@ -144,7 +144,7 @@ void series::lengthen(const stored_series& older) {
   });
   fits_.reset();
   transform_ = sample_transform(*settings_, info_->composite);
-  times_ = sample_times(settings_->by_session() ? std::nullopt : settings_->step, settings_->window);
+  times_ = empty_times(*settings_);
   make_stages();
   load(merged);
   if (!any_step_) open_seam(merged.stored.times.back());
@@ -199,7 +199,7 @@ void series::hedge_afresh(const stored_series& stored) {
                            [this](double level) { return needs_positive_ ? std::exp(level) : level; });
     const timestamp time = stored.times[place];
     gap_pending_ = stored.legs.marks[place].after_gap;
-    sample_marks marks = stored.legs.marks[place];
+    const sample_marks marks = stored.legs.marks[place];
     take_in_hours({time, time, prices, {}}, marks, {marks.after_break});
   }
   closing_ = was_closing;

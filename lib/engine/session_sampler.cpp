@@ -21,13 +21,19 @@ void session_sampler::clear() noexcept {
   last_sample_.reset();
 }
 
-void session_sampler::close(leg_state& leg) {
+inline void session_sampler::add_closed(leg_state& leg, std::chrono::sys_days date, timestamp end, double price) {
   constexpr std::size_t most_waiting = 65536;  // Over two centuries, for a leg whose partner has stopped.
-  if (!leg.open) return;
-  if (leg.closed.size() == most_waiting) leg.closed.pop_front();
-  leg.closed.push_back(*leg.open);
-  leg.last_closed = leg.open->date;
+  if (leg.closed.waiting().size() == most_waiting) leg.closed.pop_front();
+  day_price& added = leg.closed.add();
+  added.date = date;
+  added.end = end;
+  added.price = price;
+  leg.last_closed = date;
   leg.open.reset();
+}
+
+void session_sampler::close(leg_state& leg) {
+  if (leg.open) add_closed(leg, leg.open->date, leg.open->end, leg.open->price);
 }
 
 void session_sampler::advance(std::size_t leg, timestamp time) {
@@ -49,8 +55,7 @@ void session_sampler::push_close(std::size_t leg, std::chrono::sys_days date, do
   leg_state& state = legs_[leg];
   if (state.open && state.open->date < date) close(state);
   if (date <= state.last_closed || (state.open && state.open->date > date)) return;
-  state.open = {date, settings_->calendar().day_on(date).end(), price};
-  close(state);
+  add_closed(state, date, settings_->calendar().day_on(date).end(), price);
 }
 
 void session_sampler::finish(timestamp time) {
@@ -60,31 +65,35 @@ void session_sampler::finish(timestamp time) {
   }
 }
 
-std::optional<price_sample> session_sampler::next() {
+bool session_sampler::line_up_legs() {
   const auto oldest = [](const leg_state& leg) { return leg.closed.front().date; };
   while (std::ranges::none_of(legs_, [](const leg_state& leg) { return leg.closed.empty(); })) {
     const auto [first, last] = std::ranges::minmax_element(legs_, {}, oldest);
-    if (oldest(*first) < oldest(*last)) {  // Another leg had no price on that day.
-      first->closed.pop_front();
-      continue;
-    }
-    const day_price day = first->closed.front();
-    for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
-      prices_[leg] = legs_[leg].closed.front().price;
-      legs_[leg].closed.pop_front();
-    }
-    const bool after_break = last_sample_ && day.date > *last_sample_ + std::chrono::days{settings_->max_gap};
-    last_sample_ = day.date;
-    last_end_ = day.end;
-    return price_sample{day.date, day.date, prices_, {.after_break = after_break}};
+    if (oldest(*first) == oldest(*last)) return true;
+    first->closed.pop_front();
   }
-  return std::nullopt;
+  return false;
+}
+
+bool session_sampler::take_oldest(price_sample& sample) {
+  if (legs_.size() > 1 && !line_up_legs()) return false;
+  const std::chrono::sys_days date = legs_.front().closed.front().date;
+  last_end_ = legs_.front().closed.front().end;
+  double* price = prices_.data();
+  for (leg_state& leg : legs_) {
+    *price++ = leg.closed.front().price;
+    leg.closed.pop_front();
+  }
+  const bool after_break = last_sample_ && date > *last_sample_ + std::chrono::days{settings_->max_gap};
+  last_sample_ = date;
+  sample = {date, date, prices_, {.after_break = after_break}};
+  return true;
 }
 
 void session_sampler::adjust(std::size_t leg, const linear_map& change, timestamp before) noexcept {
   leg_state& state = legs_[leg];
   if (state.open && state.open->end < before) state.open->price = change(state.open->price);
-  for (day_price& each : state.closed) {
+  for (day_price& each : state.closed.waiting()) {
     if (each.end < before) each.price = change(each.price);
   }
 }

@@ -17,7 +17,7 @@ std::uint32_t stable_hash(std::string_view text) noexcept {
 }  // namespace
 
 solve_schedule::solve_schedule(const series_settings& settings, std::string_view series) noexcept
-    : settings_(&settings),
+    : step_(settings.step.value_or(duration::zero())), settings_(&settings),
       offset_(settings.stagger ? static_cast<std::int64_t>(stable_hash(series) % settings.every) : 0),
       samples_to_go_(offset_ > 0 ? offset_ : static_cast<std::int64_t>(settings.every)) {}
 

@@ -19,9 +19,11 @@ public:
   }
   /// Whether samples wait for a solve that fell due before `time`.
   [[nodiscard]] bool is_overdue(timestamp time) const noexcept { return time > owed_after_; }
+  /// Whether a solve on a clock falls due with the sample after this one, and did not with this.
+  [[nodiscard]] bool is_due_after(timestamp time) const noexcept { return time + step_ == due_; }
   void note_solve();
   /// When a solve at the end of a trading day became knowable.
-  [[nodiscard]] std::optional<timestamp> day_end() const noexcept { return day_end_; }
+  [[nodiscard]] const std::optional<timestamp>& day_end() const noexcept { return day_end_; }
   /// Earlier times may follow.
   void rewind() noexcept;
   void exchange_state(state_archive& archive) { archive(due_, owed_after_, samples_to_go_, day_end_); }
@@ -31,6 +33,7 @@ private:
 
   timestamp due_ = timestamp::min();         // and stays so where samples are counted
   timestamp owed_after_ = timestamp::max();  // `due_`, while a sample has had no solve
+  duration step_;
   const series_settings* settings_;
   std::int64_t offset_ = 0;
   std::int64_t samples_to_go_;

@@ -1,8 +1,11 @@
 #include "tickfit/engine/split_watch.hpp"
 
+#include "numeric/log_ratio.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 namespace tickfit {
 namespace {
@@ -22,21 +25,22 @@ std::optional<double> nearest_split_ratio(double size) noexcept {
 
 }  // namespace
 
-std::optional<double> split_watch::judge(double before, double after) noexcept {
+double split_watch::judge(double before, double after) noexcept {
   constexpr std::uint32_t memory = 16;
   constexpr double least_move = 0.35;
   // In usual moves. Volatility indices and the price of gas leap upwards, and reverse splits are mostly large.
   constexpr double least_fall = 8;
   constexpr double least_rise = 14;
-  if (before <= 0 || after <= 0) return std::nullopt;
-  const double move = std::abs(std::log(before / after));
+  if (before <= 0 || after <= 0) return 1;
+  const double move = std::abs(log_ratio(after, before));
   const bool falls = after < before;
   const bool stands_out = move >= least_move && move >= usual_move_ * (falls ? least_fall : least_rise);
   nights_ = std::min(nights_ + 1, memory);
-  usual_move_ += (static_cast<float>(std::min(move, least_move)) - usual_move_) / static_cast<float>(nights_);
-  const std::optional<double> ratio = stands_out ? nearest_split_ratio(std::exp(move)) : std::nullopt;
-  if (!ratio || falls) return ratio;
-  return *ratio >= 2 ? std::optional{1 / *ratio} : std::nullopt;
+  usual_move_ += (static_cast<float>(std::min(move, least_move)) - usual_move_) * (1 / static_cast<float>(nights_));
+  if (!stands_out) return 1;
+  const double ratio = nearest_split_ratio(std::exp(move)).value_or(1);
+  if (falls) return ratio;
+  return ratio >= 2 ? 1 / ratio : 1;
 }
 
 }  // namespace tickfit

@@ -28,6 +28,7 @@ symbol_stream::symbol_stream(std::shared_ptr<const series_settings> clock, tick_
 
 void symbol_stream::add_route(const symbol_route& to) {
   routes_.push_back(to);
+  first_target_ = routes_.front().target;
   const series_settings& settings = *to.target->info().settings;
   const bool ends_days = settings.by_session() || settings.every_session || settings.hours;
   if (ends_days && day_clock_ == nullptr) day_clock_ = &settings;
@@ -126,8 +127,7 @@ void symbol_stream::rewind(timestamp time) {
 }
 
 /// A lone tick at midnight, when a market that is sampled by sessions is shut, can only be a daily bar.
-std::optional<sys_days> symbol_stream::date_of_close(const tick& next) const {
-  if (next.kind == tick_kind::daily) return utc_date(next.time);
+std::optional<sys_days> symbol_stream::date_of_unmarked_close(const tick& next) const {
   if (!clock_->by_session() || !clock_->hours || next.time < last_stamp_ + nearly_a_day) return std::nullopt;
   const trading_day day = clock_->hours->day_at_or_after(next.time);
   if (next.time >= day.open) return std::nullopt;
@@ -135,13 +135,19 @@ std::optional<sys_days> symbol_stream::date_of_close(const tick& next) const {
   return next.time == utc_date(next.time) ? std::optional{utc_date(next.time)} : std::nullopt;
 }
 
+inline void symbol_stream::mark_as_close(gated_tick& next, sys_days date) const {
+  next.time = clock_->calendar().day_on(date).close;
+  next.date = static_cast<std::int32_t>(date.time_since_epoch().count());
+  next.is_daily = true;
+}
+
 void symbol_stream::push_any(const tick& next) {
   end_run();
   gated_tick gated{.time = next.time, .price = next.price, .after_roll = next.after_roll};
-  if (const std::optional<sys_days> date = date_of_close(next)) {
-    gated.time = clock_->calendar().day_on(*date).close;
-    gated.date = static_cast<std::int32_t>(date->time_since_epoch().count());
-    gated.is_daily = true;
+  if (next.kind == tick_kind::daily) {
+    mark_as_close(gated, utc_date(next.time));
+  } else if (const std::optional<sys_days> date = date_of_unmarked_close(next)) {
+    mark_as_close(gated, *date);
   }
   const bool is_alone = next.time >= last_stamp_ + nearly_a_day;
   looks_daily_ = clock_->by_session() && is_alone && last_was_alone_ &&

@@ -2,6 +2,7 @@
 
 #include "engine/series.hpp"
 #include "engine/time_gate.hpp"
+#include "numeric/prefetch.hpp"
 #include "tickfit/engine/split_watch.hpp"
 
 namespace tickfit {
@@ -38,6 +39,13 @@ public:
     } else {
       begin_run(next);
     }
+  }
+  // These two ask for what an ordinary tick reads to be brought into the cache. The second reads what the first brings.
+  void prefetch_own() const noexcept { prefetch(std::span{reinterpret_cast<const char*>(this), hot_bytes}); }
+  void prefetch_further() const noexcept {
+    gate_.prefetch_fingerprint();
+    __builtin_prefetch(routes_.data());
+    if (first_target_ != nullptr) first_target_->prefetch_for_tick();
   }
   /// Its time has reached `time`: held ticks up to then are passed on, and a trading day that ends then is closed.
   void reach(timestamp time);
@@ -93,7 +101,9 @@ private:
   void allow_runs() noexcept;
 
   void push_any(const tick& next);
-  [[nodiscard]] std::optional<std::chrono::sys_days> date_of_close(const tick& next) const;
+  /// Makes it the close of a day.
+  void mark_as_close(gated_tick& next, std::chrono::sys_days date) const;
+  [[nodiscard]] std::optional<std::chrono::sys_days> date_of_unmarked_close(const tick& next) const;
   void pass(const gated_tick& next, timestamp known) override { deliver(next, known); }
   void rewind(timestamp time) override;
   [[gnu::always_inline]] void deliver(const gated_tick& next, timestamp known) {
@@ -143,6 +153,9 @@ private:
   [[nodiscard]] std::chrono::sys_days date_of(const gated_tick& next) const;
   [[nodiscard]] static timestamp sampled_time(const symbol_route& to, const gated_tick& next) noexcept;
 
+  static constexpr std::size_t hot_bytes = 256;
+
+  const series* first_target_ = nullptr;
   bool plain_ = true;  // it is no leg, and has no trading days to follow
   bool run_has_hours_ = false;
   std::uint64_t used_ = 0;  // only for `clock`, so it is no part of a saved state

@@ -47,6 +47,7 @@ public:
     ordinary_from_ = time + least_gap_;
     return true;
   }
+  void prefetch_fingerprint() const noexcept { __builtin_prefetch(&recent_[accepted_ % recent_.size()]); }
   void push(const gated_tick& next, tick_counts& counts, gate_output& out);
 
   /// Passes on the ticks up to `time` that it holds, as something other than a later tick has confirmed them.

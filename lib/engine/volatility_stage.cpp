@@ -41,7 +41,7 @@ volatility_stage::volatility_stage(const series_info& series)
       keeps_scales_(needs_scales(series)), forecaster_(options_for(series)),
       link_(settings_->benchmark().empty() ? nullptr : std::make_unique<benchmark_link>(*settings_)) {}
 
-market_sample volatility_stage::in_calendar(timestamp time, double price) {
+[[gnu::always_inline]] inline market_sample volatility_stage::in_calendar(timestamp time, double price) {
   market_sample sample{.time = time, .price = price, .midnight = time};
   if (settings_->by_session()) return sample;
   // A sample ends its step, so one at midnight belongs to the day before. One at the open of known hours does not.
@@ -58,12 +58,12 @@ market_sample volatility_stage::in_calendar(timestamp time, double price) {
   return sample;
 }
 
-volatility_forecaster::last_move volatility_stage::push_into(volatility_forecaster& target, const market_sample& sample,
-                                                             double& scale) const noexcept {
-  if (!keeps_scales_) return target.push(sample);
-  const double forecast = mix_of_samples(target).is_ready() ? mix_of_samples(target).next() : 0;
+[[gnu::always_inline]] inline volatility_forecaster::last_move
+volatility_stage::push_into(volatility_forecaster& target, const market_sample& sample, double& scale) const noexcept {
+  const variance_mix& before = mix_of_samples(target);
+  const double forecast = keeps_scales_ && before.is_ready() ? before.next() : 0;
   const volatility_forecaster::last_move made = target.push(sample);
-  scale = made.factor * std::sqrt(forecast > 0 ? forecast : mix_of_samples(target).next());
+  if (keeps_scales_) scale = made.factor * std::sqrt(forecast > 0 ? forecast : mix_of_samples(target).next());
   return made;
 }
 

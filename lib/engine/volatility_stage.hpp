@@ -14,9 +14,9 @@ class volatility_stage final : public step_scales {
 public:
   /// How a price follows the one before.
   struct sequel {
-    bool after_break = false;
-    bool is_unrelated = false;  ///< as after a roll: the move is none of the market's
-    bool may_be_split = false;
+    bool after_break : 1 = false;
+    bool is_unrelated : 1 = false;  ///< as after a roll: the move is none of the market's
+    bool may_be_split : 1 = false;
   };
 
   /// Null unless one of the series' fits or alerts reads the forecast. `series` must outlive it.

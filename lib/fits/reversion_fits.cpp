@@ -77,10 +77,12 @@ public:
     return static_cast<const outcome&>(result);
   }
 
-  void refresh(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
+  void refresh(const sample_ring& ring, std::span<parameter> parameters, std::uint64_t read) const noexcept override {
     parameter& window_z = parameters[ou_place("window_z")];
-    if (window_z) window_z = hedge_test_ != nullptr ? window_levels::newest_z_afresh(ring) : estimator().window_z(ring);
-    drop_non_finite(window_z);
+    if (((read >> ou_place("window_z")) & 1U) != 0 && window_z) {
+      window_z->value = hedge_test_ != nullptr ? window_levels::newest_z_afresh(ring) : estimator().window_z(ring);
+      if (!std::isfinite(window_z->value)) window_z.reset();
+    }
     const parameter& mean = parameters[ou_place("mean")];
     if (!mean) return;
     ou_estimate held;

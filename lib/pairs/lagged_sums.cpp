@@ -18,16 +18,18 @@ auto as_lag_array(const lag_values& values) noexcept {
 }
 
 /// The sum of `count` products of the steps that start at `levels` and at `others`, each times its `counted`.
-/// It reads on to a whole number of chunks, where `counted` must be 0.
-double sum_of_step_products(const double* levels, const double* others, const double* counted,
-                            std::size_t count) noexcept {
+/// It reads on to a whole number of chunks, where `counted` must be 0. The first `plain` are known to be 1.
+double sum_of_step_products(const double* levels, const double* others, const double* counted, std::size_t count,
+                            std::size_t plain) noexcept {
   using chunk = Eigen::Array<double, 8, 1>;
   chunk sums = chunk::Zero();
-  for (std::size_t i = 0; i < count; i += chunk::SizeAtCompileTime) {
-    const chunk steps = chunk::Map(levels + i + 1) - chunk::Map(levels + i);
-    const chunk other_steps = chunk::Map(others + i + 1) - chunk::Map(others + i);
-    sums += steps * other_steps * chunk::Map(counted + i);
-  }
+  const auto products_at = [&](std::size_t i) -> chunk {
+    return (chunk::Map(levels + i + 1) - chunk::Map(levels + i)) *
+           (chunk::Map(others + i + 1) - chunk::Map(others + i));
+  };
+  std::size_t i = 0;
+  for (; i + chunk::SizeAtCompileTime <= plain; i += chunk::SizeAtCompileTime) sums += products_at(i);
+  for (; i < count; i += chunk::SizeAtCompileTime) sums += products_at(i) * chunk::Map(counted + i);
   return sums.sum();
 }
 
@@ -115,8 +117,9 @@ double lagged_sums::step_products(std::size_t leg, std::size_t other, std::uint6
   const std::size_t count = end - first;
   const double* const levels = ring_.values(first - 1, leg);
   const double* const others = ring_.values(first - 1, other);
-  if (all_unbroken(ring_, first, count, 1)) return sum_of_step_products(levels, others, leading_ones(count), count);
-  return sum_of_step_products(levels, others, unbroken(ring_, first, count, 1).data(), count);
+  if (all_unbroken(ring_, first, count, 1))
+    return sum_of_step_products(levels, others, leading_ones(count), count, count);
+  return sum_of_step_products(levels, others, unbroken(ring_, first, count, 1).data(), count, 0);
 }
 
 void lagged_sums::advance() noexcept {
@@ -223,7 +226,7 @@ double lagged_sums::squared_steps(const leg_values& weights, std::uint64_t first
     const std::size_t length = shorter + (part < longer_parts ? 1 : 0);
     const double* const levels = ring_.values(first - 1);
     squares[static_cast<Eigen::Index>(part)] =
-        is_plain ? weights[0] * weights[0] * sum_of_step_products(levels, levels, leading_ones(length), length)
+        is_plain ? weights[0] * weights[0] * sum_of_step_products(levels, levels, leading_ones(length), length, length)
                  : squared_steps(weights, first, first + length);
     lengths[static_cast<Eigen::Index>(part)] = static_cast<double>(length);
     first += length;

@@ -12,9 +12,9 @@ double middle_of_three(double first, double second, double third) noexcept {
 
 }  // namespace
 
-void spike_filter::start(const sample_ring& ring) noexcept {
+[[gnu::noinline]] void spike_filter::start(const sample_ring& ring, std::size_t legs) noexcept {
   constexpr double mean_over_median = 1.2;  // of a normal variable's size
-  for (std::size_t leg = 0; leg < legs_; ++leg) {
+  for (std::size_t leg = 0; leg < legs; ++leg) {
     const double* const values = ring.values(next_, leg);
     std::array<double, spike_scale_steps> sizes{};
     for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::abs(values[i + 1] - values[i]);
@@ -43,7 +43,7 @@ std::optional<std::size_t> spike_filter::bad_run_ahead(const sample_ring& ring, 
   return 0;
 }
 
-void spike_filter::clean(const sample_ring& ring, std::size_t leg, sample& out) noexcept {
+double spike_filter::clean(const sample_ring& ring, std::size_t leg, sample_marks& marks) noexcept {
   constexpr double steps_in_a_spike = 4;
   leg_state& state = states_[leg];
   const bool bad = next_ < state.bad_end;
@@ -52,30 +52,28 @@ void spike_filter::clean(const sample_ring& ring, std::size_t leg, sample& out) 
   const double value = bad || std::abs(raw - middle) > steps_in_a_spike * state.step_size ? middle : raw;
   const double size = std::abs(value - state.previous);
   const double least_leap = moves_in_a_leap * state.move_size;
-  out.values[leg] = state.previous = value;
-  out.bad = out.bad || bad;
-  out.leap = out.leap || (least_leap > 0 && size > least_leap);
-  if (out.marks.after_break) return;
+  state.previous = value;
+  if (bad) marks.carried = true;
+  if (least_leap > 0 && size > least_leap) marks.after_gap = true;
+  if (marks.after_break) return value;
   state.step_size += (size - state.step_size) / spike_scale_steps;
-  if (size == 0) return;
+  if (size == 0) return value;
   state.move_size += least_leap > 0 ? (std::min(size, least_leap) - state.move_size) / spike_scale_steps : size;
+  return value;
 }
 
-std::optional<spike_filter::sample> spike_filter::next(const sample_ring& ring) noexcept {
-  if (next_ + (started_ ? 1 : spike_scale_steps) >= ring.head()) return std::nullopt;
-  sample out{.marks = ring.marks(next_)};
-  if (!started_) {
-    start(ring);
-    out.marks.after_break = true;
-  }
-  for (std::size_t leg = 0; leg < legs_; ++leg) {
+bool spike_filter::next(const sample_ring& ring, std::span<double> values, sample_marks& marks) noexcept {
+  if (next_ + (started_ ? 1 : spike_scale_steps) >= ring.head()) return false;
+  marks = {.after_break = ring.marks(next_).after_break || !started_, .after_night = ring.marks(next_).after_night};
+  if (!started_) start(ring, values.size());
+  for (std::size_t leg = 0; leg < values.size(); ++leg) {
     const std::optional<std::size_t> length = bad_run_ahead(ring, leg);
-    if (!length) return std::nullopt;
+    if (!length) return false;
     if (*length > 0) states_[leg].bad_end = next_ + *length;
   }
-  for (std::size_t leg = 0; leg < legs_; ++leg) clean(ring, leg, out);
+  for (std::size_t leg = 0; leg < values.size(); ++leg) values[leg] = clean(ring, leg, marks);
   ++next_;
-  return out;
+  return true;
 }
 
 }  // namespace tickfit

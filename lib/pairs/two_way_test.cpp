@@ -109,8 +109,7 @@ void report_equilibrium(const hedged_window& window, const dickey_fuller_fit& fi
 
 }  // namespace
 
-two_way_test::two_way_test(const window_options& options)
-    : legs_(options.dimension), bars_(options.bars), filter_(legs_) {
+two_way_test::two_way_test(const window_options& options) : legs_(options.dimension), bars_(options.bars) {
   if (legs_ < 1 || legs_ > most_tested_legs) throw std::invalid_argument("the two-way test takes 1 to 8 legs");
   // The newest sample waits in the filter.
   for (std::size_t points = checked(options, min_bars).window - 1; points >= sample_ring::shortest_window;
@@ -118,30 +117,37 @@ two_way_test::two_way_test(const window_options& options)
     rungs_.push_back({lagged_sums(points, legs_)});
 }
 
-void two_way_test::push(leg_values values, sample_marks marks) noexcept {
+void two_way_test::push(std::span<double> values, sample_marks marks) noexcept {
   for (rung& each : rungs_) {
     each.sums.push(values, marks);
-    for (std::size_t leg = 0; leg < legs_; ++leg) each.pending[leg] += values[leg] / samples_per_mean;
+    for (std::size_t leg = 0; leg < values.size(); ++leg) each.pending[leg] += values[leg] / samples_per_mean;
     const std::uint64_t head = each.sums.ring().head();
     if (head % samples_per_mean != 0) return;
     // The step from one mean to the next spans the samples of both.
     const std::uint64_t spanned = std::min<std::uint64_t>(2 * samples_per_mean, head) - 1;
     marks = {.after_break = *each.sums.ring().runs(head - 1) < spanned};
-    values = std::exchange(each.pending, {});
+    for (std::size_t leg = 0; leg < values.size(); ++leg) values[leg] = std::exchange(each.pending[leg], 0);
   }
 }
 
-bool two_way_test::advance_block(const sample_ring& ring) noexcept {
-  while (const std::optional<spike_filter::sample> sample = filter_.next(ring)) {
-    push(sample->values, {.after_break = sample->marks.after_break,
-                          .after_gap = sample->leap,
-                          .carried = sample->bad,
-                          .after_night = sample->marks.after_night});
-    if (cleaned().head() % block_size != 0) continue;
-    for (rung& each : rungs_) each.sums.advance();
-    return true;
+bool two_way_test::clean_block(const sample_ring& ring, std::span<double> values) noexcept {
+  for (sample_marks marks; filter_.next(ring, values, marks);) {
+    push(values, marks);
+    if (cleaned().head() % block_size == 0) return true;
   }
   return false;
+}
+
+bool two_way_test::advance_block(const sample_ring& ring) noexcept {
+  // One leg has a copy of the code to itself, with no loops over legs.
+  const auto clean_one_leg = [&]() __attribute__((flatten)) {
+    double value = 0;
+    return clean_block(ring, {&value, 1});
+  };
+  leg_values values;
+  if (!(legs_ == 1 ? clean_one_leg() : clean_block(ring, std::span{values}.first(legs_)))) return false;
+  for (rung& each : rungs_) each.sums.advance();
+  return true;
 }
 
 void two_way_test::advance(const sample_ring& ring) noexcept {
@@ -151,7 +157,7 @@ void two_way_test::advance(const sample_ring& ring) noexcept {
 
 void two_way_test::restart(const sample_ring& ring) noexcept {
   origin_ = ring.first();
-  filter_ = spike_filter(legs_, origin_);
+  filter_ = spike_filter(origin_);
   for (rung& each : rungs_) {
     each.sums.clear();
     each.pending = {};
@@ -170,6 +176,18 @@ two_way_estimate two_way_test::solve(const sample_ring& ring) const noexcept {
   }
   std::array<lagged_sums::products, most_tested_legs * most_tested_legs> totals;
   return solve_with(ring, totals);
+}
+
+/// The score is the higher of two statistics, over a factor of at least 1. So either bounds it, if that is negative.
+double two_way_test::least_p_value(const sample_ring& ring) const noexcept {
+  if (ring.size() < min_samples || ring.assess().status != status::ok) return 1;
+  std::array<lagged_sums::products, 1> totals;
+  hedged_window window(rungs_.front().sums, totals, 1);
+  for (std::size_t next = 1; next < rungs_.size() && window.wants_coarsening(bars_); ++next)
+    window = hedged_window(rungs_[next].sums, totals, 1);
+  const double forward = fit_dickey_fuller(window.spread, choose_lags(window.spread).lags).t();
+  constexpr double rounding = 1e-9;
+  return std::isfinite(forward) ? two_way_p_value(std::min(forward, 0.0) - rounding, 1) : 0;
 }
 
 two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::totals totals) const noexcept {

@@ -1,6 +1,7 @@
 #include "tickfit/runner/runner.hpp"
 
-#include "runner/worker.hpp"
+#include "runner/result_order.hpp"
+#include "runner/series_sink.hpp"
 
 #include <algorithm>
 
@@ -23,26 +24,6 @@ constexpr std::size_t events_per_sweep_round = 8;
 constexpr std::uint32_t elsewhere = series_scheduler::at_once - 1;
 /// The worker of live series on the caller's thread.
 constexpr std::uint32_t with_caller = series_scheduler::at_once - 2;
-/// For how long a live worker solves before its load is judged again, and the caller's thread before it reads again.
-constexpr std::chrono::milliseconds solving_turn{10};
-
-/// A result whose turn has come.
-struct ready_result {
-  std::uint64_t position;
-  const result_batch* batch;
-  const result_batch::entry* entry;
-};
-
-/// Sorts results that are in order within each run. `bounds` has where each run begins, and then the end.
-void merge_runs(std::vector<ready_result>& ready, std::span<const std::ptrdiff_t> bounds) {
-  const std::size_t runs = bounds.size() - 1;
-  const auto start_of = [&](std::size_t run) { return ready.begin() + bounds[std::min(run, runs)]; };
-  for (std::size_t width = 1; width < runs; width *= 2) {
-    for (std::size_t run = 0; run + width < runs; run += 2 * width)
-      std::ranges::inplace_merge(start_of(run), start_of(run + width), start_of(run + 2 * width), {},
-                                 &ready_result::position);
-  }
-}
 
 /// The events that are applied together.
 struct input_round {
@@ -78,88 +59,7 @@ struct runner::workers {
   std::size_t ordinary = 0;
   std::size_t ordinary_series = 0;
   std::size_t slow_series = 0;
-  std::vector<ready_result> ready;  // these two are scratch
-  std::vector<std::ptrdiff_t> run_bounds;
-};
-
-/// Turns what one series says into results, on that series' thread.
-class runner::series_sink final : public estimate_sink {
-public:
-  series_sink(runner& owner, workspace& space, const series_info& series, std::size_t variant)
-      : owner_(&owner), space_(&space), series_(&series), variant_(variant),
-        on_caller_(&space == &owner.workers_->own) {
-    if (owner.options_.scores != nullptr) forecaster_ = owner.options_.scores->make_forecaster(series);
-  }
-
-  [[nodiscard]] bool wants(std::uint64_t /*seq*/) override {
-    const solve_policy policy = space_->policy;
-    if (policy != solve_policy::none && !(policy == solve_policy::newest && space_->superseded)) {
-      note_solve();
-      return true;
-    }
-    ++space_->skipped.solves;
-    space_->skipped.estimates += series_->fits.size();
-    return false;
-  }
-  [[nodiscard]] bool wants_alerts() override {
-    if (space_->checks_alerts) note_solve();
-    space_->skipped.unchecked += std::uint64_t{!space_->checks_alerts};
-    return space_->checks_alerts;
-  }
-  [[nodiscard]] bool wants_only_closing() override { return owner_->options_.closing_only; }
-  void take(const solve_result& solve) override {
-    const std::size_t text_begin = space_->results.text.size();
-    result made = begin(result::kind::solve);
-    made.time = solve.time;
-    if (forecaster_) made.due_forecasts = forecaster_->see(solve);
-    owner_->consumer_->prepare(solve, made, space_->results.text);
-    add(std::move(made), text_begin);
-  }
-  void alerted(const alert& change) override {
-    result made = begin(result::kind::alert);
-    made.alert = std::make_shared<const alert_record>(change);
-    add(std::move(made), space_->results.text.size());
-  }
-  void marked(const mark& present) override {
-    result made = begin(result::kind::mark);
-    made.mark = std::make_shared<const mark>(present);
-    add(std::move(made), space_->results.text.size());
-  }
-  void described(const solve_result& series) override {
-    result made = begin(result::kind::view);
-    made.view = std::make_shared<const series_view>(series);
-    add(std::move(made), space_->results.text.size());
-  }
-  void retired(std::string_view /*series*/, std::size_t /*series_index*/) override {
-    add(begin(result::kind::retirement), space_->results.text.size());
-  }
-
-private:
-  void note_solve() {
-    if (!owner_->options_.wake) return;
-    const steady_time now = owner_->options_.now();
-    space_->turn_ends = space_->turn_ends.value_or(now + solving_turn);
-    space_->out_of_time = now > space_->turn_ends;
-  }
-  [[nodiscard]] result begin(result::kind what) const {
-    return {what, series_->shared_from_this(), variant_, space_->position};
-  }
-  void add(result made, std::size_t text_begin) {
-    result_batch& batch = space_->results;
-    if (on_caller_ && !owner_->options_.wake) {
-      owner_->deliver(made, batch.text);
-      batch.clear();
-    } else {
-      batch.entries.push_back({std::move(made), text_begin, batch.text.size()});
-    }
-  }
-
-  runner* owner_;
-  workspace* space_;
-  const series_info* series_;
-  std::size_t variant_;
-  bool on_caller_;
-  std::optional<forecaster> forecaster_;
+  result_order order;
 };
 
 /// Deals one engine's series out to the workers.
@@ -171,7 +71,11 @@ public:
   [[nodiscard]] placement place(const series_info& made) override {
     const std::uint32_t chosen = choose_worker(made);
     workspace& space = chosen < workers_->all.size() ? workers_->all[chosen]->space : workers_->own;
-    return {chosen, std::make_unique<series_sink>(*owner_, space, made, variant_)};
+    series_sink::delivery deliver;
+    if (&space == &workers_->own && !owner_->options_.wake)
+      deliver = [owner = owner_](const result& each, std::string_view text) { owner->deliver(each, text); };
+    return {chosen, std::make_unique<series_sink>(made, variant_, owner_->options_, *owner_->consumer_, space,
+                                                  std::move(deliver))};
   }
 
   void post(std::uint32_t to, const series_task& task) override {
@@ -372,9 +276,10 @@ void runner::deliver_live(bool start_slow) {
   }
   here.space.turn_ends.reset();
   here.space.out_of_time = false;
-  const auto deliver_all = [this](const result_batch& batch, bool is_slow) {
-    for (const result_batch::entry& each : batch.entries) {
-      if (!muted_ && !(is_slow && each.made.position <= muted_until_)) deliver(each.made, batch.text_of(each));
+  const auto deliver_all = [this](result_batch& batch, bool is_slow) {
+    for (std::size_t place = 0; place < batch.size(); ++place) {
+      if (!muted_ && !(is_slow && batch.position_of(place) <= muted_until_))
+        deliver(batch.result_at(place), batch.text_at(place));
     }
   };
   deliver_all(workers_->own.results, false);
@@ -387,28 +292,19 @@ void runner::deliver_live(bool start_slow) {
 
 /// Delivers the results of all tasks before `turn`, the first that is not done.
 void runner::deliver_in_order(std::uint64_t turn) {
-  auto& ready = workers_->ready;
-  auto& bounds = workers_->run_bounds;
-  ready.clear();
-  bounds.assign(1, 0);
-  for (const auto& each : workers_->all) {
-    for (result_batch& batch : each->finished) {
-      for (const result_batch::entry& entry : std::span{batch.entries}.subspan(batch.delivered)) {
-        if (entry.made.position >= turn) break;
-        ready.push_back({entry.made.position, &batch, &entry});
-        ++batch.delivered;
-      }
-    }
-    if (std::ssize(ready) > bounds.back()) bounds.push_back(std::ssize(ready));
-  }
-  merge_runs(ready, bounds);
-  for (const auto& [position, batch, entry] : ready) {
-    end_rounds_before(position);
-    deliver(entry->made, batch->text_of(*entry));
+  for (const auto& each : workers_->all) workers_->order.take(each->finished, turn);
+  const std::span ready = workers_->order.sorted();
+  for (std::size_t next = 0; next < ready.size(); ++next) {
+    constexpr std::size_t ahead = 12;  // Other cores wrote the texts, and too many take turns to be foreseen.
+    const result_order::ready_result& later = ready[std::min(next + ahead, ready.size() - 1)];
+    later.batch->prefetch(later.place);
+    const auto [batch, place] = ready[next];
+    end_rounds_before(batch->position_of(place));
+    deliver(batch->result_at(place), batch->text_at(place));
   }
   end_rounds_before(turn);
   for (const auto& each : workers_->all) {
-    while (!each->finished.empty() && each->finished.front().delivered == each->finished.front().entries.size())
+    while (!each->finished.empty() && each->finished.front().delivered == each->finished.front().size())
       each->drop_finished_batch();
     if (each->failure && each->next_position() == turn) std::rethrow_exception(each->failure);
   }
@@ -432,7 +328,7 @@ void runner::set_policy(solve_policy policy) noexcept {
 }
 
 bool runner::has_results() const noexcept {
-  return !workers_->own.results.entries.empty();
+  return !workers_->own.results.empty();
 }
 
 bool runner::full() const noexcept {

@@ -61,7 +61,7 @@ void mark_superseded(std::deque<task_block>& blocks) {
       const series_task& task = each.task;
       if (task.what != action::tick && task.what != action::daily_close) continue;
       const auto leg = legs.try_emplace({task.target, task.leg}, task.settings(), task.time).first;
-      each.superseded = leg->second.supersede(task.time);
+      each.marked_position = each.position() | (leg->second.supersede(task.time) ? queued_task::superseded_bit : 0);
     }
   }
 }

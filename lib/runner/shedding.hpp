@@ -8,11 +8,13 @@
 namespace tickfit {
 
 struct queued_task {
-  static constexpr std::uint64_t last_position = UINT64_MAX >> 1U;
+  static constexpr std::uint64_t superseded_bit = std::uint64_t{1} << 63U;
+
+  [[nodiscard]] std::uint64_t position() const noexcept { return marked_position & ~superseded_bit; }
+  [[nodiscard]] bool is_superseded() const noexcept { return (marked_position & superseded_bit) != 0; }
 
   series_task task;
-  std::uint64_t position : 63;
-  std::uint64_t superseded : 1;
+  std::uint64_t marked_position;
 };
 
 struct task_block {

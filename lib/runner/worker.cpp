@@ -29,7 +29,7 @@ void worker::add_block() {
 std::uint64_t worker::next_position() const noexcept {
   if (busy_ || failure) return job_position_;
   const std::deque<task_block>& blocks = running_.empty() ? waiting_ : running_;
-  return blocks.empty() ? no_position : blocks.front().tasks[blocks.front().next].position;
+  return blocks.empty() ? no_position : blocks.front().tasks[blocks.front().next].position();
 }
 
 duration worker::delay(steady_time now) const noexcept {
@@ -114,8 +114,10 @@ void worker::run_tasks() {
         if (space.results.bytes() >= batch_bytes || space.out_of_time ||
             signal.stopping.load(std::memory_order_relaxed))
           return;
-        space.position = each.position;
-        space.superseded = each.superseded;
+        constexpr std::size_t ahead = 4;  // Another core wrote them.
+        __builtin_prefetch(&block.tasks[std::min(block.next + ahead, block.tasks.size() - 1)].task.value);
+        space.position = each.position();
+        space.superseded = each.is_superseded();
         ++block.next;
         each.task.run();
         ++job_tasks_;
@@ -135,7 +137,7 @@ std::size_t worker::finish() {
   failure = job_failure_;
   job_position_ = space.position;
   skipped = space.skipped;
-  if (!space.results.entries.empty()) {
+  if (!space.results.empty()) {
     finished.push_back(std::move(space.results));
     space.results = std::exchange(spare_batch_, {});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runner/result_batch.hpp"
 #include "runner/shedding.hpp"
 #include "tickfit/runner/runner.hpp"
 
@@ -10,33 +11,6 @@
 #include <unordered_set>
 
 namespace tickfit {
-
-/// Results in the order of their making, with their texts.
-struct result_batch {
-  struct entry {
-    result made;
-    std::size_t text_begin;
-    std::size_t text_end;
-  };
-
-  [[nodiscard]] std::string_view text_of(const entry& each) const noexcept {
-    return {text.data() + each.text_begin, each.text_end - each.text_begin};
-  }
-  /// Roughly, with the records that the entries keep.
-  [[nodiscard]] std::size_t bytes() const noexcept {
-    constexpr std::size_t per_entry = 512;
-    return text.size() + per_entry * entries.size();
-  }
-  void clear() noexcept {
-    entries.clear();
-    text.clear();
-    delivered = 0;
-  }
-
-  std::vector<entry> entries;
-  std::string text;
-  std::size_t delivered = 0;  ///< how many of the entries
-};
 
 /// What a worker's series read and write while they run.
 struct workspace {
@@ -88,9 +62,18 @@ public:
     // Another core read this memory last, and getting it back is the slow part.
     constexpr std::size_t ahead = 16;
     if (tasks.size() + ahead < tasks.capacity()) __builtin_prefetch(tasks.data() + tasks.size() + ahead, 1);
-    tasks.push_back({task, position & queued_task::last_position, 0});
+    // The task has just been written member by member, and one wide copy would wait for those stores.
+    queued_task& added = tasks.emplace_back();
+    added.task.target = task.target;
+    added.task.what = task.what;
+    added.task.leg = task.leg;
+    added.task.date = task.date;
+    added.task.time = task.time;
+    added.task.known = task.known;
+    added.task.value = task.value;
+    added.marked_position = position;
     ++queued_;
-    return tasks.back().task;
+    return added.task;
   }
   /// As `post`, but a tick is dropped if the queue is full, and its series is told of the gap before its next task.
   void post_or_drop(const series_task& task, std::uint64_t position);

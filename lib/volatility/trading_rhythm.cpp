@@ -28,7 +28,7 @@ bool is_on_saturday(timestamp time) noexcept {
 
 }  // namespace
 
-trading_rhythm::passage trading_rhythm::push(const market_sample& next) noexcept {
+[[gnu::flatten]] trading_rhythm::passage trading_rhythm::push(const market_sample& next) noexcept {
   constexpr duration shortest_night = 4h;
   constexpr duration longest_gap = std::chrono::years{10};
   constexpr int steps_in_a_silence = 8;
@@ -61,7 +61,7 @@ trading_rhythm::passage trading_rhythm::push(const market_sample& next) noexcept
   return found;
 }
 
-void trading_rhythm::end_session(const market_sample& next) noexcept {
+[[gnu::noinline]] void trading_rhythm::end_session(const market_sample& next) noexcept {
   constexpr duration shortest_weekend = 36h;
   constexpr duration summer_time = 1h;
   constexpr duration tolerance = 2min;

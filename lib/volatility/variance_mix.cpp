@@ -19,7 +19,7 @@ auto array_of(const moving_averages::values& values) noexcept {
 
 /// Within 2e-7 of exp(x) for |x| <= 0.5, and far closer for the usual |x| of 0.05. Its terms do not wait for each
 /// other.
-by_memory exp_of_small(const by_memory& x) noexcept {
+[[gnu::always_inline]] inline by_memory exp_of_small(const by_memory& x) noexcept {
   const by_memory square = x.square();
   const by_memory low = (1 + x) + square * (1.0 / 2 + x * (1.0 / 6));
   const by_memory high = (1.0 / 24 + x * (1.0 / 120)) + square * (1.0 / 720 + x * (1.0 / 5040));
@@ -146,8 +146,8 @@ void variance_mix::push(double move) noexcept {
   update_next(leverage_factor());
 }
 
-void variance_mix::push_both(variance_mix& first, double first_move, variance_mix& second,
-                             double second_move) noexcept {
+[[gnu::flatten]] void variance_mix::push_both(variance_mix& first, double first_move, variance_mix& second,
+                                              double second_move) noexcept {
   step of_first = first.begin_step(first_move);
   step of_second = second.begin_step(second_move);
   first.learn_leverage(of_first);
@@ -163,7 +163,7 @@ void variance_mix::push_both(variance_mix& first, double first_move, variance_mi
 }
 
 /// A bad print among the first prices would weigh on the slow averages for good, so they start afresh without it.
-void variance_mix::judge_opening(double square) noexcept {
+[[gnu::noinline]] void variance_mix::judge_opening(double square) noexcept {
   constexpr double fewest_moves = 12;
   auto& [moves, largest, second, rest, is_judged] = opening_;
   moves += square > 0 ? 1 : 0;

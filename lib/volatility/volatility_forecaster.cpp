@@ -1,5 +1,6 @@
 #include "tickfit/volatility/volatility_forecaster.hpp"
 
+#include "numeric/log_ratio.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <charconv>
@@ -59,7 +60,10 @@ volatility_forecaster::last_move volatility_forecaster::push(const market_sample
   ++samples_;
   const bool ends_day = made.passage == passage::night || made.passage == passage::new_day;
   if (ends_day && !rhythm_.is_daily()) end_day();
-  if (made.passage == passage::pause || next.is_unrelated) return {};
+  if (made.passage == passage::pause || next.is_unrelated) {
+    made.passage = passage::pause;
+    return made;
+  }
   made.move = move;
   if (made.passage == passage::night) {
     take_night(move, price_ - before);
@@ -69,7 +73,7 @@ volatility_forecaster::last_move volatility_forecaster::push(const market_sample
   return made;
 }
 
-double volatility_forecaster::move_to(double price) noexcept {
+inline double volatility_forecaster::move_to(double price) noexcept {
   if (relative_ && price <= 0) {
     relative_ = false;
     mix_ = changes_;
@@ -82,7 +86,7 @@ double volatility_forecaster::move_to(double price) noexcept {
   const double before = std::exchange(price_, snap_equal(price, price_, price_));
   if (price_ == before) return 0;
   constexpr double largest_return = 700;
-  return relative_ ? std::clamp(std::log(price / before), -largest_return, largest_return) : price - before;
+  return relative_ ? std::clamp(log_ratio(price, before), -largest_return, largest_return) : price - before;
 }
 
 void volatility_forecaster::adjust(const linear_map& change) noexcept {
@@ -95,17 +99,19 @@ void volatility_forecaster::adjust(const linear_map& change) noexcept {
   if (relative_ && samples_ > 0 && price_ <= 0) static_cast<void>(move_to(price_));
 }
 
-void volatility_forecaster::take_step(last_move& made, double change) noexcept {
+[[gnu::always_inline]] inline void volatility_forecaster::take_step(last_move& made, double change) noexcept {
   const std::size_t slot = slot_at(rhythm_.time_of_day());
   made.factor = profile_.factor(slot);
   const double shape = made.factor * made.factor;
-  const double move = made.move / made.factor;
-  if (options_.has_noise && move != 0 && usual_.is_known()) noise_.push(move / std::sqrt(usual_.mean_square()));
+  // A reciprocal need not wait for the move, as a division would.
+  const double per_factor = 1 / made.factor;
+  const double move = made.move * per_factor;
+  if (options_.has_noise && move != 0 && usual_.is_known()) noise_.push(move * (1 / std::sqrt(usual_.mean_square())));
   profile_.add(slot, usual_.push(move) * shape);
   if (!options_.forecasts) return;
-  add_to_block(made.move, shape, 0);
-  if (mix_.is_ready()) of_steps_.add(move / std::sqrt(mix_.next()));
-  relative_ ? variance_mix::push_both(mix_, move, changes_, change / made.factor) : mix_.push(move);
+  if (!options_.horizon.is_one_step()) add_to_block(made.move, shape, 0);
+  if (mix_.is_ready()) of_steps_.add(move * (1 / std::sqrt(mix_.next())));
+  relative_ ? variance_mix::push_both(mix_, move, changes_, change * per_factor) : mix_.push(move);
   session_.push(options_.step ? slot : static_cast<std::size_t>(rhythm_.time_of_day() / shortest_slot), made.move);
 }
 
@@ -115,7 +121,7 @@ void volatility_forecaster::take_night(double move, double change) noexcept {
   constexpr double prior_nights = 5;
   constexpr double most_nights = 100;
   const double variance = night_variance();
-  add_to_block(move, 0, variance);
+  if (!options_.horizon.is_one_step()) add_to_block(move, 0, variance);
   if (!mix_.is_ready() || !(variance > 0)) return;
   const double square = move * move;
   night_worth_ = variance / mix_.level(steps_per_day());
@@ -129,7 +135,6 @@ void volatility_forecaster::take_night(double move, double change) noexcept {
 
 void volatility_forecaster::add_to_block(double move, double shape, double night_variance) noexcept {
   constexpr double longest_block = 64;
-  if (options_.horizon.is_one_step()) return;
   const double length = std::min(horizon_steps(), longest_block);
   if (block_.steps == 0 && mix_.is_ready()) block_.level = mix_.level(length);
   block_.move += move;
@@ -266,8 +271,8 @@ volatility_estimate volatility_forecaster::solve() const noexcept {
                                       {&volatility_estimate::q05, 0.05},
                                       {&volatility_estimate::q95, 0.95},
                                       {&volatility_estimate::q99, 0.99}})
-    result.*member = quantity{deviation * law.below(share).quantile};
-  result.shortfall = quantity{deviation * law.below(shortfall_share).mean};
+    result.*member = quantity{deviation * law.quantile(share)};
+  result.shortfall = quantity{deviation * law.mean_below(shortfall_share)};
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "tickfit/window/robust_scale.hpp"
 
 #include "numeric/order_statistics.hpp"
+#include "numeric/widest_vectors.hpp"
 
 #include <array>
 
@@ -35,6 +36,10 @@ scale_watch::scale_watch(const robust_scale& watched, double tolerance, double n
       drift_(std::max(noise, max_drift_in_scales * watched.scale)) {}
 
 void scale_watch::add(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
+  with_widest_vectors([&](auto) { count_each(values, signs, count); });
+}
+
+void scale_watch::count_each(const double* values, const std::int32_t* signs, std::size_t count) noexcept {
   std::int64_t all = 0;
   std::int64_t inner = 0;
   std::int64_t outer = 0;

@@ -66,7 +66,7 @@ bool sample_ring::try_append_plain(std::span<const double> samples) noexcept {
   std::uint16_t* const new_runs = &runs_[slot];
   std::uint16_t steps = 0;
   for (std::size_t i = 0; i < count; ++i) new_runs[i] = longer_run(run, ++steps);
-  std::fill_n(&marks_[slot], count, std::uint8_t{0});
+  std::fill_n(&marks_[slot], count, sample_marks{});
   if (slot < max_stretch) {
     std::copy_n(values_.data(), max_stretch, &values_[mask_ + 1]);
     std::copy_n(runs_.data(), max_stretch, &runs_[mask_ + 1]);

@@ -95,7 +95,7 @@ TEST_CASE("on bars sigma has an interval only where the steps are normal") {
 
 TEST_CASE("window_z is the newest sample's z-score in every state, on ticks and bars") {
   for (const bool bars : {false, true}) {
-    for (const std::size_t count : {2U, 100U, 777U}) {
+    for (const std::size_t count : {2U, 9U, 64U, 65U, 100U, 300U, 320U, 364U, 777U}) {
       const std::vector<double> samples = ou_samples(count, 0, 1);
       windowed<ou_estimator> made({.window = 300, .bars = bars});
       made.append(samples);

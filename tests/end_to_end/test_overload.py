@@ -18,14 +18,14 @@ def wandering(count):
 
 
 def test_a_slow_fit_sheds_by_delay_and_ends_with_its_newest_solve(bus):
-    flags = ["--fit", "ou,drift", *DRIFT, "--step", "tick", "--window", 500, "--every", 10]
+    flags = ["--fit", "ou,drift", *DRIFT, "--step", "tick", "--window", 500, "--every", 2]
     _, reader, publisher = started(bus, *flags)
     for message in batches_of(wandering(60_000), 0):
         publisher.send(message)
     status = reader.status(lambda status: status["ticks"] == 60_000)
     assert status["shed"] > 0
-    assert (status["shed"] + status["estimates"] // 2, status["overrun"], status["readers"]) == (6000, 0, 1)
-    assert reader.estimates()[-1]["seq"] == 6000
+    assert (status["shed"] + status["estimates"] // 2, status["overrun"], status["readers"]) == (30_000, 0, 1)
+    assert reader.estimates()[-1]["seq"] == 30_000
 
 
 def test_an_interrupted_recording_ends_beside_a_live_publisher(bus, simulated):

@@ -8,7 +8,7 @@ import random
 import subprocess
 
 import pytest
-from harness import TICKFIT
+from harness import TICKFIT, tickfit
 
 DAYS = 90
 # Enough to fill every worker, and for series to share the places of their kept text.
@@ -55,3 +55,53 @@ def test_chosen_columns_are_those_of_the_whole_table_on_any_threads(closes):
     for threads in ("2", "5"):
         chosen = replayed(closes, "--columns", "last,ou_kappa_l*,as_of,ou_flags", "--threads", threads)
         assert list(csv.reader(io.StringIO(chosen))) == wanted
+
+
+def long_and_wide(folder, symbols, days):
+    """The same closes in both shapes, with holes in each spelling and one cell that is no number."""
+    chance = random.Random(symbols)
+    names = [f"S{place}" for place in range(symbols)]
+    prices = [100.0] * symbols
+    long, wide = ["Date,Symbol,Close"], ["Date," + ",".join(names)]
+    for day in range(days):
+        prices = [100 + 0.9 * (price - 100) + chance.gauss(0, 1) for price in prices]
+        cells = [f"{price:.6f}" if day < 9 or chance.random() > 0.03 else chance.choice(["", "NA"]) for price in prices]
+        if day == days - 5:
+            cells[1] = "oops"
+        date = datetime.date(2000, 1, 1) + datetime.timedelta(day)
+        wide.append(f"{date}," + ",".join(cells))
+        long += [f"{date},{name},{cell}" for name, cell in zip(names, cells, strict=True)]
+    paths = folder / "long.csv", folder / "wide.csv"
+    for path, lines in zip(paths, (long, wide), strict=True):
+        path.write_text("\n".join(lines) + "\n")
+    return paths
+
+
+@pytest.mark.parametrize(("symbols", "days"), [(3, 4000), (900, 70)])
+def test_a_wide_table_with_holes_gives_the_rows_of_a_long_one(tmp_path, symbols, days):
+    long, wide = long_and_wide(tmp_path, symbols, days)
+    flags = ["--fit", "ou", "--columns", "last,ou_n,ou_kappa"]
+    wanted = tickfit("replay", long, *flags, "--threads", 1).stdout
+    for threads in (1, 3):
+        done = tickfit("replay", wide, *flags, "--threads", threads)
+        assert done.stdout == wanted
+        assert f"wide.csv:{days - 3}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "names", ["ou_z,ou_kappa", "ou_window_z", "density_q50,volatility_next", "transition_q95", "last"]
+)
+def test_work_that_no_column_needs_is_left_out_and_changes_none(tmp_path, names):
+    _, wide = long_and_wide(tmp_path, 3, 1500)
+    log = tmp_path / "alerts.jsonl"
+    whole = tickfit("replay", wide, "--format", "csv", "--alert-log", log)
+    alerts = log.read_text()
+    assert '"reversion"' in alerts
+    header = ["series", "time", *names.split(",")]
+    wanted = [header, *([row[name] for name in header] for row in csv.DictReader(io.StringIO(whole.stdout)))]
+
+    alone = tickfit("replay", wide, "--columns", names)
+    assert list(csv.reader(io.StringIO(alone.stdout))) == wanted
+    assert "alert" not in alone.stderr
+    with_log = tickfit("replay", wide, "--columns", names, "--alert-log", log)
+    assert (with_log.stdout, log.read_text()) == (alone.stdout, alerts)

@@ -32,7 +32,7 @@ TEST_CASE("regressions from sliding sums equal direct ones, both ways, across br
     for (std::size_t i = 0; i < walk.size(); ++i) {
       const auto at = static_cast<Eigen::Index>(i);
       const leg_values legs{1e4 + 2 * walk[i] + gap[i], i == 999 - static_cast<std::size_t>(window) ? 1e12 : walk[i]};
-      sums.push(legs, {.after_break = i % 9 == 0});
+      sums.push(std::span{legs}.first(2), {.after_break = i % 9 == 0});
       sums.advance();
       levels[at] = legs[0] - 1.5 * legs[1];
       steps[at] = i % 9 == 0 ? 0 : levels[at] - levels[at - 1];
@@ -92,6 +92,19 @@ TEST_CASE("the two-way test gives no verdict on legs that are the same, and refu
   for (const double value : ou_samples(300, 0, 1)) test.push(std::array{value, value});
   CHECK(test.solve().status == status::unresolved);
   CHECK_THROWS_AS(two_way_test({.dimension = 9}), std::invalid_argument);
+}
+
+TEST_CASE("the quick bound never exceeds the p-value, and clears most random walks") {
+  int walks_cleared = 0;
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    const double kappa = std::array{0.0, 0.03, 0.3}[seed % 3];
+    windowed<two_way_test> test({.window = 400, .bars = true});
+    test.append(ou_samples(400 + seed, kappa, seed, {.bounce = seed % 2 == 0 ? 0.0 : 2.0}));
+    const double bound = test.estimator().least_p_value(test.ring());
+    REQUIRE(bound <= test.solve().p_value.value_or(1));
+    walks_cleared += int{kappa == 0 && bound > 0.001};
+  }
+  CHECK(walks_cleared > 90);
 }
 
 }  // namespace

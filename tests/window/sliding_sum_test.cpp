@@ -33,8 +33,9 @@ TEST_CASE("a sliding sum equals the plain sum at every sample, and a spike leave
 }
 
 TEST_CASE("select_rank agrees with sorting, with and without ties") {
-  for (const double price_step : {0.0, 1.0, 1000.0}) {
-    const std::vector<double> values = ou_samples(257, 0.5, 3, {.price_step = price_step});
+  for (const auto& [count, price_step] :
+       {std::pair{257U, 0.0}, {257U, 1.0}, {257U, 1000.0}, {1024U, 0.1}, {1025U, 0.1}}) {
+    const std::vector<double> values = ou_samples(count, 0.5, 3, {.price_step = price_step});
     std::vector<double> sorted = values;
     std::ranges::sort(sorted);
     for (std::size_t rank = 0; rank < values.size(); ++rank) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -84,9 +85,7 @@ public:
   [[nodiscard]] bool has(flag which) const noexcept { return (bits_ & bit(which)) != 0; }
 
   template <class Visit> void for_each(Visit visit) const {
-    for (std::size_t i = 0; i < flag_count; ++i) {
-      if (has(static_cast<flag>(i))) visit(static_cast<flag>(i));
-    }
+    for (std::uint64_t left = bits_; left != 0; left &= left - 1) visit(static_cast<flag>(std::countr_zero(left)));
   }
 
 private:

@@ -119,7 +119,13 @@ public:
   [[nodiscard]] position node_positions() const noexcept { return 1 << fraction_bits_; }
   [[nodiscard]] position last_position() const noexcept { return last_node << fraction_bits_; }
 
-  /// On one axis: the mean place, in nodes, of the samples between `node` and the next; NaN if there are none.
+  /// On one axis: whether any sample lies between `node` and the next.
+  [[nodiscard]] bool has_any_above(std::size_t node) const noexcept
+    requires(Dimension == 1)
+  {
+    return (cells_[2 * node] | cells_[2 * node + 1]) != 0;
+  }
+  /// The mean place of those, in nodes; NaN if there are none.
   [[nodiscard]] double mean_above(std::size_t node) const noexcept
     requires(Dimension == 1)
   {

@@ -19,9 +19,13 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
 
-  /// The tables that the samples so far can bear, shortest lag first.
+  /// How many of the tables the samples so far can bear.
+  [[nodiscard]] static std::size_t rungs(const sample_ring& ring) noexcept;
+  /// One of those, caught up. The shortest lag comes first.
+  [[nodiscard]] const lag_table& table(const sample_ring& ring, std::size_t rung) const noexcept;
+  /// All of those, which costs more.
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept;
-
+  /// For its grid alone.
   [[nodiscard]] const lag_table& first_table() const noexcept { return tables_.front(); }
 
   void exchange_state(state_archive& archive);
@@ -35,6 +39,7 @@ private:
   scale_watch level_watch_;
   window_cursor level_cursor_{0};
   placement_schedule schedule_;
+  block_clock clock_;
 };
 
 }  // namespace tickfit

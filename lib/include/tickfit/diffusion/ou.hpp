@@ -44,8 +44,8 @@ public:
   /// A test that is cheaper than `solve`, for a ring with no `hedge_test`. True only if that would not find reversion
   /// with a p-value below this one.
   [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept;
-  /// As in `solve`, but it needs no `advance` within a block.
-  [[nodiscard]] parameter window_z(const sample_ring& ring) const noexcept { return levels_.newest_z(ring); }
+  /// As in `solve`, but it needs no `advance` within a block. The ring must not be empty.
+  [[nodiscard]] double window_z(const sample_ring& ring) const noexcept { return levels_.newest_z(ring); }
 
   [[nodiscard]] std::span<const lag_table> tables(const sample_ring& ring) const noexcept {
     return ladder_->tables(ring);

@@ -113,6 +113,12 @@ struct mark {
   flag_set flags = {};
 };
 
+/// What a sink reads of one fit's estimates. The rest may be out of date, except in a closing or restored solve.
+struct fit_use {
+  bool is_read = true;
+  std::uint64_t parameters = UINT64_MAX;  ///< a bit for each of the first 64
+};
+
 class estimate_sink {
 public:
   virtual ~estimate_sink() = default;
@@ -128,6 +134,10 @@ public:
   /// Asked of an unwanted solve that is a refit. True promises that no solve is wanted before the closing one, so that
   /// nothing need be fitted for later solves to hold.
   [[nodiscard]] virtual bool wants_only_closing() { return false; }
+  /// Asked a step before a solve. If so, what can be done of it is done then, at a little more cost in all.
+  [[nodiscard]] virtual bool wants_prompt_solves() { return false; }
+  /// Asked once for the place of each of a series' fits, as the series is made.
+  [[nodiscard]] virtual fit_use use_of(const series_info& /*series*/, std::size_t /*place*/) { return {}; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
   virtual void described(const solve_result& /*series*/) {}
   /// Offers each sample of a series whose window is all samples. A sink that returns true keeps it in the series'

@@ -75,6 +75,12 @@ struct series_settings {
   [[nodiscard]] std::string_view benchmark() const;
   [[nodiscard]] fit_context context(std::size_t samples, std::size_t dimension) const noexcept;
 
+  /// Those that cost work, for a run whose alerts nobody reads. No estimate changes.
+  void turn_alerts_off() noexcept {
+    reversion_alert = false;
+    volatility_alert = false;
+    alert_rules.clear();
+  }
   /// Throws std::invalid_argument, naming the setting, if no series of that dimension can have these.
   void check(std::size_t dimension = 1) const;
   bool operator==(const series_settings&) const = default;

@@ -2,8 +2,6 @@
 
 #include "tickfit/core/tick.hpp"
 
-#include <optional>
-
 namespace tickfit {
 
 /// Notices overnight moves of one symbol that have the size of a split. Prices alone cannot tell one from a crash, so
@@ -18,7 +16,7 @@ public:
     const bool overnight = is_overnight(time);
     const double before = price_;
     pass(time, price);
-    return overnight ? judge(before, price).value_or(1) : 1;
+    return overnight ? judge(before, price) : 1;
   }
   /// As `see`, for a price that does not follow a night.
   void pass(timestamp time, double price) noexcept {
@@ -35,7 +33,7 @@ public:
   [[nodiscard]] double last_price() const noexcept { return price_; }
 
 private:
-  [[nodiscard]] std::optional<double> judge(double before, double after) noexcept;
+  [[nodiscard]] double judge(double before, double after) noexcept;
 
   timestamp time_ = earliest_time;
   double price_ = 0;

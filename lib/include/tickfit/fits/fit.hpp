@@ -61,7 +61,9 @@ public:
   [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const = 0;
   /// Renews those `parameters` of an earlier solve that place the newest sample, and from the others alone. It has been
   /// advanced only to the last whole block, and not at all if its ring is a hedged spread's, which is laid out afresh.
-  virtual void refresh(const sample_ring& /*ring*/, std::span<parameter> /*parameters*/) const noexcept {}
+  /// It may leave out those whose bits are not in `read`.
+  virtual void refresh(const sample_ring& /*ring*/, std::span<parameter> /*parameters*/,
+                       std::uint64_t /*read*/) const noexcept {}
   /// A test that is cheaper than a solve. True only if that would not find reversion with a p-value below this one.
   [[nodiscard]] virtual bool rules_out_reversion(const sample_ring& /*ring*/, double /*p_value*/) const noexcept {
     return false;
@@ -122,7 +124,7 @@ struct fit_context {
 
 /// What a fit can be used for. Alerts, scores and pages choose fits by their roles, and never by their names.
 enum class role : std::uint8_t {
-  verdict,     ///< tests one series for reversion, and has `score`
+  verdict,     ///< tests one series for reversion, and has `score` and `p_value`
   half_life,   ///< has `half_life`, and may lead its series' row in an overview
   roughness,   ///< has `hurst`, the exponent of the series' own noise
   volatility,  ///< has `realized_vol`

@@ -52,7 +52,8 @@ public:
 
   lagged_sums(std::size_t window, std::size_t legs);
 
-  void push(const leg_values& sample, sample_marks marks) noexcept { ring_.push({sample.data(), legs_}, marks); }
+  /// `sample` has a value for each leg, and no more.
+  void push(std::span<const double> sample, sample_marks marks) noexcept { ring_.push(sample, marks); }
   /// Due before a read.
   void advance() noexcept;
   void clear() noexcept;

@@ -18,18 +18,12 @@ public:
   /// A leap that is undone within this many samples starts a run of bad ones.
   static constexpr std::size_t longest_bad_run = 5;
 
-  struct sample {
-    leg_values values{};
-    sample_marks marks;
-    bool bad = false;   ///< some leg was in a run of bad values, and has been replaced
-    bool leap = false;  ///< some leg leapt to this value, and stayed
-  };
-
   /// It starts at the ring's sample number `first`.
-  explicit spike_filter(std::size_t legs, std::uint64_t first = 0) noexcept : legs_(legs), next_(first) {}
+  explicit spike_filter(std::uint64_t first = 0) noexcept : next_(first) {}
 
-  /// The next sample, if the ring has enough after it.
-  [[nodiscard]] std::optional<sample> next(const sample_ring& ring) noexcept;
+  /// Gives the next sample, a value for each leg, if the ring has enough after it. In its marks, `carried` says that
+  /// some leg was in a run of bad values and has been replaced, and `after_gap` that some leg leapt to it and stayed.
+  [[nodiscard]] bool next(const sample_ring& ring, std::span<double> values, sample_marks& marks) noexcept;
 
 private:
   struct leg_state {
@@ -39,12 +33,11 @@ private:
     std::uint64_t bad_end = 0;  // the first sample after the latest bad run
   };
 
-  void start(const sample_ring& ring) noexcept;
+  void start(const sample_ring& ring, std::size_t legs) noexcept;
   /// The length of the bad run that starts at the next sample: 0 if none does, and empty if it is too early to say.
   [[nodiscard]] std::optional<std::size_t> bad_run_ahead(const sample_ring& ring, std::size_t leg) const noexcept;
-  void clean(const sample_ring& ring, std::size_t leg, sample& out) noexcept;
+  [[nodiscard]] double clean(const sample_ring& ring, std::size_t leg, sample_marks& marks) noexcept;
 
-  std::size_t legs_;
   std::uint64_t next_;
   bool started_ = false;
   std::array<leg_state, most_tested_legs> states_{};

@@ -42,6 +42,8 @@ public:
   void restart(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   [[nodiscard]] two_way_estimate solve(const sample_ring& ring) const noexcept;
+  /// For one leg: a p-value that `solve` would not go below, at a third of its cost.
+  [[nodiscard]] double least_p_value(const sample_ring& ring) const noexcept;
 
   /// The despiked window, which ends a little before the ring's. In it `carried` marks a sample that replaces a bad
   /// one, and `after_gap` one that was leapt to.
@@ -58,7 +60,10 @@ private:
     leg_values pending{};  // the next rung's sample so far
   };
 
-  void push(leg_values values, sample_marks marks) noexcept;
+  /// It overwrites the `values`.
+  void push(std::span<double> values, sample_marks marks) noexcept;
+  /// Returns whether it has completed a block. `values` is room for one sample.
+  bool clean_block(const sample_ring& ring, std::span<double> values) noexcept;
   [[nodiscard]] two_way_estimate solve_with(const sample_ring& ring, lagged_sums::totals totals) const noexcept;
 
   std::size_t legs_;

@@ -31,6 +31,8 @@ public:
   /// Does the costly part of the work on the series' own thread, so several calls may run at once. It may keep the
   /// solve in `made`, and append to `text`.
   virtual void prepare(const solve_result& solve, result& made, std::string& text) const = 0;
+  /// As that of `estimate_sink`, on any thread.
+  [[nodiscard]] virtual fit_use use_of(const series_info& /*series*/, std::size_t /*place*/) const { return {}; }
   /// On the runner's own thread, with the text that `prepare` wrote.
   virtual void take(const result& made, std::string_view text) = 0;
 

@@ -97,7 +97,6 @@ public:
 
 private:
   class variant_scheduler;
-  class series_sink;
   struct workers;
   struct round_end {
     std::uint64_t position;

@@ -11,6 +11,8 @@ namespace tickfit {
 /// do not count. docs/alerts.md has the test.
 class volatility_alarm {
 public:
+  volatility_alarm() noexcept { squares_.fill(-1); }
+
   /// Call it with each move, after the forecaster has taken it.
   void push(const volatility_forecaster& source, const volatility_forecaster::last_move& made) noexcept;
 
@@ -23,7 +25,7 @@ private:
 
   void judge(double square, double allowance) noexcept;
 
-  std::array<std::uint32_t, history> squares_{};  // the leading half of each one's bits
+  std::array<std::int32_t, whole_vectors(history)> squares_;  // the leading half of each one's bits, or -1 for none
   std::size_t seen_ = 0;
   double evidence_ = 0;
   double recent_ = 0;

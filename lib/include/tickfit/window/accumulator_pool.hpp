@@ -65,7 +65,8 @@ public:
     if (own_) own_->rebuild(ring);
   }
 
-  [[nodiscard]] const Accumulator* operator->() const noexcept { return own_ ? &*own_ : pooled_; }
+  [[nodiscard]] const Accumulator& operator*() const noexcept { return own_ ? *own_ : *pooled_; }
+  [[nodiscard]] const Accumulator* operator->() const noexcept { return &**this; }
 
   void exchange_state(state_archive& archive) { archive(own_); }
 

@@ -40,6 +40,8 @@ public:
   [[nodiscard]] int count() const noexcept { return count_; }
 
 private:
+  void count_each(const double* values, const std::int32_t* signs, std::size_t count) noexcept;
+
   double centre_ = 0;
   double inner_ = 0;
   double outer_ = 0;

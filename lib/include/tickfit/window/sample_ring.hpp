@@ -54,12 +54,13 @@ struct linear_map {
   bool operator==(const linear_map&) const = default;
 };
 
+/// One byte, so that it passes in a register.
 struct sample_marks {
-  bool after_break = false;  ///< no increment or lagged pair may reach back past this sample
-  bool after_gap = false;    ///< ticks were lost on the way to it
-  bool carried = false;      ///< it had no fresh tick
-  bool partial = false;      ///< some of its legs had none
-  bool after_night = false;  ///< the break before it was long enough for the level to have changed
+  bool after_break : 1 = false;  ///< no increment or lagged pair may reach back past this sample
+  bool after_gap : 1 = false;    ///< ticks were lost on the way to it
+  bool carried : 1 = false;      ///< it had no fresh tick
+  bool partial : 1 = false;      ///< some of its legs had none
+  bool after_night : 1 = false;  ///< the break before it was long enough for the level to have changed
 };
 
 /// What an estimator must know of its samples.
@@ -102,11 +103,9 @@ public:
     }
     const bool starts_run = marks.after_break || head_ == 0;
     store(runs_.data(), slot, starts_run ? std::uint16_t{0} : longer_run(*runs(head_ - 1), 1));
-    marks_[slot] = static_cast<std::uint8_t>((marks.after_break ? break_bit : 0) | (marks.after_gap ? gap_bit : 0) |
-                                             (marks.carried ? carried_bit : 0) | (marks.partial ? partial_bit : 0) |
-                                             (marks.after_night ? night_bit : 0));
-    if (head_ >= window_) count_marks(marks_[(head_ - window_) & mask_], -1);
-    count_marks(marks_[slot], +1);
+    marks_[slot] = marks;
+    if (breaks_ + gaps_ + carried_ != 0 && head_ >= window_) count_marks(marks_[(head_ - window_) & mask_], -1);
+    count_marks(marks, +1);
     ++head_;
   }
 
@@ -131,11 +130,7 @@ public:
   /// For each sample from `index` on, how many steps lead up to it without a break (at most `longest_run`).
   [[nodiscard]] const std::uint16_t* runs(std::uint64_t index) const noexcept { return runs_.data() + (index & mask_); }
 
-  [[nodiscard]] sample_marks marks(std::uint64_t index) const noexcept {
-    const unsigned bits = marks_[index & mask_];
-    return {(bits & break_bit) != 0, (bits & gap_bit) != 0, (bits & carried_bit) != 0, (bits & partial_bit) != 0,
-            (bits & night_bit) != 0};
-  }
+  [[nodiscard]] sample_marks marks(std::uint64_t index) const noexcept { return marks_[index & mask_]; }
 
   /// The status and flags that hold for any fit of this window that needs `enough` samples.
   [[nodiscard]] outcome assess(std::size_t enough = min_samples) const noexcept;
@@ -143,12 +138,6 @@ public:
   void exchange_state(state_archive& archive);
 
 private:
-  static constexpr unsigned break_bit = 1;
-  static constexpr unsigned gap_bit = 2;
-  static constexpr unsigned carried_bit = 4;
-  static constexpr unsigned partial_bit = 8;
-  static constexpr unsigned night_bit = 16;
-
   [[nodiscard]] std::size_t plane_size() const noexcept { return mask_ + 1 + max_stretch; }
 
   static std::uint16_t longer_run(std::uint16_t run, std::uint16_t steps) noexcept {
@@ -161,19 +150,18 @@ private:
     if (slot < max_stretch) plane[slot + mask_ + 1] = value;
   }
 
-  void count_marks(unsigned marks, int sign) noexcept {
-    breaks_ += (marks & break_bit) != 0 ? sign : 0;
-    gaps_ += (marks & gap_bit) != 0 ? sign : 0;
-    carried_ += (marks & carried_bit) != 0 ? sign : 0;
+  void count_marks(sample_marks marks, int sign) noexcept {
+    breaks_ += marks.after_break ? sign : 0;
+    gaps_ += marks.after_gap ? sign : 0;
+    carried_ += marks.carried ? sign : 0;
   }
-
   bool try_append_plain(std::span<const double> samples) noexcept;
 
   std::size_t window_;
   std::size_t mask_;
   std::vector<double> values_;  // a plane for each coordinate
   std::vector<std::uint16_t> runs_;
-  std::vector<std::uint8_t> marks_;
+  std::vector<sample_marks> marks_;
   std::uint64_t head_ = 0;
   std::uint64_t last_change_ = 0;
   int breaks_ = 0;  // these three count marks in the window

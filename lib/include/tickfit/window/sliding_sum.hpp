@@ -49,10 +49,23 @@ public:
 
   template <class Terms> [[nodiscard]] Sum total(const sample_ring& ring, Terms terms) const noexcept {
     const auto part = [&](std::uint64_t from, std::uint64_t to) { return from < to ? terms(from, to - from) : Sum{}; };
+    const whole_blocks whole = held(ring);
+    Sum sum = part(ring.first() + reach_, whole.first);
+    if (whole.older != nullptr) sum = sum + *whole.older;
+    return sum + *whole.newer + part(whole.end, ring.head());
+  }
+
+  /// The two sums that together have the window's whole blocks, and the terms [first, end) that lie in those.
+  struct whole_blocks {
+    const Sum* older;  ///< null if the other has them all
+    const Sum* newer;
+    std::uint64_t first;
+    std::uint64_t end;
+  };
+  [[nodiscard]] whole_blocks held(const sample_ring& ring) const noexcept {
     const std::uint64_t oldest = oldest_block(ring);
-    Sum sum = part(ring.first() + reach_, std::min(oldest * block_size, ring.head()));
-    if (oldest < pivot_) sum = sum + blocks_[oldest % blocks_.size()];
-    return sum + after_pivot_ + part(std::max(oldest, end_) * block_size, ring.head());
+    return {oldest < pivot_ ? &blocks_[oldest % blocks_.size()] : nullptr, &after_pivot_,
+            std::min(oldest * block_size, ring.head()), std::min(std::max(oldest, end_) * block_size, ring.head())};
   }
 
   void exchange_state(state_archive& archive) {

@@ -45,6 +45,15 @@ public:
     return moved;
   }
 
+  /// Only catches up. That is all of `advance` within a block.
+  template <class Bin> void slide(const sample_ring& ring, Bin bin) noexcept {
+    const std::uint64_t oldest = ring.first() + reach_;
+    in_blocks(begin_, std::min(oldest, end_), -1, bin);
+    in_blocks(std::max(oldest, end_), ring.head(), +1, bin);
+    begin_ = std::max(begin_, oldest);
+    end_ = std::max(ring.head(), oldest);
+  }
+
   /// Fills an emptied table with the whole window.
   template <class Bin> void rebuild(const sample_ring& ring, Bin bin) noexcept {
     clock_.reset(ring);
@@ -56,14 +65,6 @@ public:
   [[nodiscard]] std::size_t samples(const sample_ring& ring) const noexcept { return ring.head() + reach_ - begin_; }
 
 private:
-  template <class Bin> void slide(const sample_ring& ring, Bin& bin) noexcept {
-    const std::uint64_t oldest = ring.first() + reach_;
-    in_blocks(begin_, std::min(oldest, end_), -1, bin);
-    in_blocks(std::max(oldest, end_), ring.head(), +1, bin);
-    begin_ = std::max(begin_, oldest);
-    end_ = std::max(ring.head(), oldest);
-  }
-
   void restart(const sample_ring& ring) noexcept { begin_ = end_ = std::max(ring.head(), ring.first() + reach_); }
 
   template <class Bin> void refill(const sample_ring& ring, std::uint64_t budget, Bin& bin) noexcept {

@@ -13,10 +13,10 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
 
-  /// (newest - mean) / deviation, with n - 1 in the variance. It is 0 if all samples are alike, and empty with none.
-  [[nodiscard]] parameter newest_z(const sample_ring& ring) const noexcept;
+  /// (newest - mean) / deviation, with n - 1 in the variance. It is 0 if all samples are alike. There must be one.
+  [[nodiscard]] double newest_z(const sample_ring& ring) const noexcept;
   /// The same for a ring that no sums follow. O(window).
-  [[nodiscard]] static parameter newest_z_afresh(const sample_ring& ring) noexcept;
+  [[nodiscard]] static double newest_z_afresh(const sample_ring& ring) noexcept;
 
   void exchange_state(state_archive& archive);
 
@@ -29,7 +29,7 @@ private:
   };
 
   [[nodiscard]] static moments terms(const sample_ring& ring, std::uint64_t first, std::size_t count) noexcept;
-  [[nodiscard]] static quantity z_of(double level, const moments& total) noexcept;
+  [[nodiscard]] static double z_of(double level, const moments& total) noexcept;
 
   sliding_sum<moments> sum_;
 };
