@@ -240,10 +240,17 @@ private:
   bool bars_vary_ = false;
 };
 
-void turn_alerts_off(engine_settings& settings) {
-  settings.defaults.turn_alerts_off();
-  for (symbol_rule& each : settings.rules) each.settings.turn_alerts_off();
-  for (composite_settings& each : settings.composites) each.settings.turn_alerts_off();
+/// Unless the user has asked for some by a rule. Returns whether it did.
+bool turn_alerts_off(std::span<engine_settings> variants) {
+  std::vector<series_settings*> all;
+  for (engine_settings& variant : variants) {
+    all.push_back(&variant.defaults);
+    for (symbol_rule& each : variant.rules) all.push_back(&each.settings);
+    for (composite_settings& each : variant.composites) all.push_back(&each.settings);
+  }
+  if (std::ranges::any_of(all, [](const series_settings* each) { return !each->alert_rules.empty(); })) return false;
+  std::ranges::for_each(all, &series_settings::turn_alerts_off);
+  return true;
 }
 
 }  // namespace
@@ -262,8 +269,8 @@ backtest_summary run_backtest(backtest_input& input, std::span<const variant> va
     settings.push_back(each.settings);
     if (options.scored) horizon(each.settings.defaults);  // This refuses a bad one before any work is done.
   }
-  const bool with_alerts = options.with_alerts || options.scored || input.repeats_daemon();
-  if (!with_alerts) std::ranges::for_each(settings, turn_alerts_off);
+  const bool needs_alerts = options.with_alerts || options.scored || input.repeats_daemon();
+  const bool with_alerts = needs_alerts || !turn_alerts_off(settings);
   bookkeeper books(input, output, variants, settings, options.with_extent);
   runner_options running{input.pool.get(), {}, options.scored ? &scores : nullptr, options.share, options.shares};
   running.closing_only = options.closing_only && !options.scored;

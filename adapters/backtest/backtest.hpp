@@ -12,7 +12,7 @@ struct backtest_options {
   std::size_t share = 0;      ///< these two are those of `runner_options`
   std::size_t shares = 1;
   bool with_extent = false;  ///< the summary has one, which takes a pass over the ticks
-  bool with_alerts = true;   ///< else nobody reads them, so they are not watched for unless the run is scored
+  bool with_alerts = true;   ///< else they are watched for only if the run is scored, or has rules of its own
 };
 
 /// Ticks and series are the first variant's.

@@ -24,7 +24,9 @@ bool batch_parser::suits(const layout& rows) {
 
 batch_parser::batch_parser(const layout& rows)
     : layout_(&rows), times_(rows), time_(column_number(rows.records.front().time)),
-      symbol_(column_number(rows.records.front().symbol)) {
+      symbol_(column_number(rows.records.front().symbol)),
+      expects_holes_(rows.records.size() > 1 &&
+                     std::ranges::all_of(rows.records, &std::string::empty, &record_layout::bid)) {
   for (const record_layout& record : rows.records) {
     const bool has_quotes = record.price.empty();
     kinds_.push_back({column_number(has_quotes ? record.bid : record.price), has_quotes ? column_number(record.ask) : 0,
@@ -105,9 +107,8 @@ void batch_parser::parse_times(column_batch& batch) {
   for (timestamp& time : batch.times) {
     const std::string_view cell = fields.next();
     if (!read_usable(cell, decimal_mark, numbers[at])) [[unlikely]] {
-      // Most rows of a wide table lack some price.
       numbers[at] = NAN;
-      if (stride == 1 || !is_missing_mark(cell)) time = column_batch::general_row;
+      if (!expects_holes_ || !is_missing_mark(cell)) time = column_batch::general_row;
     }
     at += stride;
   }

@@ -52,6 +52,7 @@ private:
   std::size_t time_;
   std::size_t symbol_;
   std::vector<kind_columns> kinds_;
+  bool expects_holes_;  // it is a wide table, and has no quotes to stand in for a price
   symbol_table cells_;  // numbers the texts of the symbols' cells
   std::deque<std::string> names_;
   std::vector<column_batch::label> labels_;

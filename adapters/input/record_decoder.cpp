@@ -125,7 +125,7 @@ template <bool Plain, class SymbolOf>
         // After a row's first kind, this means that there are too many symbols, which ends the reading.
         if (symbol == no_symbol) return row;
         if (symbol == unwanted_symbol) {
-          out.push_back({batch.labels.empty() ? last_time_ : time, 0, symbol});
+          out.push_back({last_time_, 0, symbol});
           continue;
         }
         states_.resize(std::size_t{symbol} + 1);

@@ -123,7 +123,8 @@ fit_use estimate_columns::use_of(const series_info& series, std::size_t place) c
     use.is_read = true;
     const auto found = std::ranges::find(declared, each.parameter_name, &parameter_declaration::name);
     const std::ptrdiff_t bit = found - declared.begin();
-    if (bit < std::numeric_limits<std::uint64_t>::digits) use.parameters |= std::uint64_t{1} << bit;
+    if (found != declared.end() && bit < std::numeric_limits<std::uint64_t>::digits)
+      use.parameters |= std::uint64_t{1} << bit;
   }
   return use;
 }

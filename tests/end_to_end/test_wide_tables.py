@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -105,3 +106,30 @@ def test_work_that_no_column_needs_is_left_out_and_changes_none(tmp_path, names)
     assert "alert" not in alone.stderr
     with_log = tickfit("replay", wide, "--columns", names, "--alert-log", log)
     assert (with_log.stdout, log.read_text()) == (alone.stdout, alerts)
+
+
+def test_a_rule_of_the_users_own_is_watched_whatever_the_columns(tmp_path):
+    _, wide = long_and_wide(tmp_path, 3, 1500)
+    rule = ["--fit", "ou", "--alert", "far: |ou.window_z| > 2"]
+    whole, chosen = (tickfit("replay", wide, *rule, *flags) for flags in (["--format", "csv"], ["--columns", "last"]))
+    counts = [re.search(r"(\d+) alerts", done.stderr)[1] for done in (whole, chosen)]
+    assert counts[0] == counts[1] and int(counts[0]) > 20
+
+
+def test_the_mid_stands_in_for_an_empty_price_of_a_wide_table(tmp_path):
+    rows = [f"{1_700_000_000 + row},{'' if row % 3 == 0 else 100 + row % 7},50,99,101" for row in range(900)]
+    path = tmp_path / "quotes.csv"
+    path.write_text("\n".join(["time,A,B,bid,ask", *rows]) + "\n")
+    done = tickfit("replay", path, "--price", "A,B", "--bid", "bid", "--ask", "ask")
+    assert "1,800 ticks" in done.stderr and "no price" not in done.stderr
+
+
+def test_an_unwanted_symbol_does_not_hold_its_file_back(tmp_path):
+    def write(name, symbols):
+        rows = [f"{1_700_000_000 + row},{symbol},{100 + row % 7}" for symbol in symbols for row in range(9000)]
+        (tmp_path / name).write_text("\n".join(["time,symbol,price", *rows]) + "\n")
+        return tmp_path / name
+
+    done = tickfit("replay", write("three.csv", "BAC"), write("one.csv", "Z"), "--symbols", "A,Z", "--columns", "seq")
+    times = [row["time"] for row in csv.DictReader(io.StringIO(done.stdout))]
+    assert len(times) > 500 and times == sorted(times)
