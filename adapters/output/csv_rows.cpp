@@ -2,6 +2,7 @@
 
 #include "adapters/output/output_file.hpp"
 #include "adapters/text/number_text.hpp"
+#include "adapters/text/text_room.hpp"
 #include "adapters/text/time_text.hpp"
 
 #include <bit>
@@ -41,10 +42,8 @@ class csv_cells {
 public:
   /// Numbers are worth remembering only where they `repeat`, between refits.
   csv_cells(std::string& out, std::size_t cells, written_cells& written, std::size_t first_place, bool repeat)
-      : out_(&out), written_(&written), number_place_(first_place), numbers_repeat_(repeat),
-        room_(cells * written_cell::room), next_(out.data() + out.size()) {
-    make_room();
-  }
+      : room_(out, cells * written_cell::room), written_(&written), number_place_(first_place),
+        numbers_repeat_(repeat) {}
 
   void text(std::string_view value) {
     if (is_plain_csv_text(value)) {
@@ -56,11 +55,9 @@ public:
     word(written_->scratch);
   }
   void word(std::string_view value) {
-    if (value.size() > written_cell::longest) [[unlikely]] {
-      room_ += value.size();
-      make_room();
-    }
-    for (const char byte : value) *next_++ = byte;
+    if (value.size() > written_cell::longest) [[unlikely]]
+      room_.widen(value.size());
+    for (const char byte : value) *room_.next++ = byte;
     end_cell(0);
   }
   void flags(flag_set raised) {
@@ -76,49 +73,42 @@ public:
     } else if (numbers_repeat_) {
       put(written_->numbers[place], *value, write_shortest);
     } else {
-      end_cell(static_cast<std::size_t>(write_shortest(next_, *value) - next_));
+      end_cell(static_cast<std::size_t>(write_shortest(room_.next, *value) - room_.next));
     }
   }
   void count(std::optional<std::uint64_t> value) {
-    const char* const end = value ? std::to_chars(next_, next_ + written_cell::longest, *value).ptr : next_;
-    end_cell(static_cast<std::size_t>(end - next_));
+    const char* const end =
+        value ? std::to_chars(room_.next, room_.next + written_cell::longest, *value).ptr : room_.next;
+    end_cell(static_cast<std::size_t>(end - room_.next));
   }
   void end_row() {
-    next_[-1] = '\n';
-    out_->erase(static_cast<std::size_t>(next_ - out_->data()));
+    room_.next[-1] = '\n';
+    room_.close();
   }
 
 private:
-  void make_room() {
-    const auto used = static_cast<std::size_t>(next_ - out_->data());
-    out_->resize(used + room_);
-    next_ = out_->data() + used;
-  }
-
   template <class Value> void put(written_cell& cell, Value value, char* (*write)(char*, Value) noexcept) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
     if (cell.size != 0 && cell.bits == bits) {
-      std::memcpy(next_, cell.text.data(), cell.text.size());  // A fixed size needs no call.
+      std::memcpy(room_.next, cell.text.data(), cell.text.size());  // A fixed size needs no call.
     } else {
       cell.bits = bits;
-      cell.size = static_cast<std::uint8_t>(write(next_, value) - next_);
-      std::memcpy(cell.text.data(), next_, cell.text.size());
+      cell.size = static_cast<std::uint8_t>(write(room_.next, value) - room_.next);
+      std::memcpy(cell.text.data(), room_.next, cell.text.size());
     }
     end_cell(cell.size);
   }
 
   void end_cell(std::size_t size) {
-    next_ += size;
-    *next_++ = ',';
+    room_.next += size;
+    *room_.next++ = ',';
   }
 
-  std::string* out_;
+  text_room room_;
   written_cells* written_;
   std::size_t number_place_;
   bool numbers_repeat_;
   std::size_t time_place_ = 0;
-  std::size_t room_;  // enough for the whole row
-  char* next_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "adapters/output/packed_row.hpp"
 
+#include "adapters/text/text_room.hpp"
+
 #include <limits>
 
 namespace tickfit {
@@ -8,19 +10,14 @@ namespace {
 /// Writes a row's cells at the end of a text.
 class packed_cells {
 public:
-  packed_cells(std::string& out, std::size_t cells)
-      : out_(&out), room_(cells * sizeof(std::int64_t) + usual_text), next_(out.data() + out.size()) {
-    make_room();
-  }
+  packed_cells(std::string& out, std::size_t cells) : room_(out, cells * sizeof(std::int64_t) + usual_text) {}
 
   void text(std::string_view value) {
     put(static_cast<std::uint32_t>(value.size()));
     text_bytes_ += value.size();
-    if (text_bytes_ > usual_text) [[unlikely]] {
-      room_ += value.size();
-      make_room();
-    }
-    for (const char byte : value) *next_++ = byte;
+    if (text_bytes_ > usual_text) [[unlikely]]
+      room_.widen(value.size());
+    for (const char byte : value) *room_.next++ = byte;
   }
   void word(std::string_view value) { text(value); }
   void flags(flag_set raised) {
@@ -34,25 +31,18 @@ public:
   void count(std::optional<std::uint64_t> value) {
     put(value ? static_cast<std::int64_t>(*value) : packed_row::no_count);
   }
-  void end_row() { out_->erase(static_cast<std::size_t>(next_ - out_->data())); }
+  void end_row() { room_.close(); }
 
 private:
   static constexpr std::size_t usual_text = 128;
 
-  void make_room() {
-    const auto used = static_cast<std::size_t>(next_ - out_->data());
-    out_->resize(used + room_);
-    next_ = out_->data() + used;
-  }
   template <class Value> void put(Value value) {
-    std::memcpy(next_, &value, sizeof value);
-    next_ += sizeof value;
+    std::memcpy(room_.next, &value, sizeof value);
+    room_.next += sizeof value;
   }
 
-  std::string* out_;
-  std::size_t room_;  // enough for the whole row
+  text_room room_;
   std::size_t text_bytes_ = 0;
-  char* next_;
 };
 
 }  // namespace
