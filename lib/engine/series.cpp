@@ -162,6 +162,9 @@ void series::take(const price_sample& prices, timestamp until) {
 }
 
 void series::take_in_hours(const price_sample& prices, sample_marks marks, volatility_stage::sequel after) {
+  // Among many live series, each of these would be missed in turn.
+  if (volatility_) volatility_->prefetch();
+  if (fits_) fits_->ring().prefetch_head();
   const bool has_level = !transform_.awaits_ratios();
   const std::span<const double> sample = transform_.apply(prices.prices, marks);
   last_level_ = transform_.level(prices.prices);

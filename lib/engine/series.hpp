@@ -9,6 +9,7 @@
 #include "engine/sample_transform.hpp"
 #include "engine/session_sampler.hpp"
 #include "engine/solve_schedule.hpp"
+#include "numeric/prefetch.hpp"
 #include "tickfit/engine/sample_times.hpp"
 
 namespace tickfit {
@@ -28,10 +29,7 @@ public:
   [[nodiscard]] bool is_open(timestamp time) { return !hours_ || hours_->ticks.is_open(time); }
 
   /// Asks for what an ordinary tick reads to be brought into the cache.
-  void prefetch_for_tick() const noexcept {
-    for (const void* const part : std::initializer_list<const void*>{&sampler_, &tasks_, &schedule_, &faults_})
-      __builtin_prefetch(part);
-  }
+  void prefetch_for_tick() const noexcept { prefetch_each(sampler_, tasks_, schedule_, faults_); }
 
   /// Call it before each task that follows from the events. False if a snapshot that it has loaded had done that one.
   [[nodiscard]] bool counts_task() noexcept { return ++tasks_ > 0; }

@@ -2,7 +2,6 @@
 
 #include "engine/series.hpp"
 #include "engine/time_gate.hpp"
-#include "numeric/prefetch.hpp"
 #include "tickfit/engine/split_watch.hpp"
 
 namespace tickfit {
@@ -41,7 +40,7 @@ public:
     }
   }
   // These two ask for what an ordinary tick reads to be brought into the cache. The second reads what the first brings.
-  void prefetch_own() const noexcept { prefetch(std::span{reinterpret_cast<const char*>(this), hot_bytes}); }
+  void prefetch_own() const noexcept { prefetch_each(plain_, watch_, routes_, pending_, gate_); }
   void prefetch_further() const noexcept {
     gate_.prefetch_fingerprint();
     __builtin_prefetch(routes_.data());
@@ -133,7 +132,8 @@ private:
     }
     if (skipped != nullptr) ++*skipped;
   }
-  void send(const symbol_route& to, series_task task) {
+  /// The task is finished where it was made, since a copy would wait for the stores of its members.
+  void send(const symbol_route& to, series_task&& task) {
     end_run();
     task.target = to.target;
     task.leg = to.leg;
@@ -152,8 +152,6 @@ private:
   [[nodiscard]] timestamp start_of(const announced_split& split) const;
   [[nodiscard]] std::chrono::sys_days date_of(const gated_tick& next) const;
   [[nodiscard]] static timestamp sampled_time(const symbol_route& to, const gated_tick& next) noexcept;
-
-  static constexpr std::size_t hot_bytes = 256;
 
   const series* first_target_ = nullptr;
   bool plain_ = true;  // it is no leg, and has no trading days to follow

@@ -1,5 +1,6 @@
 #pragma once
 #include "engine/benchmark_link.hpp"
+#include "numeric/prefetch.hpp"
 #include "tickfit/engine/estimate.hpp"
 #include "tickfit/volatility/step_scales.hpp"
 #include "tickfit/volatility/volatility_alarm.hpp"
@@ -26,6 +27,8 @@ public:
 
   explicit volatility_stage(const series_info& series);
 
+  /// Asks for what `push` begins with to be brought into the cache.
+  void prefetch() const noexcept { prefetch_each(settings_, forecaster_.rhythm(), asked_, steps_); }
   /// `price` is a symbol's, or a spread's level.
   void push(timestamp time, double price, sequel after);
   /// The last price has made a sample.

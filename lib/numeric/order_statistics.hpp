@@ -9,7 +9,7 @@ namespace tickfit {
 inline constexpr double normal_iqr = 1.349;
 
 /// Reorders `values` as std::nth_element does, and returns the value of that rank (from 0).
-/// Its partition has no branch to mispredict, which makes it several times faster on noise.
+/// Up to 1,024 values its partition has no branch to mispredict, which makes it several times faster on noise.
 double select_rank(std::span<double> values, std::size_t rank) noexcept;
 
 /// The offset of pick `i` of `picks` from `length` items: one from each stride, at a place that varies

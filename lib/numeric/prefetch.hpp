@@ -17,4 +17,9 @@ template <class Value> void prefetch_whole(const Value& value) noexcept {
   prefetch(std::span{&value, 1});
 }
 
+/// Only the line at which each begins.
+template <class... Values> void prefetch_each(const Values&... values) noexcept {
+  (__builtin_prefetch(&values), ...);
+}
+
 }  // namespace tickfit

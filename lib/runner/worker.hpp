@@ -63,6 +63,7 @@ public:
     constexpr std::size_t ahead = 16;
     if (tasks.size() + ahead < tasks.capacity()) __builtin_prefetch(tasks.data() + tasks.size() + ahead, 1);
     // The task has just been written member by member, and one wide copy would wait for those stores.
+    static_assert(sizeof(series_task) == 40, "a new member must be copied too");
     queued_task& added = tasks.emplace_back();
     added.task.target = task.target;
     added.task.what = task.what;

@@ -1,5 +1,7 @@
 #include "tickfit/volatility/scaled_law.hpp"
 
+#include "numeric/prefetch.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -50,6 +52,11 @@ const law_prior& shared_prior() noexcept {
 }
 
 }  // namespace
+
+void scaled_law::prefetch() const noexcept {
+  constexpr std::size_t in_a_line = 16;
+  prefetch_each(counts_[middle_bin - in_a_line], counts_[middle_bin], counts_[middle_bin + in_a_line], total_);
+}
 
 void scaled_law::add(double scaled) noexcept {
   constexpr float most_counts = 2000;

@@ -1,6 +1,7 @@
 #include "tickfit/volatility/volatility_forecaster.hpp"
 
 #include "numeric/log_ratio.hpp"
+#include "numeric/prefetch.hpp"
 #include "tickfit/core/state_archive.hpp"
 
 #include <charconv>
@@ -54,6 +55,12 @@ volatility_forecaster::volatility_forecaster(const volatility_options& options)
 
 volatility_forecaster::last_move volatility_forecaster::push(const market_sample& next) noexcept {
   using passage = trading_rhythm::passage;
+  prefetch_each(usual_, profile_, noise_, price_);
+  if (options_.forecasts) {
+    prefetch_whole(mix_);
+    prefetch_whole(changes_);
+    of_steps_.prefetch();
+  }
   last_move made{rhythm_.push(next)};
   const double before = price_;
   const double move = move_to(next.price);

@@ -113,7 +113,7 @@ struct mark {
   flag_set flags = {};
 };
 
-/// What a sink reads of one fit's estimates. The rest may be out of date, except in a closing or restored solve.
+/// What a sink reads of one fit's estimates. The rest may be out of date, flags too, except in a closing solve.
 struct fit_use {
   bool is_read = true;
   std::uint64_t parameters = UINT64_MAX;  ///< a bit for each of the first 64
@@ -136,7 +136,7 @@ public:
   [[nodiscard]] virtual bool wants_only_closing() { return false; }
   /// Asked a step before a solve. If so, what can be done of it is done then, at a little more cost in all.
   [[nodiscard]] virtual bool wants_prompt_solves() { return false; }
-  /// Asked once for the place of each of a series' fits, as the series is made.
+  /// Asked for the place of each of a series' fits as its window is made. The answer must not change.
   [[nodiscard]] virtual fit_use use_of(const series_info& /*series*/, std::size_t /*place*/) { return {}; }
   /// Answers `engine::describe`. The samples and curves are those of now; the parameters are the last solve's.
   virtual void described(const solve_result& /*series*/) {}

@@ -15,6 +15,8 @@ public:
   explicit scaled_law(float doubt = 0) noexcept : doubt_(doubt) {}
 
   void add(double scaled) noexcept;
+  /// Asks for the bins of ordinary returns to be brought into the cache.
+  void prefetch() const noexcept;
   /// With those of the prior.
   [[nodiscard]] double count() const noexcept { return double{total_} + prior_counts; }
   // For both, 0 < share < 1.

@@ -109,6 +109,12 @@ public:
     ++head_;
   }
 
+  /// Asks for what the next `push` writes to be brought into the cache.
+  void prefetch_head() const noexcept {
+    __builtin_prefetch(values(head_));
+    __builtin_prefetch(runs(head_));
+    __builtin_prefetch(&marks_[head_ & mask_]);
+  }
   /// Pushes unmarked scalars, leaving out those that are not `usable`. Returns how many it took.
   std::size_t append(std::span<const double> samples) noexcept;
 

@@ -15,7 +15,7 @@ namespace tickfit {
 ///
 /// An estimator reads a `sample_ring` through three calls. `advance` catches up with it, and is due at
 /// every multiple of `block_size` samples and before a read; `rebuild` starts afresh on the whole
-/// window; `solve` only reads. Allocates only on construction. Not thread-safe.
+/// window; `solve` changes no later answer. Allocates only on construction. Not thread-safe, even in its const calls.
 template <class Estimator> class windowed {
 public:
   /// `rest` are the estimator's own options. Throws std::invalid_argument if any is out of range.
