@@ -70,7 +70,8 @@ def throughput() -> None:
 def solve_in_daemon() -> None:
     """CPU time of all the daemon's threads for one solve of the default fits, with its messages sent to a reader: what
     a flood of batches costs with a solve every 30 s, less what it costs with none. Between two solves of a series all
-    the others have used the caches."""
+    the others have used the caches. That, the text of about 130 numbers, and ZeroMQ's sending of four messages are why
+    it is several times the sum of the [fits' own solves](#fits-one-sample-one-solve)."""
     series, rounds, solves = 100, 6, 1000
 
     def cpu_seconds(every: str) -> float:
@@ -90,7 +91,8 @@ def timed(*flags: object) -> Any:
 
 def latency() -> None:
     """`tickfit latency` beside a bare forwarder: 100,000 JSON ticks a second over 100 series, with the default fits.
-    With no flags all series solve at the same instant, and the last waits for the others."""
+    With no flags all series solve at the same instant, and the last waits for the others. A tick comes every
+    10 µs, so the wait grows with whatever a solve takes beyond that. On two cores the load itself takes one."""
     rows = []
     for name, flags in {"no flags": (), "`--stagger`": ("--stagger", "--for", "6s")}.items():
         report = timed(*flags)

@@ -35,8 +35,9 @@ def parquet() -> None:
 
 def stream() -> None:
     """Wall time on ten series of 100,000 one-second samples in memory: fit a sliding hour each minute. tickfit takes a
-    pandas frame and returns one. csp, a stream engine in C++, gives a least-squares slope, on one thread."""
-    os.environ["PYTHONPATH"] = str(BUILD / "python")
+    pandas frame and returns one. csp, a stream engine in C++, gives a least-squares slope, on one thread. The
+    package is that of the `portable` preset, as in the wheel."""
+    os.environ["PYTHONPATH"] = str(BUILD.with_name("portable") / "python")
     script = PEERS / "stream.py"
     own = {fits: float(output_of(sys.executable, script, "tickfit", fits)) for fits in FITS}
     print_against("Samples from a frame", "csp", float(output_of(CSP, script, "csp")), own)
