@@ -113,19 +113,6 @@ TEST_CASE("shifting and rescaling prices, from 1e-8 to 1e8, shifts and rescales 
 }
 
 TEST_CASE("no input gives a number that cannot be defended") {
-  const std::vector<double> noise = ou_samples(1500, 0.3, 1);
-  const std::vector<std::function<double(std::size_t)>> shapes{
-      [](std::size_t) { return 0; },
-      [](std::size_t i) { return static_cast<double>(i); },
-      [](std::size_t i) { return static_cast<double>(i % 2); },
-      [](std::size_t i) { return i == 700 ? 1e60 : 1; },
-      [](std::size_t i) { return std::pow(1.09, i); },
-      [&](std::size_t i) { return noise[i] * 1e-300; },
-      [&](std::size_t i) { return noise[i] * 1e59; },
-      [&](std::size_t i) { return noise[i] * (i % 400 < 200 ? 1e-30 : 1e30); },
-      [&](std::size_t i) { return noise[i] + (i > 800 ? 1e9 : 0); },
-      [&](std::size_t i) { return noise[i / 150]; },
-  };
   engine_settings settings = short_windows(23);
   settings.defaults.window = 300;
   settings = with_every_fit(settings);
@@ -133,9 +120,7 @@ TEST_CASE("no input gives a number that cannot be defended") {
   settings.rules = {{"B", settings.defaults}};
   settings.rules[0].settings.fits = {"transition", "invariant"};
   settings.rules[0].settings.options = {{"transition.method", "paper"}, {"invariant.model", "pearson"}};
-  for (const auto& shape : shapes) {
-    std::vector<double> prices;
-    while (prices.size() < noise.size()) prices.push_back(shape(prices.size()));
+  for (const std::vector<double>& prices : extreme_paths()) {
     std::vector<tick> ticks;
     for (const tick& each : ticks_of(prices))
       ticks.insert(ticks.end(), {each, {each.time, prices[ticks.size() * 7 / 2 % prices.size()], 1}});

@@ -4,31 +4,6 @@
 namespace tickfit::testing {
 namespace {
 
-constexpr std::size_t extreme_length = 1500;
-
-/// Paths that are flat, exact, wild, tiny or huge.
-std::vector<std::vector<double>> extreme_paths() {
-  const std::vector<double> noise = ou_samples(extreme_length, 0.3, 1);
-  const std::vector<std::function<double(std::size_t)>> shapes{
-      [](std::size_t) { return 0; },
-      [](std::size_t i) { return static_cast<double>(i); },
-      [](std::size_t i) { return static_cast<double>(i % 2); },
-      [](std::size_t i) { return i == 700 ? 1e60 : 1; },
-      [](std::size_t i) { return std::pow(1.09, i); },
-      [&](std::size_t i) { return noise[i] * 1e-300; },
-      [&](std::size_t i) { return noise[i] * 1e59; },
-      [&](std::size_t i) { return noise[i] * (i % 400 < 200 ? 1e-30 : 1e30); },
-      [&](std::size_t i) { return noise[i] + (i > 800 ? 1e9 : 0); },
-      [&](std::size_t i) { return noise[i / 150]; },
-  };
-  std::vector<std::vector<double>> paths;
-  for (const auto& shape : shapes) {
-    std::vector<double>& path = paths.emplace_back();
-    while (path.size() < extreme_length) path.push_back(shape(path.size()));
-  }
-  return paths;
-}
-
 bool all_finite(const quantity& number) {
   return std::isfinite(number.value) && std::isfinite(number.se.value_or(0)) && std::isfinite(number.low.value_or(0)) &&
          std::isfinite(number.high.value_or(0));

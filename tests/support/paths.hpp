@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <doctest/doctest.h>
+#include <functional>
 #include <limits>
 #include <random>
 #include <vector>
@@ -39,6 +40,30 @@ inline double value_of(const parameter& number) {
 
 inline bool covers(const parameter& number, double truth) {
   return number && number->low.value_or(absent) <= truth && truth <= number->high.value_or(absent);
+}
+
+/// Paths that are flat, exact, wild, tiny or huge.
+inline std::vector<std::vector<double>> extreme_paths() {
+  constexpr std::size_t length = 1500;
+  const std::vector<double> noise = ou_samples(length, 0.3, 1);
+  const std::vector<std::function<double(std::size_t)>> shapes{
+      [](std::size_t) { return 0; },
+      [](std::size_t i) { return static_cast<double>(i); },
+      [](std::size_t i) { return static_cast<double>(i % 2); },
+      [](std::size_t i) { return i == 700 ? 1e60 : 1; },
+      [](std::size_t i) { return std::pow(1.09, i); },
+      [&](std::size_t i) { return noise[i] * 1e-300; },
+      [&](std::size_t i) { return noise[i] * 1e59; },
+      [&](std::size_t i) { return noise[i] * (i % 400 < 200 ? 1e-30 : 1e30); },
+      [&](std::size_t i) { return noise[i] + (i > 800 ? 1e9 : 0); },
+      [&](std::size_t i) { return noise[i / 150]; },
+  };
+  std::vector<std::vector<double>> paths;
+  for (const auto& shape : shapes) {
+    std::vector<double>& path = paths.emplace_back();
+    while (path.size() < length) path.push_back(shape(path.size()));
+  }
+  return paths;
 }
 
 /// Equal within the share `tolerance`.
