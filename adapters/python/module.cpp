@@ -63,7 +63,7 @@ py::dict to_dict(const alert& change) {
 
 duration signal_watch::rough_time() noexcept {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  static_cast<void>(clock_gettime(CLOCK_MONOTONIC_COARSE, &now));  // Every Linux has that clock.
   return std::chrono::seconds{now.tv_sec} + duration{now.tv_nsec};
 }
 

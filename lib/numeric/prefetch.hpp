@@ -19,7 +19,7 @@ template <class Value> void prefetch_whole(const Value& value) noexcept {
 
 /// Only the line at which each begins.
 template <class... Values> void prefetch_each(const Values&... values) noexcept {
-  (__builtin_prefetch(&values), ...);
+  (__builtin_prefetch(static_cast<const void*>(&values)), ...);
 }
 
 }  // namespace tickfit

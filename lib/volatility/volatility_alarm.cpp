@@ -28,7 +28,7 @@ std::size_t halves_above(const std::array<std::int32_t, Size>& values, std::int3
     for (std::size_t part = 0; part < parts; ++part) here += std::clamp(values[part * part_size + i] - judged, -1, 1);
     halves += here;
   }
-  return static_cast<std::size_t>(halves + std::int32_t{Size});
+  return static_cast<std::size_t>(std::ptrdiff_t{halves} + std::ptrdiff_t{Size});
 }
 
 /// Those of 20 seconds, or of a minute where prices bounce; 60 ticks where there is no clock.
