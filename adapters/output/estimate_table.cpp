@@ -99,6 +99,14 @@ std::string estimates_as_table(std::span<const latest_state::shared_solve> solve
   return tables_of_many(series, room);
 }
 
+fit_use use_in_table(const series_info& series, std::size_t place) {
+  const auto gives_half_life = [](const fit_declaration* fit) { return fit->has(role::half_life); };
+  const bool is_ranked = series.index >= most_in_detail && std::ranges::any_of(series.fits, gives_half_life);
+  const fit_declaration& fit = *series.fits[place];
+  const bool gives_a_column = std::ranges::any_of(ranked_roles, [&fit](role each) { return fit.has(each); });
+  return {.is_read = !is_ranked || !fit.by_default || gives_a_column};
+}
+
 alert_row alert_row::dated_by(const solve_result* solve) const {
   alert_row dated = *this;
   if (solve != nullptr) dated.time = session_ending_at(time, *solve).value_or(time);

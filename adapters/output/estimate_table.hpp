@@ -24,6 +24,9 @@ struct live_facts {
 [[nodiscard]] std::string estimates_as_table(std::span<const latest_state::shared_solve> solves,
                                              const live_facts& live = {}, const table_room& room = {});
 
+/// What `as_table` reads of the fit at `place`, if it is given the closing estimates of all series.
+[[nodiscard]] fit_use use_in_table(const series_info& series, std::size_t place);
+
 /// An alert as it is shown.
 struct alert_row {
   timestamp time;

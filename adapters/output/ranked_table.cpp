@@ -209,7 +209,7 @@ void rank_by_stretch(std::vector<listed_series>& series) {
 }
 
 bool is_in_ranked_table(const listed_series& series, const fit_declaration& fit) {
-  return std::ranges::any_of(std::array{role::half_life, role::risk, role::roughness}, [&](role each) {
+  return std::ranges::any_of(ranked_roles, [&](role each) {
     const listed_estimate found = series.in_role(each);
     return found && found.fitted->fit == &fit;
   });

@@ -10,6 +10,9 @@ namespace tickfit {
 /// Puts the most stretched first. Ties keep their order.
 void rank_by_stretch(std::vector<listed_series>& series);
 
+/// Those of the fits that `ranked_table` takes columns from.
+inline constexpr std::array ranked_roles{role::half_life, role::risk, role::roughness};
+
 /// Whether `ranked_table` takes columns from this fit for the series.
 [[nodiscard]] bool is_in_ranked_table(const listed_series& series, const fit_declaration& fit);
 

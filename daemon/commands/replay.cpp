@@ -94,8 +94,8 @@ public:
   }
 
   [[nodiscard]] fit_use use_of(const series_info& series, std::size_t place) const override {
-    const bool has_columns = format_ == output_format::csv || format_ == output_format::columnar;
-    return report_ || !has_columns ? fit_use{} : columns_.use_of(series, place);
+    if (report_ || format_ == output_format::jsonl) return {};
+    return format_ == output_format::table ? use_in_table(series, place) : columns_.use_of(series, place);
   }
 
   void take(const result& made, std::string_view text) override {

@@ -79,7 +79,7 @@ void fit_set::restate(std::size_t coordinate, const linear_map& change, std::uin
 void fit_set::advance() noexcept {
   pool_.advance(ring_);
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    if (!reads_plain(i)) members_[i].solver->advance(ring_);
+    if (!reads_plain(i) && !is_idle(i)) members_[i].solver->advance(ring_);
   }
 }
 
@@ -91,7 +91,8 @@ void fit_set::update(std::uint32_t chosen) noexcept {
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (((chosen >> i) & 1U) == 0) continue;
-    reads_plain(i) ? members_[i].solver->rebuild(plain_->ring()) : members_[i].solver->advance(ring_);
+    fit& solver = *members_[i].solver;
+    reads_plain(i) || is_idle(i) ? solver.rebuild(*estimates_[i].ring) : solver.advance(ring_);
   }
 }
 
@@ -190,6 +191,7 @@ bool fit_set::rules_out_reversion(std::size_t place, double p_value) noexcept {
 }
 
 void fit_set::exchange_state(state_archive& archive) {
+  if (!archive.loading() && ring_.head() > 0) update(idle_fits_);  // Whoever loads them may read them.
   archive(ring_, pool_, plain_, plain_pool_);
   archive.expect(members_.size());
   for (std::size_t i = 0; i < members_.size(); ++i) {

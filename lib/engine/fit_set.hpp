@@ -30,6 +30,8 @@ public:
 
   /// Changes the samples in [first, end), and fits the window afresh.
   void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
+  /// The fit at `place` no longer follows the samples. If it is solved after all, it is fitted afresh to the window.
+  void set_idle(std::size_t place) noexcept { idle_fits_ |= 1U << place; }
   /// Of the fit at `place`, `hold` need renew only the parameters with these bits.
   void limit_renewal(std::size_t place, std::uint64_t parameters) noexcept { members_[place].read = parameters; }
 
@@ -50,6 +52,8 @@ public:
   [[nodiscard]] const sample_ring& ring() const noexcept { return ring_; }
   /// The ring that has every sample of the series: a hedged spread's legs, or else its own.
   [[nodiscard]] const sample_ring& source() const noexcept { return plain_ ? plain_->legs() : ring_; }
+  /// A bit for the place of each fit that is not idle.
+  [[nodiscard]] std::uint32_t active_fits() const noexcept { return ~idle_fits_; }
   /// A bit for the place of each fit that holds between refits.
   [[nodiscard]] std::uint32_t holding_fits() const noexcept { return holding_fits_; }
   /// Null unless it suits the series. Whoever pushes samples must push their legs to it.
@@ -67,6 +71,7 @@ private:
   };
 
   [[nodiscard]] bool reads_plain(std::size_t place) const noexcept { return ((plain_fits_ >> place) & 1U) != 0; }
+  [[nodiscard]] bool is_idle(std::size_t place) const noexcept { return ((idle_fits_ >> place) & 1U) != 0; }
   void make_solvers();
   /// Brings the chosen solvers up to date.
   void update(std::uint32_t chosen) noexcept;
@@ -80,6 +85,7 @@ private:
   std::unique_ptr<plain_spread> plain_;
   accumulator_pool plain_pool_;
   std::uint32_t plain_fits_ = 0;  // a bit for the place of each that reads it
+  std::uint32_t idle_fits_ = 0;
   std::uint32_t holding_fits_ = 0;
   std::uint32_t curveless_fits_ = 0;
   std::vector<member> members_;

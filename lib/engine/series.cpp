@@ -60,11 +60,10 @@ void series::make_stages() {
 }
 
 void series::leave_out_unread(fit_set& fits) {
-  read_fits_ = UINT32_MAX;
   if (plain_spread::suits(*info_)) return;  // Its fits lay out the spread, which every row shows.
   for (std::size_t place = 0; place < info_->fits.size(); ++place) {
     const fit_use use = sink_->use_of(*info_, place);
-    if (!use.is_read && ((alerts_.needed_fits() >> place) & 1U) == 0) read_fits_ &= ~(1U << place);
+    if (!use.is_read && ((alerts_.needed_fits() >> place) & 1U) == 0) fits.set_idle(place);
     if (alerts_.reads_only_verdict()) fits.limit_renewal(place, use.parameters);
   }
 }
@@ -226,7 +225,7 @@ void series::make_due_solve() {
     solved_as_of_ = as_of_;
     const bool is_refit = refits_.see_solve(fits_->source(), settings_->refit, as_of_);
     if (sink_->wants(solves_)) {
-      solve(*fits_, {}, is_refit, read_fits_);
+      solve(*fits_, {}, is_refit, fits_->active_fits());
       alerts_.see_solve(fits_->estimates(), now());
     } else {
       solve_unwanted(*fits_, is_refit);
@@ -238,7 +237,7 @@ void series::make_due_solve() {
 void series::solve_unwanted(fit_set& fits, bool is_refit) {
   const std::uint32_t needed = alerts_.needed_fits();
   if (is_refit && refits_.stands() && !sink_->wants_only_closing()) {
-    fits.solve({}, needed | fits.holding_fits());  // The solves up to the next refit may be wanted.
+    fits.solve({}, needed | (fits.holding_fits() & fits.active_fits()));  // The solves up to the next refit may be wanted.
   } else if (is_refit) {
     if (needed != 0 && !sink_->wants_alerts()) return;
     if (alerts_.rules_out_change(fits)) return;

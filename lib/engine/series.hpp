@@ -180,7 +180,6 @@ private:
   kept_samples all_;
   kept_samples all_legs_;
   bool any_step_ = false;
-  std::uint32_t read_fits_ = UINT32_MAX;  // a bit for the place of each that the sink or an alert reads
   std::uint64_t solves_ = 0;
   std::uint64_t adjustments_ = 0;
   double last_level_ = 0;

@@ -108,6 +108,14 @@ def test_work_that_no_column_needs_is_left_out_and_changes_none(tmp_path, names)
     assert (with_log.stdout, log.read_text()) == (alone.stdout, alerts)
 
 
+def test_fits_that_the_table_does_not_show_are_left_out_and_change_nothing(tmp_path):
+    _, wide = long_and_wide(tmp_path, 9, 1500)
+    alone = tickfit("replay", wide)
+    assert "9 series, the most stretched first" in alone.stdout
+    # A report reads every fit at every solve.
+    assert tickfit("replay", wide, "--report", tmp_path / "report.html").stdout == alone.stdout
+
+
 def test_a_rule_of_the_users_own_is_watched_whatever_the_columns(tmp_path):
     _, wide = long_and_wide(tmp_path, 3, 1500)
     rule = ["--fit", "ou", "--alert", "far: |ou.window_z| > 2"]

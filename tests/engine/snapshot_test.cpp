@@ -152,6 +152,35 @@ TEST_CASE("between refits, a restart restates the very estimates that were last 
   }
 }
 
+TEST_CASE("a fit that nobody read has its whole window when it is loaded") {
+  struct reads_nothing final : estimate_sink {
+    void take(const solve_result& /*solve*/) override {}
+    fit_use use_of(const series_info& /*series*/, std::size_t /*place*/) override { return {.is_read = false}; }
+  };
+  engine_settings settings;
+  settings.defaults = desk().defaults;
+  settings.defaults.fits = {"density"};
+  settings.defaults.alert_rules.clear();
+  const event market = rough_market(1);
+  const auto median_after_loading_from = [&](estimate_sink& sink) {
+    engine first(settings, sink);
+    first.apply(stretch_of(market, 0, 2000));
+    const engine_snapshot saved = first.begin_snapshot();
+    transcript after;
+    engine second(settings, after);
+    second.load(saved);
+    for (const std::size_t index : saved.series) second.load_series(first.save_series(index).get());
+    second.apply({event::kind::resume});
+    second.apply({event::kind::restored});
+    return after.latest.at("A").parameters.at("q50").value_or(quantity{}).value;
+  };
+  transcript reader;
+  const double median = median_after_loading_from(reader);
+  REQUIRE(median > 400);
+  reads_nothing idle;
+  CHECK(std::abs(median_after_loading_from(idle) - median) < 0.05);
+}
+
 TEST_CASE("a change of alerts changes no estimate, and a mistake that is taken back loses no window") {
   const event market = rough_market(1);
   const auto run_through = [&](const std::vector<engine_settings>& changes) {
