@@ -63,16 +63,20 @@ power_sums sum_by_ratios(const table_floats& roots, const row_floats& first_z, c
       load(up, middle_weight);
       floats down = up;
       std::array<floats, 5> sums{};
-#pragma GCC unroll 16
+      floats up_z = centre;
+      floats down_z = centre;
+#pragma GCC unroll 1  // Unrolled, GCC puts off the additions and spills their terms.
       for (Eigen::Index away = 0; away < middle; ++away) {
         load(root, roots.col(middle + away));
-        add_powers<floats>(sums, root * up, centre + static_cast<float>(away) * step);
+        add_powers<floats>(sums, root * up, up_z);
+        up_z += step;
+        down_z -= step;
         up *= up_ratio;
         up_ratio *= factor;
         down *= down_ratio;
         down_ratio *= factor;
         load(root, roots.col(middle - 1 - away));
-        add_powers<floats>(sums, root * down, centre - static_cast<float>(away + 1) * step);
+        add_powers<floats>(sums, root * down, down_z);
       }
       for (std::size_t k = 0; k < sums.size(); ++k) std::memcpy(total[k].data() + row, &sums[k], sizeof(floats));
     }

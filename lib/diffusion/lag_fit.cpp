@@ -14,7 +14,7 @@ constexpr double kernel_variance = hellinger_rows::kernel_variance;
 struct solution {
   Eigen::Vector3d theta;  // intercept, slope and log variance, in columns
   double affinity = 0;
-  row_array standardised_variance;  // of each row under the fit's weights; 1 if the model is right
+  row_array row_variances;  // each row's own, in columns
 };
 
 /// Expands per-row curvatures in (mean, log variance) to a matrix in theta.
@@ -44,11 +44,13 @@ Eigen::Vector3d starting_point(const hellinger_rows& rows, double sparse_rows) n
   return {0, 0, std::log(scale_variance + kernel_variance)};
 }
 
-/// Newton's method, with Fisher scoring wherever the surface is not concave enough.
+/// Newton's method, with Fisher scoring wherever the surface is not concave enough. A Newton step of one standard error
+/// leaves about a hundredth of one, so the first is usually the last.
 [[gnu::flatten]] std::optional<solution> maximise_affinity(const hellinger_rows& rows, Eigen::Vector3d theta) noexcept {
   constexpr int max_steps = 40;
   constexpr double min_curvature_ratio = 0.1;
-  constexpr double tolerance_in_errors = 0.1;
+  constexpr double last_newton_step = 1;  // these two are in standard errors
+  constexpr double last_scoring_step = 0.1;
   constexpr double singular = 1e-9;
   const row_array& levels = rows.levels();
   for (int step = 0; step < max_steps; ++step) {
@@ -67,7 +69,10 @@ Eigen::Vector3d starting_point(const hellinger_rows& rows, double sparse_rows) n
     const Eigen::Vector3d move = (concave ? newton : fisher).inverse() * gradient;
     const double length_in_errors = std::sqrt(4 * move.dot(fisher * move));
     theta += move / std::max(1.0, length_in_errors / std::sqrt(affinity));
-    if (length_in_errors < tolerance_in_errors) return solution{theta, affinity, (m0 > 0).select(m2 / m0, 1)};
+    if (!(length_in_errors < (concave ? last_newton_step : last_scoring_step))) continue;
+    const row_array moment_ratios = (m0 > 0).select(m2 / m0, 1);
+    return solution{theta, affinity + gradient.dot(move) / 2,
+                    hellinger_rows::residual_variance(moment_ratios, row_array::Constant(variance))};
   }
   return std::nullopt;
 }
@@ -133,8 +138,7 @@ std::optional<lag_fit> fit_lag(const lag_table& table, bool averaged) noexcept {
   // without which changing volatility doubles the false verdicts. The factor `lag` covers the overlap.
   const row_array leverage = rows.pairs() * rows.levels().square();
   const double spread = leverage.sum();
-  const row_array row_variance =
-      hidden_factor * hellinger_rows::residual_variance(best->standardised_variance, row_array::Constant(variance));
+  const row_array row_variance = hidden_factor * best->row_variances;
   fit.slope_se = std::sqrt(fit.lag * std::max(residual_variance, (leverage * row_variance).sum() / spread) / spread);
   fit.drift_se = width * std::sqrt(fit.lag * residual_variance / pairs);
   fit.instrument_strength = spread * std::pow(width / table.levels().scale, 2);

@@ -68,7 +68,8 @@ void ou_estimator::rebuild(const sample_ring& ring) noexcept {
   steps_.advance(ring, step_terms(ring));
 }
 
-ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate* hedge_test) const noexcept {
+ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate* hedge_test,
+                                ou_extras extras) const noexcept {
   tick_reversion::answer found;
   ou_estimate& result = found.estimate;
   if (bars_) {
@@ -78,9 +79,9 @@ ou_estimate ou_estimator::solve(const sample_ring& ring, const two_way_estimate*
     found = ticks_->solve(ring, *ladder_);
   }
   if (hedge_test != nullptr) allow_for_hedge(*hedge_test, options_, result);
-  if (ring.size() > 0) result.window_z = quantity{levels_.newest_z(ring)};
+  if (extras.window_z && ring.size() > 0) result.window_z = quantity{levels_.newest_z(ring)};
   result.z = z_score(ring.newest(), found.noise_variance, result);
-  if (result.status != status::warming)
+  if (extras.kappa_ols && result.status != status::warming)
     result.kappa_ols = least_squares_rate(steps_.total(ring, step_terms(ring)), options_.dt);
   // Least squares' interval is one for kappa only on clean prices.
   if (result.kappa_ols && !found.is_clean) result.kappa_ols = quantity{result.kappa_ols->value};

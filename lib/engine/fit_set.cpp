@@ -58,11 +58,17 @@ void fit_set::make_solvers() {
     context.spread = reads_plain(i) ? plain_->facts() : spread_;
     const bool can_answer = ring_.window() >= min_samples || series_->fits[i]->takes_few_bars;
     members_[i].solver = can_answer ? series_->fits[i]->make(context) : std::make_unique<ever_warming_fit>();
+    members_[i].solver->limit_to(members_[i].read);
     if (plain_ && series_->fits[i]->has(role::forecast))
       members_[i].solver =
           std::make_unique<shifted_forecast>(std::move(members_[i].solver), series_->parameters[i], *plain_);
     estimates_[i].solver = members_[i].solver.get();
   }
+}
+
+void fit_set::limit_parameters(std::size_t place, std::uint64_t read) noexcept {
+  members_[place].read = read;
+  members_[place].solver->limit_to(read);
 }
 
 /// New solvers keep nothing, such as a running scale, in the old prices.
@@ -173,7 +179,7 @@ void fit_set::hold(flag_set extra, std::uint32_t chosen) {
       continue;
     }
     estimate& result = estimates_[i];
-    members_[i].solver->refresh(*result.ring, members_[i].parameters, members_[i].read);
+    members_[i].solver->refresh(*result.ring, members_[i].parameters);
     result.flags = members_[i].own_flags;
     result.flags |= extra;
     result.held = true;

@@ -32,8 +32,8 @@ public:
   void restate(std::size_t coordinate, const linear_map& change, std::uint64_t first, std::uint64_t end);
   /// The fit at `place` no longer follows the samples. If it is solved after all, it is fitted afresh to the window.
   void set_idle(std::size_t place) noexcept { idle_fits_ |= 1U << place; }
-  /// Of the fit at `place`, `hold` need renew only the parameters with these bits.
-  void limit_renewal(std::size_t place, std::uint64_t parameters) noexcept { members_[place].read = parameters; }
+  /// The fit at `place` need give only the parameters with these bits.
+  void limit_parameters(std::size_t place, std::uint64_t read) noexcept;
 
   /// The result stands until the next call. `chosen` has a bit for the place of each fit to solve.
   void solve(flag_set extra, std::uint32_t chosen = UINT32_MAX);

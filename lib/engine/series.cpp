@@ -64,7 +64,7 @@ void series::leave_out_unread(fit_set& fits) {
   for (std::size_t place = 0; place < info_->fits.size(); ++place) {
     const fit_use use = sink_->use_of(*info_, place);
     if (!use.is_read && ((alerts_.needed_fits() >> place) & 1U) == 0) fits.set_idle(place);
-    if (alerts_.reads_only_verdict()) fits.limit_renewal(place, use.parameters);
+    if (alerts_.reads_only_verdict()) fits.limit_parameters(place, use.parameters);
   }
 }
 
@@ -237,7 +237,8 @@ void series::make_due_solve() {
 void series::solve_unwanted(fit_set& fits, bool is_refit) {
   const std::uint32_t needed = alerts_.needed_fits();
   if (is_refit && refits_.stands() && !sink_->wants_only_closing()) {
-    fits.solve({}, needed | (fits.holding_fits() & fits.active_fits()));  // The solves up to the next refit may be wanted.
+    // The solves up to the next refit may be wanted.
+    fits.solve({}, needed | (fits.holding_fits() & fits.active_fits()));
   } else if (is_refit) {
     if (needed != 0 && !sink_->wants_alerts()) return;
     if (alerts_.rules_out_change(fits)) return;

@@ -71,15 +71,15 @@ public:
         levels_(trade_levels::of(context)) {}
 
   [[nodiscard]] outcome solve(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
-    const ou_estimate result = estimator().solve(ring, hedge_test_);
+    const ou_estimate result = estimator().solve(ring, hedge_test_, extras_);
     for (std::size_t i = 0; i < ou_bindings.size(); ++i) parameters[i] = result.*ou_bindings[i].member;
     if (levels_) levels_->solve(result, ring.newest(), parameters.subspan(ou_bindings.size()));
     return static_cast<const outcome&>(result);
   }
 
-  void refresh(const sample_ring& ring, std::span<parameter> parameters, std::uint64_t read) const noexcept override {
+  void refresh(const sample_ring& ring, std::span<parameter> parameters) const noexcept override {
     parameter& window_z = parameters[ou_place("window_z")];
-    if (((read >> ou_place("window_z")) & 1U) != 0 && window_z) {
+    if (window_z) {
       window_z->value = hedge_test_ != nullptr ? window_levels::newest_z_afresh(ring) : estimator().window_z(ring);
       if (!std::isfinite(window_z->value)) window_z.reset();
     }
@@ -95,6 +95,11 @@ public:
     if (levels_) trade_levels::refresh(mean->value, ring.newest(), parameters.subspan(ou_bindings.size()));
   }
 
+  void limit_to(std::uint64_t read) noexcept override {
+    extras_.window_z = ((read >> ou_place("window_z")) & 1U) != 0;
+    extras_.kappa_ols = ((read >> ou_place("kappa_ols")) & 1U) != 0;
+  }
+
   [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept override {
     return hedge_test_ == nullptr && estimator().rules_out_reversion(ring, p_value);
   }
@@ -102,6 +107,7 @@ public:
 private:
   const two_way_estimate* hedge_test_;
   std::optional<trade_levels> levels_;
+  ou_extras extras_;
 };
 
 std::vector<parameter_declaration> declare_ou_parameters(const fit_context& context) {

@@ -32,11 +32,15 @@ public:
         cells_[lag][lag + gap] = with_step;
       }
     }
+    next_pivot_ = cells_[0][0];
   }
 
   /// Takes the next regressor out of those after it, and returns the residual sum of squares.
   double eliminate(std::size_t pivot) noexcept {
-    const lag_row scaled = lag_row::Map(cells_[pivot].data()) * (1 / cells_[pivot][pivot]);
+    const double inverse = 1 / next_pivot_;
+    const double beside = cells_[pivot][pivot + 1];
+    next_pivot_ = cells_[pivot + 1][pivot + 1] - beside * (beside * inverse);
+    const lag_row scaled = lag_row::Map(cells_[pivot].data()) * inverse;
     constexpr std::size_t half = row_length / 2;
     for (std::size_t row = pivot + 1; row <= last_; ++row) {
       const double factor = cells_[pivot][row];
@@ -77,6 +81,7 @@ private:
   using lag_row = Eigen::Array<double, row_length, 1>;
 
   std::size_t last_;
+  double next_pivot_;  // It is in the cells too, but its division need not wait for their update.
   alignas(64) std::array<row_type, most_lagged_steps + 2> cells_;  // set as far as `last_`
 };
 
@@ -97,29 +102,23 @@ public:
   /// Returns whether another step is needed.
   bool step() noexcept {
     constexpr double leg_decay = 0.12;
-    constexpr double tolerance = 1e-4;  // in standard errors
+    constexpr double last_step = 0.01;  // in standard errors; it leaves about the square of that
     if (done_) return false;
-    const double rate = -std::log(root_);
-    const double c = steps_ * rate;
+    const double c = -steps_ * std::log(root_);
     const double own = 1 / std::sqrt(1 + quantile_.decay * c);
     const double of_legs = leg_shift_ > 0 ? 1 / std::sqrt(1 + leg_decay * c) : 0;
     const double shortfall = start_ + error_ * (quantile_.shift * own + leg_shift_ * of_legs) - root_;
-    if (std::abs(shortfall) < tolerance * error_) {
-      settled_rate_ = rate;
-      done_ = true;
-      return false;
-    }
     const double bend =
         quantile_.shift * quantile_.decay * own * own * own + leg_shift_ * leg_decay * of_legs * of_legs * of_legs;
     const double slope = 1 - error_ * steps_ * bend / (2 * root_);
-    root_ += slope > 0 ? shortfall / slope : shortfall;
-    done_ = root_ >= 1;
+    const double move = slope > 0 ? shortfall / slope : shortfall;
+    root_ += move;
+    done_ = root_ >= 1 || (slope > 0 && std::abs(move) < last_step * error_);
     return !done_;
   }
 
   [[nodiscard]] std::optional<double> rate() const noexcept {
     if (!(start_ > 0)) return std::nullopt;
-    if (settled_rate_) return settled_rate_;
     return root_ >= 1 ? 0 : -std::log(root_);
   }
 
@@ -133,7 +132,6 @@ private:
   double start_;
   double root_;
   bool done_;
-  std::optional<double> settled_rate_;
 };
 
 }  // namespace

@@ -35,19 +35,23 @@ double sum_of_step_products(const double* levels, const double* others, const do
 
 }  // namespace
 
+void lagged_sums::products::operator+=(const products& other) noexcept {
+  if (other.count == 0) return;
+  const double other_share = other.count / (count + other.count);
+  level_level += other.level_level + count * other_share * (other.mean - mean) * (other.other_mean - other_mean);
+  count += other.count;
+  mean += (other.mean - mean) * other_share;
+  other_mean += (other.other_mean - other_mean) * other_share;
+  step_total += other.step_total;
+  unbroken += other.unbroken;
+  as_lag_array(step_step) += as_lag_array(other.step_step);
+  as_lag_array(level_step) += as_lag_array(other.level_step);
+  as_lag_array(step_level) += as_lag_array(other.step_level);
+}
+
 lagged_sums::products lagged_sums::products::operator+(const products& other) const noexcept {
-  if (count == 0) return other;
   products sum = *this;
-  sum.count += other.count;
-  const double other_share = other.count / sum.count;
-  sum.mean += (other.mean - mean) * other_share;
-  sum.other_mean += (other.other_mean - other_mean) * other_share;
-  sum.level_level += other.level_level + count * other_share * (other.mean - mean) * (other.other_mean - other_mean);
-  sum.step_total += other.step_total;
-  sum.unbroken += other.unbroken;
-  as_lag_array(sum.step_step) += as_lag_array(other.step_step);
-  as_lag_array(sum.level_step) += as_lag_array(other.level_step);
-  as_lag_array(sum.step_level) += as_lag_array(other.step_level);
+  sum += other;
   return sum;
 }
 
@@ -146,7 +150,15 @@ void lagged_sums::clear() noexcept {
 void lagged_sums::total(totals out) const noexcept {
   for (std::size_t pair = 0; pair < sums_.size(); ++pair) {
     const auto of_pair = [&](auto... range) { return terms(pair / legs_, pair % legs_, range...); };
-    out[pair] = of_pair(ring_.first(), lagged_reach) + sums_[pair].total(ring_, of_pair);
+    // The window's first terms lack some lags, and are not in the sliding sum. They go with the terms that follow them.
+    const auto [older, newer, whole_first, whole_end] = sums_[pair].held(ring_);
+    const std::size_t before_whole = whole_first - ring_.first();
+    products& sum = out[pair];
+    sum = of_pair(ring_.first(), std::min(before_whole, block_size));
+    if (before_whole > block_size) sum += of_pair(ring_.first() + block_size, before_whole - block_size);
+    if (older != nullptr) sum += *older;
+    sum += *newer;
+    if (whole_end < ring_.head()) sum += of_pair(whole_end, ring_.head() - whole_end);
   }
 }
 

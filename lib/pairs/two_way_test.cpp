@@ -54,8 +54,8 @@ struct hedged_window {
     return 1 / (std::max(least_damping, 1 - fit.lag_total) * unbroken_share);
   }
 
-  [[nodiscard]] parameter rate(const dickey_fuller_fit& fit, double dispersion, std::size_t legs) const noexcept {
-    const double error = std::pow(dispersion, dispersion_power) * fit.slope_se * gain(fit);
+  [[nodiscard]] parameter rate(const dickey_fuller_fit& fit, double inflation, std::size_t legs) const noexcept {
+    const double error = inflation * fit.slope_se * gain(fit);
     return inverted_rate(1 + fit.slope * gain(fit), error, fit.rows * unbroken_share, legs);
   }
 
@@ -69,7 +69,6 @@ struct hedged_window {
 std::optional<dickey_fuller_fit> score_legs(const hedged_window& window, lagged_sums::totals totals, std::size_t legs,
                                             two_way_estimate& result) noexcept {
   leg_values statistics{};
-  statistics.fill(std::numeric_limits<double>::infinity());
   dickey_fuller_fit forward;
   for (std::size_t leg = 0; leg < legs; ++leg) {
     const spread_sums residual =
@@ -82,9 +81,10 @@ std::optional<dickey_fuller_fit> score_legs(const hedged_window& window, lagged_
     result.lags = std::max(result.lags, order.lags);
     result.needs_lags = result.needs_lags || order.needed;
   }
-  std::ranges::sort(statistics);
+  std::ranges::sort(std::span{statistics}.first(legs));
   result.dispersion = window.sums->dispersion(window.weights);
-  result.score = statistics[legs / 2] / std::pow(result.dispersion, dispersion_power);
+  result.error_inflation = std::pow(result.dispersion, dispersion_power);
+  result.score = statistics[legs / 2] / result.error_inflation;
   if (!std::isfinite(result.score)) return std::nullopt;
   return legs == 1 ? forward : fit_dickey_fuller(window.spread, result.lags);
 }
@@ -214,9 +214,9 @@ two_way_estimate two_way_test::solve_with(const sample_ring& ring, lagged_sums::
   if (ring.size() >= min_samples) result.p_value = two_way_p_value(result.score, legs_);
   const bool rejects = result.p_value.value_or(1) < significance;
 
-  if (!result.needs_lags) result.rate = finest.rate(fit_dickey_fuller(finest.spread, 0), result.dispersion, legs_);
+  if (!result.needs_lags) result.rate = finest.rate(fit_dickey_fuller(finest.spread, 0), result.error_inflation, legs_);
   if (result.needs_lags || (rejects && result.rate && result.rate->value <= 0)) {
-    result.rate = window.rate(*fit, result.dispersion, legs_);
+    result.rate = window.rate(*fit, result.error_inflation, legs_);
     if (result.rate) result.rate = per_time(*result.rate, static_cast<double>(result.block));
   }
   if (!result.p_value) return result;

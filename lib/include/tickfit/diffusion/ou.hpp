@@ -17,6 +17,12 @@ struct ou_estimate : reversion_estimate {
   parameter window_z;      ///< the newest sample's distance from the window's mean, in its deviations; in every state
 };
 
+/// Which to work out of the parameters that nothing else in an estimate needs.
+struct ou_extras {
+  bool window_z = true;
+  bool kappa_ols = true;
+};
+
 class bar_reversion;
 class state_archive;
 class tick_reversion;
@@ -40,7 +46,8 @@ public:
   void advance(const sample_ring& ring) noexcept;
   void rebuild(const sample_ring& ring) noexcept;
   /// If the ring is a spread whose weights were fitted to it, `hedge_test` must be the test that found them.
-  [[nodiscard]] ou_estimate solve(const sample_ring& ring, const two_way_estimate* hedge_test = nullptr) const noexcept;
+  [[nodiscard]] ou_estimate solve(const sample_ring& ring, const two_way_estimate* hedge_test = nullptr,
+                                  ou_extras extras = {}) const noexcept;
   /// A test that is cheaper than `solve`, for a ring with no `hedge_test`. True only if that would not find reversion
   /// with a p-value below this one.
   [[nodiscard]] bool rules_out_reversion(const sample_ring& ring, double p_value) const noexcept;

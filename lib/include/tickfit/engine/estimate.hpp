@@ -113,8 +113,8 @@ struct mark {
   flag_set flags = {};
 };
 
-/// What a sink reads of one fit's estimates. The rest may be out of date, flags too, except in a closing solve.
-/// There a fit that is not read is fitted afresh, so its grid and its last digits may differ.
+/// What a sink reads of one fit's estimates. The rest may be missing or out of date, flags too. A fit that is not read
+/// has a true status in a closing solve, for which it is fitted afresh.
 struct fit_use {
   bool is_read = true;
   std::uint64_t parameters = UINT64_MAX;  ///< a bit for each of the first 64

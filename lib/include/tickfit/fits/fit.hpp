@@ -61,9 +61,9 @@ public:
   [[nodiscard]] virtual outcome solve(const sample_ring& ring, std::span<parameter> parameters) const = 0;
   /// Renews those `parameters` of an earlier solve that place the newest sample, and from the others alone. It has been
   /// advanced only to the last whole block, and not at all if its ring is a hedged spread's, which is laid out afresh.
-  /// It may leave out those whose bits are not in `read`.
-  virtual void refresh(const sample_ring& /*ring*/, std::span<parameter> /*parameters*/,
-                       std::uint64_t /*read*/) const noexcept {}
+  virtual void refresh(const sample_ring& /*ring*/, std::span<parameter> /*parameters*/) const noexcept {}
+  /// From now on `solve` and `refresh` may leave out the parameters whose bits are not in `read`.
+  virtual void limit_to(std::uint64_t /*read*/) noexcept {}
   /// A test that is cheaper than a solve. True only if that would not find reversion with a p-value below this one.
   [[nodiscard]] virtual bool rules_out_reversion(const sample_ring& /*ring*/, double /*p_value*/) const noexcept {
     return false;

@@ -44,6 +44,7 @@ public:
     lag_values step_step{};
     lag_values level_step{};  // x[t - 1] d[t - lag]
     lag_values step_level{};  // d[t] x[t - lag]
+    void operator+=(const products& other) noexcept;
     products operator+(const products& other) const noexcept;
   };
 

@@ -10,8 +10,9 @@ class state_archive;
 struct two_way_estimate : outcome {
   double score = 0;
   std::optional<double> p_value;
-  double dispersion = 1;  ///< of the steps' variance over the window; 1 if it is steady
-  std::size_t block = 1;  ///< the test ran on means of this many samples
+  double dispersion = 1;       ///< of the steps' variance over the window; 1 if it is steady
+  double error_inflation = 1;  ///< what that multiplies standard errors by
+  std::size_t block = 1;       ///< the test ran on means of this many samples
   std::size_t lags = 0;
   bool needs_lags = false;  ///< the spread is more than a first-order autoregression
 
