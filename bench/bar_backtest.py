@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 
 from running import BUILD, ROOT, TICKFIT, best_seconds, output_of, print_table
@@ -12,6 +13,12 @@ STOCKS = 500
 FRAME_STOCKS = 100
 DAYS = 5000
 COLUMNS = "ou_kappa,ou_kappa_se,ou_half_life,ou_mean,ou_sigma,ou_z"
+
+
+def times(ratio: float) -> str:
+    """Two digits, and no exponent however small the ratio is."""
+    rounded = Decimal(f"{ratio:.2g}")
+    return f"{rounded:f}x"
 
 
 def bars() -> None:
@@ -38,9 +45,7 @@ def bars() -> None:
             "all": float(output_of(*SCRIPT, "frame", few)),
             "the eight": float(output_of(*SCRIPT, "frame", few, COLUMNS)),
         }
-    rows = [
-        [name, f"{s:,.2f}", f"{s / (STOCKS * DAYS) * 1e6:,.2f}", f"{polars / s:.2g}x"] for name, s in seconds.items()
-    ]
+    rows = [[name, f"{s:,.2f}", f"{s / (STOCKS * DAYS) * 1e6:,.2f}", times(polars / s)] for name, s in seconds.items()]
     print_table("Daily bars", ["", "seconds", "µs a bar", "against Polars"], rows)
     rows = [[name, f"{s:.2f}", f"{s / (FRAME_STOCKS * DAYS) * 1e6:.2f}"] for name, s in from_frame.items()]
     print_table("Daily bars from a frame", ["columns", "seconds", "µs a bar"], rows)
