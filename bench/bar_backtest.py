@@ -1,12 +1,11 @@
 """The backtest of daily bars, beside its peers."""
 
-import os
 import sys
 import tempfile
 from decimal import Decimal
 from pathlib import Path
 
-from running import BUILD, ROOT, TICKFIT, best_seconds, output_of, print_table
+from running import NATIVE_PACKAGE, ONE_THREAD, ROOT, TICKFIT, best_seconds, output_of, print_table
 
 SCRIPT = (sys.executable, ROOT / "bench/peers/bars.py")
 STOCKS = 500
@@ -27,23 +26,23 @@ def bars() -> None:
     Polars fits least squares, which gives no test, and does not sync its file. statsmodels gives only the test, on one
     thread, and is scaled up from 200 windows. The first row and that of `--every 1` are single runs. The second table
     is `tickfit.replay` with `fit="ou"`, from a pandas frame of 100 such stocks to a frame."""
-    os.environ["PYTHONPATH"] = str(BUILD / "python")
     with tempfile.TemporaryDirectory() as folder:
         closes, few, out = (Path(folder, name) for name in ("closes.csv", "few.csv", "out.csv"))
         output_of(*SCRIPT, "make", closes, STOCKS, DAYS)
         output_of(*SCRIPT, "make", few, FRAME_STOCKS, DAYS)
         polars = float(output_of(*SCRIPT, "polars", closes, out))
+        adfuller = float(output_of(*SCRIPT, "adfuller", closes, variables=ONE_THREAD))
         to_csv = (TICKFIT, "replay", closes, "--fit", "ou", "--columns", COLUMNS, "-o", out)
         seconds = {
             "`replay` with no flags, to the table": best_seconds(TICKFIT, "replay", closes, repeats=1),
             "`replay --fit ou`, to CSV": best_seconds(*to_csv),
             "the same with `--every 1`": best_seconds(*to_csv, "--every", 1, repeats=1),
             "Polars, to CSV": polars,
-            "statsmodels' `adfuller` at each bar": float(output_of(*SCRIPT, "adfuller", closes, one_thread=True)),
+            "statsmodels' `adfuller` at each bar": adfuller,
         }
         from_frame = {
-            "all": float(output_of(*SCRIPT, "frame", few)),
-            "the eight": float(output_of(*SCRIPT, "frame", few, COLUMNS)),
+            "all": float(output_of(*SCRIPT, "frame", few, variables=NATIVE_PACKAGE)),
+            "the eight": float(output_of(*SCRIPT, "frame", few, COLUMNS, variables=NATIVE_PACKAGE)),
         }
     rows = [[name, f"{s:,.2f}", f"{s / (STOCKS * DAYS) * 1e6:,.2f}", times(polars / s)] for name, s in seconds.items()]
     print_table("Daily bars", ["", "seconds", "µs a bar", "against Polars"], rows)

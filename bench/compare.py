@@ -18,7 +18,7 @@ from frames import DEFAULT_FITS, parquet, stream
 from page import rewrite
 from replays import replay_costs, scaling, sweep
 from restarts import checkpoints, restarts
-from running import BUILD, ROOT, TICKFIT, best_seconds, output_of, print_table
+from running import BUILD, NATIVE_PACKAGE, ONE_THREAD, ROOT, TICKFIT, best_seconds, output_of, print_table
 
 PEERS = ROOT / "bench/peers"
 RSCRIPT = Path(sys.executable).with_name("Rscript")
@@ -40,10 +40,12 @@ DAEMON_PARTS = (
 )
 
 
-def own_nanoseconds(prefix: str, program: Path = BUILD / "bench/tickfit_bench") -> dict[str, float]:
+def own_nanoseconds(
+    prefix: str, program: Path = BUILD / "bench/tickfit_bench", variables: dict[str, str] | None = None
+) -> dict[str, float]:
     """The best CPU time of each benchmark whose name starts so."""
     flags = [f"--benchmark_filter=^{prefix}", "--benchmark_format=json", "--benchmark_min_time=0.05"]
-    report = json.loads(output_of(program, *flags, f"--benchmark_repetitions={REPEATS}"))
+    report = json.loads(output_of(program, *flags, f"--benchmark_repetitions={REPEATS}", variables=variables))
     best: dict[str, float] = {}
     for run in report["benchmarks"]:
         if run.get("error_occurred"):
@@ -57,7 +59,7 @@ def fastest_densities() -> dict[tuple[str, int], tuple[float, str]]:
     """The microseconds and name of the fastest peer, by task and size."""
     best: dict[tuple[str, int], tuple[float, str]] = {}
     for program, script in ((sys.executable, "kde.py"), (RSCRIPT, "kde.R")):
-        for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, one_thread=True).splitlines()):
+        for row in csv.DictReader(output_of(program, PEERS / script, *SIZES, variables=ONE_THREAD).splitlines()):
             job, timing = (row["task"], int(row["n"])), (float(row["microseconds"]), row["peer"])
             best[job] = min(timing, best.get(job, timing))
     return best
@@ -111,7 +113,7 @@ def fits() -> None:
 
 def long_memory() -> None:
     """CPU time on one ARFIMA series, beside R's fracdiff."""
-    timings = output_of(RSCRIPT, PEERS / "fracdiff.R", 1000, 10_000, one_thread=True)
+    timings = output_of(RSCRIPT, PEERS / "fracdiff.R", 1000, 10_000, variables=ONE_THREAD)
     own = own_nanoseconds("memory/")
     rows = []
     for row in csv.DictReader(timings.splitlines()):
@@ -126,7 +128,7 @@ def pairs() -> None:
     scaled up from 200 calls. The second table is single runs of the whole command on a CSV of 1,000 rows."""
     script = PEERS / "pairs.py"
     ours = own_nanoseconds("pairs/")["pairs/scan/500"] / 1e9
-    timings = csv.reader(output_of(sys.executable, script, 500, one_thread=True).splitlines())
+    timings = csv.reader(output_of(sys.executable, script, 500, variables=ONE_THREAD).splitlines())
     rows = [[peer, f"{float(seconds):.3g}", f"{float(seconds) / ours:,.1f}x"] for peer, seconds in timings]
     print_table("Pairs", ["", "seconds", "against tickfit"], [["tickfit", f"{ours:.3g}", ""], *rows])
     rows = []
@@ -144,10 +146,9 @@ def readers() -> None:
     types. A file with no ending is read with the layout of its name."""
     with tempfile.TemporaryDirectory() as folder:
         timings = list(
-            csv.reader(output_of(sys.executable, PEERS / "readers.py", folder, one_thread=True).splitlines())
+            csv.reader(output_of(sys.executable, PEERS / "readers.py", folder, variables=ONE_THREAD).splitlines())
         )
-        os.environ["TICKFIT_BENCH_FILES"] = folder
-        own = own_nanoseconds("read/")
+        own = own_nanoseconds("read/", variables={"TICKFIT_BENCH_FILES": folder})
     rows = []
     for name, records, peer_ns in timings:
         ours = own[f"read/{name}"] / int(records)
@@ -209,11 +210,11 @@ def backtest() -> None:
 
 def python() -> None:
     """The jobs of [Densities](#densities) and [Backtest](#backtest), through the Python package."""
-    os.environ["PYTHONPATH"] = str(BUILD / "python")
     package = (sys.executable, PEERS / "package.py")
     peers = fastest_densities()
     rows = []
-    for task, size, us in sorted(csv.reader(output_of(*package, "kde", *SIZES, one_thread=True).splitlines())):
+    printed = output_of(*package, "kde", *SIZES, variables=NATIVE_PACKAGE | ONE_THREAD)
+    for task, size, us in sorted(csv.reader(printed.splitlines())):
         peer_us, peer = peers[task, int(size)]
         rows.append([GRIDS[task], f"{int(size):,}", f"{peer_us:,.0f} ({peer})", against(float(us), peer_us)])
     print_table("Python", ["grid", "window", "fastest peer, µs", "from scratch, from Python, µs"], rows)
@@ -225,7 +226,7 @@ def python() -> None:
         for fit in (DEFAULT_FITS, "ou"):
             command = [TICKFIT, "replay", ticks, *BACKTEST_FLAGS, "--fit", fit, "-o", Path(folder, "out.csv")]
             own = best_seconds(*command)
-            timings = map(float, output_of(*package, "replay", ticks, fit).split())
+            timings = map(float, output_of(*package, "replay", ticks, fit, variables=NATIVE_PACKAGE).split())
             rows.append([f"`{fit}`", f"{own:.2f}", *(f"{s:.2f} ({s / own - 1:+.0%})" for s in timings)])
     print_table("Python's `replay`", ["fits", "the command, s", "from the file, s", "from a DataFrame, s"], rows)
 

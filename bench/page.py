@@ -8,7 +8,6 @@ import platform
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from unittest import mock
 
 from running import ROOT, output_of
 
@@ -29,11 +28,8 @@ def heading() -> str:
 
 
 def section_of(part: Part) -> str:
-    """What it prints, with its docstring as the method under the first heading.
-
-    What the part sets in the environment ends with it, so that the parts can run in any order.
-    """
-    with mock.patch.dict(os.environ), contextlib.redirect_stdout(io.StringIO()) as printed:
+    """What it prints, with its docstring as the method under the first heading."""
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
         part()
     title, _, tables = printed.getvalue().strip().partition("\n")
     return f"\n{title}\n\n{inspect.getdoc(part)}\n{tables}\n"

@@ -4,18 +4,20 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/release"
 TICKFIT = BUILD / "tickfit"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+NATIVE_PACKAGE = {"PYTHONPATH": str(BUILD / "python")}
 
 
-def output_of(*command: object, one_thread: bool = False) -> str:
+def output_of(*command: object, variables: Mapping[str, str] | None = None) -> str:
+    """`variables` are added to the environment of this command alone."""
     words = list(map(str, command))
-    environment = os.environ | (ONE_THREAD if one_thread else {})
+    environment = {**os.environ, **(variables or {})}
     done = subprocess.run(words, check=False, capture_output=True, text=True, env=environment)
     if done.returncode != 0:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
